@@ -1,0 +1,1 @@
+"""Private. NumPy arrays in and out: no files, no tables, no sentences."""

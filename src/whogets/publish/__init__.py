@@ -1,0 +1,1 @@
+"""Private. The result folder and what goes into it."""

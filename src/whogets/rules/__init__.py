@@ -1,0 +1,1 @@
+"""Private. The rules file, as frozen and validated types."""

@@ -1,0 +1,142 @@
+"""A table of text, held so that each distinct value is cleaned once, however many cells hold it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from whogets.arrays import Bools, Ints
+from whogets.errors import Findings, Problem
+from whogets.text import fold
+
+_PROBLEMS_KEPT = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Cell `i` holds `texts[codes[i]]`. Code 0 is always the blank, and no text is null."""
+
+    name: str
+    codes: Ints
+    texts: pl.Series
+    stored_numbers: frozenset[str] | bool = False
+    """The texts (or all of them) that a workbook or a frame stored as numbers. We wrote those
+    out ourselves, so their point is a decimal point whatever the user's locale."""
+
+    @classmethod
+    def of(cls, cells: pl.Series) -> "Column":
+        return encode(cells.to_frame().lazy())[0]
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, row: int) -> str:
+        return str(self.texts[int(self.codes[row])])
+
+    def cells(self) -> pl.Series:
+        """Every cell's text, with "" for a blank."""
+        return self.texts.gather(self.codes).alias(self.name)
+
+    def blank(self) -> Bools:
+        return self.spread((self.texts == "").to_numpy())
+
+    def spread(self, per_text: Ints) -> Ints:
+        """From one value for each distinct text to one for each cell."""
+        spread: Ints = per_text[self.codes]
+        return spread
+
+    @cached_property
+    def folded(self) -> list[str]:
+        """The distinct texts in the form in which they match."""
+        return [fold(text) for text in self.texts]
+
+    def take(self, rows: Ints | slice) -> "Column":
+        return replace(self, codes=self.codes[rows])
+
+    def pruned(self) -> "Column":
+        """With the texts that no cell holds any more blanked, so that nobody judges them."""
+        used = np.zeros(len(self.texts), bool)
+        used[self.codes] = True
+        return replace(self, texts=self.texts.set(pl.Series(~used), ""))
+
+
+def encode(frame: pl.LazyFrame) -> list[Column]:
+    """Stream a frame of text into columns, without ever holding all of its strings."""
+    categories = {name: pl.Categories.random() for name in frame.collect_schema()}
+    # Polars keeps a set of categories only while a series uses it. This one also takes code 0.
+    blanks = {name: pl.Series([""], dtype=pl.Categorical(of)) for name, of in categories.items()}
+    codes = frame.select(
+        pl.nth(index).cast(blank.dtype).to_physical().fill_null(0)
+        for index, blank in enumerate(blanks.values())
+    ).collect()
+    return [
+        Column(name, codes.drop_in_place(name).to_numpy(), of.to_series().fill_null("").alias(""))
+        for name, of in categories.items()
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns under their headers, and the place that each row came from."""
+
+    file: str
+    sheet: str | None
+    columns: tuple[Column, ...]
+    row_numbers: Ints | range
+    """As a spreadsheet shows them."""
+    sha256: Callable[[], str] = str
+    """Of the file or frame. A large file is hashed in the background, so this may wait."""
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    @property
+    def headers(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def take(self, rows: Ints | slice) -> "Table":
+        numbers = self.row_numbers
+        if isinstance(rows, slice):
+            numbers = numbers[rows]
+        else:
+            numbers = rows + numbers.start if isinstance(numbers, range) else numbers[rows]
+        columns = tuple(column.take(rows).pruned() for column in self.columns)
+        return replace(self, columns=columns, row_numbers=numbers)
+
+    def problem(
+        self, message: str, kind: str, column: Column | None = None, row: int | None = None
+    ) -> Problem:
+        """A problem (or a notice) about the table, a column, or a cell. `row` counts from 0."""
+        return Problem(
+            message,
+            kind,
+            self.file,
+            self.sheet,
+            row=None if row is None else int(self.row_numbers[row]),
+            column=None if column is None else column.name,
+            value=None if column is None or row is None else column[row],
+        )
+
+    def report(
+        self, findings: Findings, kind: str, column: Column, rows: Ints, say: Callable[[int], str]
+    ) -> None:
+        """Report a problem in each of these rows of a column. `say` words it for one row."""
+        first = rows[:_PROBLEMS_KEPT].tolist()
+        findings.add_some((self.problem(say(row), kind, column, row) for row in first), len(rows))
+
+    def report_texts(
+        self,
+        findings: Findings,
+        kind: str,
+        column: Column,
+        codes: Iterable[int],
+        say: Callable[[str], str],
+    ) -> None:
+        """Report every cell that holds one of these texts. Only now are their places looked for."""
+        bad = np.zeros(len(column.texts), bool)
+        bad[list(codes)] = True
+        if bad.any():
+            rows = np.flatnonzero(column.spread(bad))
+            self.report(findings, kind, column, rows, lambda row: say(column[row]))

@@ -1,0 +1,1 @@
+"""Private. Independent checks of a result. Nothing here imports the engine or a job."""
