@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from whogets.text import counted, printable, quoted
 
@@ -26,6 +26,8 @@ class Problem:
     """In a file that is not a table."""
     key: str | None = None
     """In the rules, such as `ranking.ties`."""
+    setting: tuple[str, object] | None = field(default=None, compare=False)
+    """A key of the rules, and a likely value for it, that would settle the problem."""
 
     def __str__(self) -> str:
         parts = [

@@ -13,6 +13,7 @@ SHEET_ROWS = 1_048_576  # the most that a spreadsheet opens
 
 RULES_BYTES = 1_000_000
 RULES_NESTING = 10
+SCORES_AND_FLAGS = 100
 
 # The engine packs a pool, a rank and an applicant into 63 bits: 19 + 22 + 22.
 APPLICANTS = 4_000_000

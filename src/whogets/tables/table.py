@@ -12,6 +12,7 @@ from whogets.errors import Findings, Problem
 from whogets.text import fold
 
 _PROBLEMS_KEPT = 1000
+Setting = tuple[str, object] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +40,17 @@ class Column:
         """Every cell's text, with "" for a blank."""
         return self.texts.gather(self.codes).alias(self.name)
 
+    def values(self) -> pl.Series:
+        """Every cell's text, with null for a blank."""
+        return self.texts.set(self.texts == "", None).gather(self.codes).alias(self.name)
+
     def blank(self) -> Bools:
         return self.spread((self.texts == "").to_numpy())
+
+    def is_numeric(self) -> bool:
+        """Whether it looks like numbers: enough for a suggestion, never for a decision."""
+        filled = self.texts.filter(self.texts != "")
+        return len(filled) > 0 and filled.str.contains(r"^-?\d[\d.,]* ?%?$").all()
 
     def spread(self, per_text: Ints) -> Ints:
         """From one value for each distinct text to one for each cell."""
@@ -96,6 +106,20 @@ class Table:
     def headers(self) -> list[str]:
         return [column.name for column in self.columns]
 
+    def column(self, name: str) -> Column | None:
+        """The first column with this header, whatever its letter case."""
+        return self._by_header.get(fold(name))
+
+    @cached_property
+    def _by_header(self) -> dict[str, Column]:
+        return {fold(column.name): column for column in reversed(self.columns)}
+
+    def without(self, *dropped: Column | None) -> "Table":
+        return replace(self, columns=tuple(each for each in self.columns if each not in dropped))
+
+    def with_column(self, old: Column, new: Column) -> "Table":
+        return replace(self, columns=tuple(new if each is old else each for each in self.columns))
+
     def take(self, rows: Ints | slice) -> "Table":
         numbers = self.row_numbers
         if isinstance(rows, slice):
@@ -106,7 +130,12 @@ class Table:
         return replace(self, columns=columns, row_numbers=numbers)
 
     def problem(
-        self, message: str, kind: str, column: Column | None = None, row: int | None = None
+        self,
+        message: str,
+        kind: str,
+        column: Column | None = None,
+        row: int | None = None,
+        setting: Setting = None,
     ) -> Problem:
         """A problem (or a notice) about the table, a column, or a cell. `row` counts from 0."""
         return Problem(
@@ -117,14 +146,22 @@ class Table:
             row=None if row is None else int(self.row_numbers[row]),
             column=None if column is None else column.name,
             value=None if column is None or row is None else column[row],
+            setting=setting,
         )
 
     def report(
-        self, findings: Findings, kind: str, column: Column, rows: Ints, say: Callable[[int], str]
+        self,
+        findings: Findings,
+        kind: str,
+        column: Column,
+        rows: Ints,
+        say: Callable[[int], str],
+        setting: Setting = None,
     ) -> None:
         """Report a problem in each of these rows of a column. `say` words it for one row."""
         first = rows[:_PROBLEMS_KEPT].tolist()
-        findings.add_some((self.problem(say(row), kind, column, row) for row in first), len(rows))
+        problems = (self.problem(say(row), kind, column, row, setting) for row in first)
+        findings.add_some(problems, len(rows))
 
     def report_texts(
         self,
@@ -133,10 +170,11 @@ class Table:
         column: Column,
         codes: Iterable[int],
         say: Callable[[str], str],
+        setting: Setting = None,
     ) -> None:
         """Report every cell that holds one of these texts. Only now are their places looked for."""
         bad = np.zeros(len(column.texts), bool)
         bad[list(codes)] = True
         if bad.any():
             rows = np.flatnonzero(column.spread(bad))
-            self.report(findings, kind, column, rows, lambda row: say(column[row]))
+            self.report(findings, kind, column, rows, lambda row: say(column[row]), setting)

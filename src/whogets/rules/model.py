@@ -1,0 +1,165 @@
+"""The rules, shaped as the file is. Every rule is an optional field with a neutral default."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec import Meta, Struct, field
+
+from whogets.text import fold
+
+Bound: TypeAlias = Decimal | datetime | str
+"""A number, a date, or a column of the programmes table."""
+
+
+@dataclass(frozen=True)
+class Test:
+    """What one value must be. Every part that is given must hold."""
+
+    one_of: tuple[str, ...] | None = None
+    yes: bool | None = None
+    min: Bound | None = None
+    max: Bound | None = None
+    same_as: str | None = None
+
+
+Condition: TypeAlias = dict[str, Test]
+
+
+@dataclass(frozen=True)
+class Weight:
+    value: Decimal | str
+    """A number, or a column of the programmes table."""
+
+
+@dataclass(frozen=True)
+class Key:
+    """One key of the ranking, such as `total desc`."""
+
+    name: str
+    descending: bool
+
+
+@dataclass(frozen=True)
+class Size:
+    """A count of seats, given in one of four ways."""
+
+    column: str | None = None
+    number: int | None = None
+    percent: Decimal | None = None
+    rest: bool = False
+
+
+class Section(Struct, frozen=True, kw_only=True):
+    pass
+
+
+class Columns(Section, frozen=True):
+    id: str | None = None
+    name: str | None = None
+    choices: str | tuple[str, ...] | None = None
+    programme: str | None = None
+    programme_name: str | None = None
+    seats: str | None = None
+    institute: str | None = None
+    choice_applicant: str | None = None
+    choice_programme: str | None = None
+    choice_rank: str | None = None
+
+
+class Input(Section, frozen=True):
+    unknown_choices: Literal["error", "skip"] = "error"
+    duplicates: Literal["error", "last"] = "error"
+    decimal: Literal[".", ","] | None = None
+    dates: Literal["day-first", "month-first"] | None = None
+    encoding: str | None = None
+
+    @property
+    def duplicates_remedy(self) -> str | None:
+        """What to tell the user about a repeated id; None if the lowest row simply counts."""
+        remedy = 'Remove one; or, to let the lowest row count, set: [input] duplicates = "last"'
+        return remedy if self.duplicates == "error" else None
+
+
+class Ranking(Section, frozen=True):
+    by: tuple[Key, ...] | None = None
+    ties: Literal["id", "lottery", "lottery-per-programme", "admit-all", "reject-all"] = "id"
+    seed: str | None = None
+    blanks: Literal["error", "last", "ineligible"] = "error"
+
+    @property
+    def keys(self) -> tuple[Key, ...]:
+        return self.by or ()
+
+    @property
+    def keeps_ties_together(self) -> bool:
+        return self.ties in ("admit-all", "reject-all")
+
+
+class Quota(Section, frozen=True):
+    """Seats for those who meet a condition: a pool, or a minimum inside one."""
+
+    name: str
+    seats: Size
+    round: Literal["down", "up", "nearest"] = "down"
+    only: Condition = field(default_factory=dict)
+
+
+class Pool(Quota, frozen=True):
+    unfilled: str | None = None
+    minimum: tuple[Quota, ...] = ()
+
+
+class Leftover(Section, frozen=True):
+    place: Literal["none", "most-vacant"] = "none"
+
+
+class Waitlists(Section, frozen=True):
+    length: Annotated[int, Meta(ge=0)] | Literal["all"] = 100
+
+
+class Rounds(Section, frozen=True):
+    silence: Literal["float", "freeze", "withdraw"] = "float"
+
+
+class Rules(Section, frozen=True):
+    columns: Columns = Columns()
+    input: Input = Input()
+    scores: dict[str, dict[str, Weight]] = field(default_factory=dict)
+    flags: dict[str, Condition] = field(default_factory=dict)
+    eligibility: Condition = field(default_factory=dict)
+    ranking: Ranking = Ranking()
+    pool: tuple[Pool, ...] = ()
+    leftover: Leftover = Leftover()
+    waitlists: Waitlists = Waitlists()
+    rounds: Rounds = Rounds()
+
+    @property
+    def pools(self) -> tuple[Pool, ...]:
+        """The pools as written, or one nameless pool with every seat."""
+        return self.pool or (Pool(name="", seats=Size(rest=True)),)
+
+    @property
+    def pool_names(self) -> list[str]:
+        return [pool.name for pool in self.pools]
+
+    @property
+    def heirs(self) -> list[int | None]:
+        """For each pool, the one that gets its empty seats."""
+        names = [fold(name) for name in self.pool_names]
+        return [names.index(fold(p.unfilled)) if p.unfilled else None for p in self.pools]
+
+    @property
+    def minimum_names(self) -> list[str]:
+        return list(dict.fromkeys(each.name for pool in self.pools for each in pool.minimum))
+
+    @property
+    def places_leftover(self) -> bool:
+        return self.leftover.place != "none"
+
+    def score(self, name: str) -> dict[str, Weight] | None:
+        return next((each for key, each in self.scores.items() if fold(key) == fold(name)), None)
+
+    def flag(self, name: str) -> Condition | None:
+        return next((each for key, each in self.flags.items() if fold(key) == fold(name)), None)

@@ -1,0 +1,155 @@
+"""From a rules file, or a dict, to `Rules`, with every mistake reported in one go."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from decimal import Decimal
+from pathlib import Path
+from types import UnionType
+from typing import Any, Literal, TypeAlias, Union, get_args, get_origin
+
+import msgspec
+
+from whogets import limits
+from whogets.decoding import decode, opening
+from whogets.errors import Findings, InputError, Problem
+from whogets.rules.consistency import inconsistencies
+from whogets.rules.model import Rules, Section
+from whogets.rules.values import READERS, shown, written
+from whogets.text import did_you_mean, joined, listed, quoted
+
+RulesSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
+KIND = "rules"
+
+
+def name_of(source: RulesSource | None) -> str:
+    """What messages call these rules."""
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else "rules"
+
+
+def read_rules(source: RulesSource | None, findings: Findings) -> Rules:
+    """Raises `InputError` with all that is wrong in the rules themselves."""
+    file = name_of(source)
+    data = _parse(Path(source), findings) if isinstance(source, str | os.PathLike) else source
+    mistakes: list[tuple[str, str]] = []
+    rules: Rules = _convert({} if data is None else data, Rules, "", mistakes)
+    if mistakes := mistakes or list(inconsistencies(rules)):
+        raise InputError(*(Problem(message, KIND, file, key=key) for key, message in mistakes))
+    return rules
+
+
+def as_dict(value: Any) -> Any:
+    """Rules in the shape of their file, which `read_rules` takes back."""
+    if isinstance(value, Section):
+        value = msgspec.structs.asdict(value)
+    if isinstance(value, dict):
+        return {key: as_dict(each) for key, each in value.items() if each is not None}
+    if isinstance(value, tuple):
+        return [as_dict(each) for each in value]
+    return written(value) if type(value) in READERS else value
+
+
+def _parse(path: Path, findings: Findings) -> dict[str, Any]:
+    file = str(path)
+    with opening(file), path.open("rb") as stream:
+        data = stream.read(limits.RULES_BYTES + 1)
+    if len(data) > limits.RULES_BYTES:
+        message = f"is over the limit of {limits.RULES_BYTES:,} bytes. Is it the rules file?"
+        raise InputError(Problem(message, KIND, file))
+    lines = re.split("\r\n|\r|\n", decode(data, file, findings).replace("\u00a0", " "))
+    _refuse_deep_nesting("\n".join(lines), file)
+    try:
+        return tomllib.loads("\n".join(lines), parse_float=Decimal)
+    except (ValueError, ArithmeticError) as error:
+        found = re.search(r"line (\d+)", str(error))
+        number = int(found[1]) if found else len("\n".join(lines).rstrip().split("\n"))
+        line = lines[number - 1].strip()
+        if re.search("[“”„‘’«»]", line.partition("#")[0]):
+            remedy = 'It has curly quotes, as word processors type them. Use straight ones: "'
+        else:
+            reason = re.sub(r" \(at .*", "", str(error))
+            remedy = f'{reason}. Lines look like [ranking] or ties = "id", with text in quotes.'
+        message = f"can't read {quoted(line)}. {remedy}"
+        raise InputError(Problem(message, KIND, file, line=number)) from None
+
+
+def _refuse_deep_nesting(text: str, file: str) -> None:
+    """Before parsing, which recurses on brackets and takes quadratic time on dotted keys."""
+    bare = re.sub(r'"(?:[^"\\\n]|\\.)*+"|\'[^\'\n]*+\'|#.*', "_", text)
+    depth = deepest = 0
+    for bracket in re.findall(r"[\[\]{}]", bare):
+        depth += 1 if bracket in "[{" else -1
+        deepest = max(deepest, depth)
+    dots = max(part.count(".") for part in re.split(r"[\n,=]", bare))
+    if max(deepest, dots) > limits.RULES_NESTING:
+        message = f"nests deeper than the limit of {limits.RULES_NESTING}. Check its brackets."
+        raise InputError(Problem(message, KIND, file))
+
+
+def _convert(value: Any, kind: Any, key: str, mistakes: list[tuple[str, str]]) -> Any:
+    """Convert as msgspec would, but go on after a mistake, and word it for a non-programmer."""
+    origin, inner = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType) and len(inner) == 2 and inner[1] is type(None):
+        return None if value is None else _convert(value, inner[0], key, mistakes)
+    try:
+        if kind in READERS:
+            return READERS[kind](value)
+        if origin is tuple:
+            if not isinstance(value, list | tuple):
+                raise ValueError(_not_a_list(value, key))
+            numbered = enumerate(value, 1)
+            return tuple(_convert(v, inner[0], f"{key}[{n}]", mistakes) for n, v in numbered)
+        if origin is dict or (origin is None and issubclass(kind, Section)):
+            if not isinstance(value, Mapping):
+                raise ValueError(f"expected a table of key = value, not {shown(value)}.")
+            if origin is None:
+                return _section(value, kind, key, mistakes)
+            return {str(k): _convert(v, inner[1], f"{key}.{k}", mistakes) for k, v in value.items()}
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError:
+        mistakes.append((key, _wrong_value(value, kind)))
+    except ValueError as error:
+        mistakes.append((key, str(error)))
+    return None
+
+
+def _section(given: Mapping[str, Any], kind: Any, key: str, mistakes: list[tuple[str, str]]) -> Any:
+    fields = {field.name: field for field in msgspec.structs.fields(kind)}
+    prefix = f"{key}." if key else ""
+    values = {}
+    for name, value in given.items():
+        if name in fields:
+            values[name] = _convert(value, fields[name].type, prefix + name, mistakes)
+        else:
+            hint = _home_of(name) or did_you_mean(str(name), fields)
+            hint = hint or f"Use {joined(list(fields), 'or')}."
+            mistakes.append((f"{prefix}{name}", f"no such {'key' if key else 'section'}. {hint}"))
+    for name, field in fields.items():
+        if field.required and name not in values:
+            mistakes.append((prefix + name, f"is missing. Add a line: {name} = ..."))
+            values[name] = None
+    return kind(**values)
+
+
+def _home_of(name: str) -> str:
+    """A good key under the wrong heading is a common slip."""
+    for section in msgspec.structs.fields(Rules):
+        if name in getattr(section.type, "__struct_fields__", ()) and name != "name":
+            return f"It belongs under [{section.name}]."
+    return ""
+
+
+def _not_a_list(value: object, key: str) -> str:
+    if isinstance(value, Mapping):
+        return f"needs double brackets: [[{re.sub(r'[][0-9]', '', key)}]]."
+    return f"expected a list, in square brackets: [{shown(value)}]."
+
+
+def _wrong_value(value: object, kind: Any) -> str:
+    if get_origin(kind) is Literal:
+        hint = did_you_mean(str(value), get_args(kind))
+        return f"{shown(value)} is not one of {listed(get_args(kind), 'or')}. {hint}".strip()
+    if get_origin(kind) is Union:
+        return f'expected a whole number from 0 up, or "all"; not {shown(value)}.'
+    return f"expected text in quotes, not {shown(value)}."

@@ -1,0 +1,119 @@
+"""Dates and times in their usual spellings, to ISO form."""
+
+import re
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+
+import polars as pl
+
+from whogets.errors import Findings
+from whogets.tables.decimals import ascii_digits, clean_decimals, simplified
+from whogets.tables.table import Column, Table
+from whogets.text import quoted
+
+SETTING = '[input] dates = "{}"'
+_ORDERS = ("day-first", "month-first")
+_MONTHS = "january february march april may june july august september october november december"
+_TIME = re.compile(
+    r"(?:t|,? +(?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?(?:([ap])\.?m\.?)?"
+    r" ?(?:z|utc|gmt)?(?:([+-]\d{1,2})(?::?(\d\d))?)?$"
+)
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
+_PARTS = re.compile(r"([a-z]+|\d+)[-/., ]+([a-z]+|\d+)[-/., ]+(\d+)\.?")
+
+
+def readings(text: str) -> tuple[datetime | None, datetime | None]:
+    """What a text means day-first, and month-first. Most spellings mean the same either way."""
+    text = _WEEKDAY.sub("", ascii_digits(text).lower())
+    time = _TIME.search(text)
+    day = re.sub(r"(?<=\d)(st|nd|rd|th)\b( of)?", "", text[: time.start()] if time else text)
+    parts = _PARTS.fullmatch(re.sub("[年月]", "-", day).removesuffix("日"))
+    if not parts:
+        return None, None
+    first, second, third = parts.groups()
+    if len(first) == 4 and first.isdigit():
+        orders = [(first, second, third)] * 2
+    elif first.isalpha():
+        orders = [(third, first, second)] * 2
+    elif second.isalpha() or f"{first}.{second}." in day:  # nobody writes month.day.year
+        orders = [(third, second, first)] * 2
+    else:
+        orders = [(third, second, first), (third, first, second)]
+    return _moment(*orders[0], time), _moment(*orders[1], time)
+
+
+def _moment(year: str, month: str, day: str, time: re.Match[str] | None) -> datetime | None:
+    if month.isalpha() and len(month) >= 3:
+        names = _MONTHS.split()
+        month = str(next((n for n, name in enumerate(names, 1) if name.startswith(month)), 0))
+    if len(year) == 2:  # as spreadsheets read it: 1950 to 2049
+        year = ("20" if year < "50" else "19") + year
+    hour, minute, second, fraction, half, offset, offset_minutes = (
+        time.groups("") if time else [""] * 7
+    )
+    try:
+        hours = int(hour or 0) % 12 + 12 * (half == "p") if half else int(hour or 0)
+        moment = datetime.combine(date(int(year), int(month), int(day)), datetime.min.time())
+        moment = moment.replace(hour=hours, minute=int(minute or 0), second=int(second or 0))
+        moment += timedelta(microseconds=int(fraction[:6].ljust(6, "0")))
+        if offset:
+            moment -= timedelta(hours=int(offset), minutes=int(offset[0] + (offset_minutes or "0")))
+    except (ValueError, OverflowError):
+        return None
+    return moment if len(year) == 4 and moment.year >= 1000 else None
+
+
+def clean_dates(
+    table: Table,
+    column: Column,
+    findings: Findings,
+    order: str | None = None,
+    *,
+    setting: str = SETTING,
+) -> Column:
+    """The column with every text an ISO date or blank. One day above 12 settles the order."""
+    read = {code: readings(text) for code, text in enumerate(column.texts) if text}
+    proof = [sum(1 for pair in read.values() if pair[way] and not pair[1 - way]) for way in (0, 1)]
+    way = _ORDERS.index(order) if order else int(proof[1] > proof[0])
+    if not order and not any(proof):
+        unsure = [code for code, pair in read.items() if pair[0] != pair[1]]
+        remedy = f"Set {setting.format(_ORDERS[0])}, or {setting.format(_ORDERS[1])}."
+        table.report_texts(
+            findings,
+            "date order",
+            column,
+            unsure,
+            lambda t: f"{quoted(t)} reads two ways. {remedy}",
+            ("input.dates", _ORDERS[0]),
+        )
+
+    def say(text: str) -> str:
+        if readings(text)[1 - way]:
+            return f"{quoted(text)} is not {_ORDERS[way]}, as the column is. Write it the same way."
+        return f"{quoted(text)} is not a date. Write one such as 2008-03-21, or leave it blank."
+
+    bad = [code for code, pair in read.items() if not pair[way]]
+    table.report_texts(findings, "not a date", column, bad, say)
+    plain = [""] * len(column.texts)
+    for code, pair in read.items():
+        plain[code] = (pair[way] or datetime(1970, 1, 1)).isoformat(" ").removesuffix(" 00:00:00")
+    return replace(column, texts=pl.Series(plain, dtype=pl.String))
+
+
+def holds_dates(column: Column) -> bool:
+    """Whether more of the column's texts are dates than numbers."""
+    dated = column.texts.str.contains(r"[\d\w][-/., 年]+[\d\w]+[-/., 月]+\d")
+    sample = column.texts.filter(dated).head(50)
+    dates = sum(1 for text in sample if any(readings(text)) and not simplified(text))
+    return (
+        dates > 0 and dates / len(sample) * len(dated.arg_true()) * 2 >= (column.texts != "").sum()
+    )
+
+
+def clean_quantities(
+    table: Table, column: Column, findings: Findings, decimal: str | None, order: str | None
+) -> Column:
+    """A column that is ranked or bounded: numbers or dates, whichever it mostly holds."""
+    if holds_dates(column):
+        return clean_dates(table, column, findings, order)
+    return clean_decimals(table, column, findings, decimal)

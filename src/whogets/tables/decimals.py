@@ -1,0 +1,181 @@
+"""Numbers as people write them, to plain decimals: `1 234,50 %` is `1234.5`."""
+
+import re
+import unicodedata
+from dataclasses import replace
+from decimal import Decimal
+
+import numpy as np
+import polars as pl
+
+from whogets import limits
+from whogets.errors import Findings
+from whogets.tables.ids import ERROR_CELL
+from whogets.tables.table import Column, Table
+from whogets.text import quoted
+
+_DIGITS = f"[0-9]{{1,{limits.DIGITS}}}"
+_SIMPLE = f"^(-?{_DIGITS}([.,]{_DIGITS})?)?$"
+_EITHER_WAY = r"^-?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+_SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'", "٫": ".", "٬": "'", "٪": "%"})
+_NUMBER = re.compile(r"([+-]?) ?([0-9.,' ]*[0-9][.,]?)(?:[Ee]([+-]?[0-9]{1,3}))? ?(%?)")
+# Groups of three, or India's groups of two before a last three.
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:([.,' ])[0-9]{3}(?:\1[0-9]{3})*|(?:,[0-9]{2})+,[0-9]{3})")
+_OTHER = {".": ",", ",": "."}
+_MARK_NAMES = {".": "point", ",": "comma"}
+SETTING = '[input] decimal = "{}"'
+
+
+def ascii_digits(text: str) -> str:
+    """With the digits of every script, and full-width signs, in their ASCII form."""
+    if text.isascii():
+        return text
+    # Not NFKC on the whole: it would turn 5² into 52.
+    wide = (unicodedata.normalize("NFKC", c) if "\uff01" <= c <= "\uff5e" else c for c in text)
+    plain = (str(int(c)) if c.isdecimal() else " " if c.isspace() else c for c in wide)
+    return "".join(plain).translate(_SIGNS)
+
+
+def simplified(text: str) -> tuple[str, str] | None:
+    """A number with one mark at most, and the decimal mark that its spelling proves, if any."""
+    found = _NUMBER.fullmatch(ascii_digits(text))
+    if not found:
+        return None
+    sign, body, exponent, percent = found.groups("")
+    sign = sign.strip("+")
+    if re.fullmatch(_EITHER_WAY, body) and not exponent and not percent:
+        return sign + body, ""
+    if _GROUPED.fullmatch(body) and not re.fullmatch(_EITHER_WAY, body):
+        whole, mark, fraction = body, _OTHER.get(body[-4], ""), ""
+    elif parts := re.fullmatch(r"(.*)([.,])([0-9]*)|(.*)", body):
+        whole, mark, fraction = parts[1] or parts[4] or "0", parts[2] or "", parts[3] or ""
+    if not (whole.isdigit() or _GROUPED.fullmatch(whole)) or (fraction and mark in whole):
+        return None
+    number = Decimal(f"{sign}{re.sub('[^0-9]', '', whole)}.{fraction}0e{exponent or 0}")
+    plain = f"{number:f}"
+    plain = plain.rstrip("0").rstrip(".") if "." in plain else plain
+    # A spare zero keeps a number that is now settled from looking as if it read both ways.
+    plain += "0" if re.fullmatch(_EITHER_WAY, plain) else ""
+    return (plain, mark) if re.fullmatch(_SIMPLE, plain) else None
+
+
+def clean_decimals(
+    table: Table,
+    column: Column,
+    findings: Findings,
+    decimal: str | None = None,
+    *,
+    whole: bool = False,
+    setting: str = SETTING,
+) -> Column:
+    """The column with every text a plain decimal or blank. Bad cells are reported, and become 0.
+
+    `decimal` settles texts such as `1,250`, and `setting` is how the user gives it. In a column
+    of `whole` numbers nobody writes three decimals, so there `1.000` needs settling too.
+    """
+    texts, proved = _simplify(table, column, findings)
+    stored = column.stored_numbers
+    ours = column.texts.is_in(list(stored)) if isinstance(stored, frozenset) else stored
+    either_way = texts.str.contains(_EITHER_WAY) & (
+        ~ours if isinstance(ours, pl.Series) else not ours
+    )
+    as_written = (texts == column.texts) & ~texts.str.contains(_EITHER_WAY) & (ours != True)  # noqa: E712
+    proved |= {m for m in ".," if (as_written & texts.str.contains(m, literal=True)).any()}
+    settled = decimal or (next(iter(proved)) if len(proved) == 1 else None)
+    for mark in ".,":
+        unsure = either_way & texts.str.contains(mark, literal=True)
+        if settled == mark or not unsure.any():
+            continue
+        example = str(column.texts.filter(unsure)[0])
+        if settled:
+            texts = texts.str.replace(mark, "", literal=True).zip_with(unsure, texts)
+            if not decimal:
+                findings.notice(
+                    table.problem(
+                        f"other values have a decimal {_MARK_NAMES[settled]}, so {quoted(example)} "
+                        f"is read as {example.replace(mark, '')}. If its {_MARK_NAMES[mark]} is a "
+                        f"decimal mark too, set: {setting.format(mark)}",
+                        "decimal mark",
+                        column,
+                    )
+                )
+        elif mark == "," or whole:
+            table.report_texts(
+                findings,
+                "decimal mark",
+                column,
+                unsure.arg_true(),
+                lambda text: _ask(text, setting),
+                ("input.decimal", _OTHER[mark] if whole else mark),
+            )
+        elif _looks_like_thousands(texts, unsure):
+            message = f"{quoted(example)} is read with a decimal point. If the point marks "
+            message += f"thousands, set: {setting.format(',')}"
+            findings.notice(table.problem(message, "decimal mark", column))
+    return replace(column, texts=texts.str.replace(",", ".", literal=True), stored_numbers=True)
+
+
+def _simplify(table: Table, column: Column, findings: Findings) -> tuple[pl.Series, set[str]]:
+    """Only the few texts that aren't simple already are looked at one by one."""
+    codes = (~column.texts.str.contains(_SIMPLE)).arg_true().to_list()
+    if not codes:
+        return column.texts, set()
+    odd = column.texts.gather(codes)
+    read = [simplified(text) for text in odd]
+    bad = [code for code, each in zip(codes, read, strict=True) if each is None]
+    table.report_texts(findings, "not a number", column, bad, _not_a_number)
+    texts = column.texts.clone().scatter(codes, [each[0] if each else "0" for each in read])
+    if odd.str.ends_with("%").any():
+        # A spreadsheet stores 85% as 0.85, so a bare 0.9 beside it may well mean 90%.
+        bare = column.texts.str.contains(r"^0[.,][0-9]*[1-9][0-9]*$").arg_true()
+        remedy = "stands among percentages, so it reads two ways. Write it with a % sign too."
+        table.report_texts(findings, "percentage", column, bare, lambda t: f"{quoted(t)} {remedy}")
+        if column.stored_numbers:
+            message = 'percentages are read as they are shown, so "85%" is 85, not 0.85.'
+            findings.notice(table.problem(message, "percentage", column))
+    return texts, {each[1] for each in read if each and each[1]}
+
+
+def _looks_like_thousands(texts: pl.Series, unsure: pl.Series) -> bool:
+    rest = texts.filter(~unsure & (texts != ""))
+    return len(rest) > 0 and bool(rest.str.contains("^[0-9]{3}$").all())
+
+
+def _ask(text: str, setting: str) -> str:
+    mark = "," if "," in text else "."
+    return (
+        f"{quoted(text)} reads two ways. If the {_MARK_NAMES[mark]} is a decimal mark, set "
+        f"{setting.format(mark)}; if it marks thousands, set {setting.format(_OTHER[mark])}."
+    )
+
+
+def _not_a_number(text: str) -> str:
+    if text.startswith(("#", "Err:")):
+        return f"{quoted(text)} {ERROR_CELL}"
+    return f"{quoted(text)} is not a number. Write one such as 72.5, or leave the cell blank."
+
+
+def clean_counts(
+    table: Table,
+    column: Column,
+    findings: Findings,
+    decimal: str | None = None,
+    *,
+    blank_allowed: bool = False,
+    setting: str = SETTING,
+) -> Column:
+    """The column with every text a whole number from 0 up, such as a count of seats."""
+    before = len(findings.problems)
+    clean = clean_decimals(table, column, findings, decimal, whole=True, setting=setting)
+    reported = [problem.value or "" for problem in findings.problems[before:]]
+    texts = clean.texts.str.replace(r"\.0+$", "")
+    good = texts.str.contains(f"^[0-9]{{1,{len(str(limits.SEATS)) - 1}}}$") | (texts == "")
+    bad = (~good & ~column.texts.is_in(reported)).arg_true()
+    remedy = "Write a whole number from 0 up"
+    table.report_texts(
+        findings, "not a count", column, bad, lambda t: f"{quoted(t)} is not a count. {remedy}."
+    )
+    if not blank_allowed:
+        rows = np.flatnonzero(column.blank())
+        table.report(findings, "blank", column, rows, lambda _: f"is blank. {remedy}; 0 for none.")
+    return replace(clean, texts=texts.set(~good, "0"))

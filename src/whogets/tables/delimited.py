@@ -1,0 +1,148 @@
+"""CSV and its relatives: sniff the head of the file, then stream the body."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+
+from whogets import limits
+from whogets.decoding import decode, evident_encoding
+from whogets.errors import Findings, InputError, Problem
+from whogets.tables.layout import Fit, find_header, too_large
+from whogets.tables.table import Column, encode
+
+_HEAD_BYTES = 1 << 20
+_SEPARATORS = ",;\t|"
+_SEP_LINE = re.compile(rb'(\xef\xbb\xbf)?"?sep=([ -~\t])"?[,;\t ]*(\r\n|\r|\n)', re.IGNORECASE)
+# What polars leaves in a cell when it misses a quote after a space, or an old Mac's line end.
+_MISSED = r'^ +"|\r[^\n]'
+
+
+def peek_delimited(path: Path, file: str, fit: Fit) -> list[str]:
+    """The header of a UTF-8 file, without reading its body. [] for any other file."""
+    with path.open("rb") as stream:
+        header = _Dialect(stream.read(_HEAD_BYTES), file, fit).header
+    return [] if re.search("[\x00\ufffd]", "".join(header)) else header
+
+
+def read_delimited(
+    path: Path, file: str, fit: Fit, most_rows: int, findings: Findings, encoding: str | None
+) -> tuple[list[Column], int]:
+    """Every row of the file as a spreadsheet would show it, and the header's count of cells."""
+    with path.open("rb") as stream:
+        head = stream.read(_HEAD_BYTES)
+    _refuse_too_many_rows(path, head, file, most_rows)
+    if evident_encoding(head) in (None, "utf-8-sig"):
+        dialect = _Dialect(head, file, fit)
+        if (columns := dialect.stream(path)) is not None:
+            return columns, len(dialect.header)
+    data = decode(path.read_bytes(), file, findings, encoding).encode()
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
+    dialect = _Dialect(data[:_HEAD_BYTES], file, fit)
+    return dialect.stream(data) or dialect.read_row_by_row(data), len(dialect.header)
+
+
+def _refuse_too_many_rows(path: Path, head: bytes, file: str, most_rows: int) -> None:
+    most_lines = most_rows + limits.HEADER_SEARCH_ROWS
+    if head.count(b"\n") * path.stat().st_size > most_lines * len(head):
+        with path.open("rb") as stream:
+            lines = sum(block.count(b"\n") for block in iter(lambda: stream.read(1 << 20), b""))
+        if lines > most_lines:
+            raise too_large(file, f"{most_rows:,} rows")
+
+
+class _Dialect:
+    """How one file is written, judged by its head."""
+
+    def __init__(self, head: bytes, file: str, fit: Fit) -> None:
+        self._file = file
+        stated = _SEP_LINE.match(head)
+        self._skipped = stated.end() if stated else 0  # a spreadsheet doesn't count that line
+        text = head[self._skipped :].decode("utf-8-sig", "replace")
+        if len(re.findall("[\x01-\x08\x0e-\x19]", text[:1000])) > 8:
+            message = "is not a table. Give a CSV file, a workbook or a Parquet file."
+            raise InputError(Problem(message, "unreadable file", file))
+        readings = [(each, *_head_rows(text, each, fit)) for each in _separators(stated)]
+        self._separator, rows, header = max(readings, key=lambda r: (fit(r[2]), _filled(r[2])))
+        self.header = header
+        self._width = max(map(len, rows), default=0)
+        if any(_filled(row[limits.COLUMNS :]) for row in rows):
+            raise too_large(file, f"{limits.COLUMNS:,} columns")
+
+    def stream(self, source: Path | bytes) -> list[Column] | None:
+        """The columns, at polars' speed; or None if the file is too irregular for it."""
+        if not 0 < self._width <= limits.COLUMNS:
+            return None
+        frame = pl.scan_csv(
+            source,
+            has_header=False,
+            separator=self._separator,
+            skip_lines=1 if self._skipped else 0,
+            schema={str(index): pl.String for index in range(self._width)},
+            missing_columns="insert",
+            glob=False,
+        )
+        try:
+            columns = encode(frame)
+        except (pl.exceptions.PolarsError, OSError):
+            return None
+        return None if any(c.texts.str.contains(_MISSED).any() for c in columns) else columns
+
+    def read_row_by_row(self, data: bytes) -> list[Column]:
+        """The forgiving, slower way. It also finds the row that makes a file unreadable."""
+        lines = io.TextIOWrapper(io.BytesIO(data[self._skipped :]), "utf-8", newline="")
+        rows = self._rows(lines)
+        batches = []
+        while batch := list(islice(rows, 100_000)):
+            cells = pl.Series(batch, dtype=pl.List(pl.String))
+            width = range(max(1, *map(len, batch)))
+            batches.append(
+                pl.DataFrame({str(i): cells.list.get(i, null_on_oob=True) for i in width})
+            )
+        return encode(pl.concat(batches, how="diagonal").lazy()) if batches else []
+
+    def _rows(self, lines: Iterable[str]) -> Iterator[list[str]]:
+        space_after_quote = re.compile(f'" +(?={re.escape(self._separator)}|\r|\n|$)')
+        tidy = (space_after_quote.sub('"', line) for line in lines)
+        reader = csv.reader(tidy, delimiter=self._separator, skipinitialspace=True, strict=True)
+        number = 0
+        try:
+            for number, row in enumerate(reader, 1):  # noqa: B007
+                while row and not row[-1]:
+                    row.pop()
+                if len(row) > limits.COLUMNS:
+                    raise too_large(self._file, f"{limits.COLUMNS:,} columns")
+                yield row
+        except csv.Error as error:
+            message = (
+                "a cell opens with a quote (\") and doesn't close with one. Remove or pair it."
+            )
+            if "limit" in str(error):
+                message = (
+                    f"a cell is longer than the limit of {limits.CELL_CHARACTERS:,} characters. "
+                    'Shorten it, or look for a quote (") that is never closed.'
+                )
+            raise InputError(Problem(message, "broken row", self._file, row=number + 1)) from None
+
+
+def _separators(stated: re.Match[bytes] | None) -> str:
+    return stated[2].decode() if stated and stated[2] not in b'" ' else _SEPARATORS
+
+
+def _head_rows(text: str, separator: str, fit: Fit) -> tuple[list[list[str]], list[str]]:
+    """The first rows, and the header among them, if this were the separator."""
+    rows: list[list[str]] = []
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    with suppress(csv.Error):  # The full reading reports it, with its row.
+        rows.extend(islice(reader, 2 * limits.HEADER_SEARCH_ROWS))
+    return rows, rows[find_header(rows, fit)] if rows else []
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())

@@ -1,0 +1,121 @@
+"""Ids are text, and sort naturally: `S-9` before `S-10`."""
+
+import numpy as np
+import polars as pl
+
+from whogets import limits
+from whogets.arrays import Ints
+from whogets.errors import Findings
+from whogets.tables.table import Column, Table
+from whogets.text import quoted
+
+_RUINED = r"^[0-9][.,][0-9]+[Ee]\+?[0-9]{2}$|^[0-9][Ee]\+[0-9]{2}$"
+_SPREADSHEET_ERROR = r"^#([A-Z/0]{3,}[!?]|N/A|GETTING_DATA)$|^Err:5[0-9]{2}$|^#{3,}$"
+ERROR_CELL = "is a spreadsheet's error, not a value. Mend the formula, recalculate, and save."
+
+
+def natural_order(ids: pl.Series) -> Ints:
+    """The order of these ids: digits by their value, letters whatever their case.
+
+    Ids that are still level, such as `7` and `007`, go by their code points.
+    """
+    if ids.is_empty():
+        return np.zeros(0, np.int64)
+    # Most offices number their ids after one prefix, and numbers sort far faster than text.
+    prefix = str(ids[0]).rstrip("0123456789")
+    digits = ids.str.strip_prefix(prefix)
+    if ids.str.starts_with(prefix).all() and digits.str.contains("^[0-9]{1,18}$").all():
+        numbers = digits.cast(pl.Int64).to_numpy()
+        order = np.argsort(numbers, kind="stable")
+        if np.diff(numbers[order]).all():
+            return order
+    longest = ids.str.extract_all("[0-9]+").explode().str.len_bytes().max()
+    width = longest if isinstance(longest, int) else 1
+    # Pad every run of digits to one width. \x01 makes a run sort before any other character.
+    padded = ids.str.to_lowercase().str.replace_all("[0-9]+", "\x01" + "0" * width + "$0")
+    key = padded.str.replace_all(f"\x010*([0-9]{{{width}}})", "\x01$1")
+    both = pl.DataFrame({"key": key, "id": ids})
+    return both.select(pl.arg_sort_by("key", "id")).to_series().to_numpy().astype(np.int64)
+
+
+def positions(texts: pl.Series, among: pl.Series) -> Ints:
+    """Where each text stands among distinct ids, or -1."""
+    if len(texts) == len(among) and texts.equals(among):
+        return np.arange(len(among), dtype=np.int32)
+    known = among.alias("id").to_frame().with_row_index()
+    found = texts.alias("id").to_frame().join(known, on="id", how="left", maintain_order="left")
+    return found["index"].cast(pl.Int32).fill_null(-1).to_numpy()
+
+
+def refuse_error_cells(table: Table, column: Column, findings: Findings) -> None:
+    """A failed formula in a column that is used must not pass for a value."""
+    failed = column.texts.str.contains(_SPREADSHEET_ERROR).arg_true()
+    table.report_texts(
+        findings, "error cell", column, failed, lambda t: f"{quoted(t)} {ERROR_CELL}"
+    )
+
+
+def check_ids(table: Table, column: Column, findings: Findings) -> None:
+    """Report the cells that can't be ids."""
+    refuse_error_cells(table, column, findings)
+    texts = column.texts
+    table.report(
+        findings,
+        "blank id",
+        column,
+        np.flatnonzero(column.blank()),
+        lambda _: "the id is blank. Fill it in; or delete the row, if it is a note or units.",
+    )
+    table.report_texts(
+        findings,
+        "ruined id",
+        column,
+        texts.str.contains(_RUINED).arg_true(),
+        lambda text: (
+            f"{quoted(text)} is a long id that a spreadsheet has rounded, so its last digits are "
+            "lost. Format the column as text, and enter or import the ids again."
+        ),
+    )
+    table.report_texts(
+        findings,
+        "over a limit",
+        column,
+        (texts.str.len_chars() > limits.ID_CHARACTERS).arg_true(),
+        lambda text: f"{quoted(text)} is too long for an id. The limit is {limits.ID_CHARACTERS}.",
+    )
+
+
+def distinct_rows(
+    table: Table, column: Column, findings: Findings, remedy: str | None, *, folded: bool = False
+) -> Ints:
+    """The last row of each id, in natural order.
+
+    A repeated id is a problem, with this remedy; or only a notice, if there is none to give.
+    With `folded`, ids that differ only in letter case or spaces are the same.
+    """
+    ids = column.cells()
+    keys = pl.Series(column.folded, dtype=pl.String).gather(column.codes) if folded else ids
+    usable = (ids != "") & (ids.str.len_chars() <= limits.ID_CHARACTERS)
+    if keys.n_unique() < len(keys):
+        repeats = (usable & ~keys.is_first_distinct()).arg_true().to_numpy()
+        if remedy is not None:
+
+            def say(row: int) -> str:
+                first = table.row_numbers[keys.index_of(keys[row]) or 0]
+                return f"{quoted(ids[row])} is in row {first} too. {remedy}"
+
+            table.report(
+                findings,
+                "repeated id",
+                column,
+                repeats,
+                say,
+                None if folded else ("input.duplicates", "last"),
+            )
+        elif len(repeats):
+            message = f"{quoted(column[repeats[0]])} is repeated, and the lowest row counts"
+            message += f" ({len(repeats):,} repeats in all)." if len(repeats) > 1 else "."
+            findings.notice(table.problem(message, "repeated id", column, int(repeats[0])))
+        usable &= keys.is_last_distinct()
+    rows: Ints = usable.arg_true().to_numpy().astype(np.int64)[natural_order(ids.filter(usable))]
+    return rows

@@ -1,0 +1,140 @@
+"""From a grid of cells to a table: find the header, and drop the rows that aren't data."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from whogets import limits
+from whogets.arrays import Ints
+from whogets.errors import Findings, InputError, Problem
+from whogets.tables.table import Column, Table
+from whogets.text import fold, quoted
+
+Fit = Callable[[Sequence[str]], int]
+"""How well a row would serve as a job's header: 0 for not at all, and more for better."""
+
+_TOTALS = {"total", "totals", "grand total", "overall total", "total seats", "totale", "totaal"}
+_TOTALS |= {"gesamt", "summe", "sum total", "итого", "всего", "合計", "合计", "average"}
+_FIGURE_SIGNS = str.maketrans("", "", " ,.%-+'")
+
+
+def too_large(file: str, limit: str) -> InputError:
+    message = f"is over the limit of {limit}. Check that it is the right file, or split it."
+    return InputError(Problem(message, "over a limit", file))
+
+
+def find_header(rows: Sequence[Sequence[str]], fit: Fit) -> int:
+    """The row that fits best. A title can hold a header's word, so the fuller row wins a tie."""
+
+    def merit(index: int) -> tuple[int, int, int]:
+        return fit(rows[index]), sum(1 for cell in rows[index] if cell.strip()), -index
+
+    return max(range(min(len(rows), limits.HEADER_SEARCH_ROWS)), key=merit, default=0)
+
+
+def head_of(columns: Sequence[Column]) -> list[Sequence[str]]:
+    first = slice(limits.HEADER_SEARCH_ROWS)
+    return list(zip(*(column.take(first).cells() for column in columns), strict=True))
+
+
+def trim_cells(table: Table) -> Table:
+    """Spare spaces, invisible marks and the Unicode form of an accent never matter."""
+
+    def trimmed(texts: pl.Series) -> pl.Series:
+        if not texts.str.contains(r"[^ -~]|^ | $").any():
+            return texts
+        texts = texts.str.replace_all("[\u00a0\u2007\u202f]", " ").str.replace_all("\r\n?", "\n")
+        edge = r"[\s\x00\x1a\ufeff\u200b\u200e\u200f]+"
+        return texts.str.replace_all(f"^{edge}|{edge}$", "").str.normalize("NFC")
+
+    return replace(table, columns=tuple(replace(c, texts=trimmed(c.texts)) for c in table.columns))
+
+
+def take_off_formula_guards(table: Table) -> Table:
+    """Undo the apostrophe that our own CSV files put before a would-be formula."""
+
+    def bare(column: Column) -> Column:
+        if not column.texts.str.starts_with("'").any():
+            return column
+        return replace(column, texts=column.texts.str.replace(r"^'('*[=+\-@])", "$1"))
+
+    return replace(table, columns=tuple(map(bare, table.columns)))
+
+
+def split_header(table: Table, fit: Fit) -> Table:
+    """Name the columns after the header row, and drop it with the titles above it."""
+    head = head_of(table.columns)
+    if not any(any(row) for row in head):
+        raise InputError(table.problem("is empty. It needs a header row, and rows below.", "empty"))
+    row = find_header(head, fit)
+    named = tuple(replace(c, name=name) for c, name in zip(table.columns, head[row], strict=True))
+    return replace(table, columns=named).take(slice(row + 1, None))
+
+
+def drop_blank_rows_and_repeated_headers(table: Table) -> Table:
+    named = [column for column in table.columns if column.name]
+    blank = _rows_where(table.columns, lambda column: column.texts == "")
+    # With one column, a row that equals the header may as well be somebody's id.
+    repeats = _rows_where(named, lambda c: c.texts == c.name) if len(named) > 1 else blank[:0]
+    if not len(blank) + len(repeats):
+        return table
+    keep = np.ones(len(table), bool)
+    keep[blank] = keep[repeats] = False
+    return table.take(np.flatnonzero(keep))
+
+
+def _rows_where(columns: Sequence[Column], test: Callable[[Column], pl.Series]) -> Ints:
+    """The rows in which every column's text passes the test."""
+    passing = [test(column).to_numpy() for column in columns]
+    if not all(each.any() for each in passing):
+        return np.zeros(0, np.int64)
+    rows = np.flatnonzero(columns[0].spread(passing[0]))
+    for column, passes in zip(columns[1:], passing[1:], strict=True):
+        rows = rows[passes[column.codes[rows]]]
+    return rows
+
+
+def drop_totals_row(table: Table, findings: Findings) -> Table:
+    """A last row that opens with a word such as "Total", and holds only figures after it."""
+    last = len(table) - 1
+    cells = [column[last] for column in table.columns if column[last]] if last > 0 else []
+    words = [cell for cell in cells if not cell.translate(_FIGURE_SIGNS).isdecimal()]
+    if len(words) != 1 or fold(words[0]).rstrip(" :") not in _TOTALS:
+        return table
+    if words[0] != cells[0] and table.columns[0][last]:
+        return table
+    message = f"taken for a totals row ({quoted(words[0])}), and left out."
+    findings.notice(table.problem(message, "totals row", row=last))
+    return table.take(slice(last))
+
+
+def drop_unnamed_columns(table: Table, header_cells: int, findings: Findings) -> Table:
+    """A row with more cells than the header has probably slipped, so that is an error."""
+    for index, column in enumerate(table.columns):
+        if column.name or not (column.texts != "").any():
+            continue
+        rows = np.flatnonzero(~column.blank())
+        if index >= header_cells:
+            remedy = "Put quotes around a value that holds the separator, or add a header."
+            for row in rows[:100].tolist():
+                message = (
+                    f"has more cells than the header: {quoted(column[row])} is spare. {remedy}"
+                )
+                findings.add(table.problem(message, "broken row", row=row))
+        else:
+            findings.notice(
+                f"{table.file}: column {index + 1} has no header, so its values "
+                f"(such as {quoted(column[rows[0]])}) are not used."
+            )
+    return replace(table, columns=tuple(column for column in table.columns if column.name))
+
+
+def refuse_long_cells(table: Table, findings: Findings) -> None:
+    message = f"is longer than the limit of {limits.CELL_CHARACTERS:,} characters. Shorten it."
+    for column in table.columns:
+        long = (column.texts.str.len_chars() > limits.CELL_CHARACTERS).arg_true()
+        table.report_texts(
+            findings, "over a limit", column, long, lambda t: f"{quoted(t)} {message}"
+        )

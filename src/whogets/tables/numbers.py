@@ -1,0 +1,86 @@
+"""Exact decimals and dates, as whole numbers of their smallest unit."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+import numpy as np
+import polars as pl
+
+from whogets.arrays import Bools, Ints
+
+_EPOCH = datetime(1970, 1, 1)
+_MICROSECOND = timedelta(microseconds=1)
+_DAY = 86_400_000_000
+_SAFE = 1 << 62
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """Number `i` is `units[i] / 10**scale`, unless it is blank. Dates count microseconds."""
+
+    units: Ints
+    blank: Bools
+    scale: int = 0
+    dates: bool = False
+
+    @classmethod
+    def from_plain(cls, texts: pl.Series) -> "Numbers":
+        """From cleaned texts: blanks, and either plain decimals (`-9.5`) or ISO dates."""
+        blank = (texts == "").to_numpy()
+        if texts.str.contains(r"^\d{4}-").any():
+            moments = [datetime.fromisoformat(text) if text else _EPOCH for text in texts]
+            units = np.array([(moment - _EPOCH) // _MICROSECOND for moment in moments], np.int64)
+            return cls(units, blank, dates=True)
+        parts = texts.str.split_exact(".", 1).struct.unnest().fill_null("")
+        whole, fraction = parts.get_columns()
+        scale = int(fraction.str.len_bytes().to_numpy().max(initial=0))
+        digits = (whole + fraction.str.pad_end(scale, "0")).replace("", "0")
+        if (digits.str.len_bytes() <= 18).all():
+            return cls(digits.cast(pl.Int64).to_numpy(), blank, scale)
+        return cls(np.array([int(each) for each in digits], object), blank, scale)
+
+    @classmethod
+    def of(cls, value: Decimal | datetime) -> "Numbers":
+        """One number, which NumPy repeats as needed."""
+        plain = value.isoformat() if isinstance(value, datetime) else f"{value:f}"
+        return cls.from_plain(pl.Series([plain]))
+
+    def take(self, index: Ints | slice) -> "Numbers":
+        return replace(self, units=self.units[index], blank=self.blank[index])
+
+    @property
+    def largest(self) -> int:
+        """The largest count of units, whatever its sign."""
+        return max(int(self.units.max(initial=0)), -int(self.units.min(initial=0)))
+
+    def at_scale(self, scale: int, headroom: int = 1) -> Ints:
+        """The units at a finer scale, in a type that can hold them `headroom` times over."""
+        factor: int = 10 ** (scale - self.scale)
+        fits = max(self.largest, 1) * factor * max(headroom, 1) < _SAFE
+        units = self.units.astype(np.int64 if fits else object, copy=False)
+        return units if factor == 1 else units * factor
+
+    def text(self, index: int) -> str:
+        """One number in its shortest spelling: `80.1`, `2008-03-21`, or "" for a blank."""
+        if self.blank[index]:
+            return ""
+        units = int(self.units[index])
+        if self.dates:
+            moment = _EPOCH + units * _MICROSECOND
+            return moment.isoformat(" ") if units % _DAY else moment.date().isoformat()
+        whole, fraction = divmod(abs(units), 10**self.scale)
+        plain = f"{whole}.{fraction:0{self.scale}}".rstrip("0").rstrip(".")
+        return f"-{plain}" if units < 0 else plain
+
+    def texts(self) -> list[str]:
+        return [self.text(index) for index in range(len(self.units))]
+
+    def series(self) -> pl.Series:
+        """As polars decimals or dates, with null for a blank."""
+        if self.dates:
+            moments = pl.Series(self.units).cast(pl.Datetime("us")).set(pl.Series(self.blank), None)
+            return moments if (self.units % _DAY).any() else moments.cast(pl.Date)
+        plain = pl.Series(self.texts(), dtype=pl.String).replace("", None)
+        fits = self.largest < 10**38 and self.scale < 38
+        return plain.cast(pl.Decimal(38, self.scale)) if fits else plain

@@ -1,0 +1,151 @@
+"""The one way in for every table of every job: a chain of small named steps."""
+
+import hashlib
+import os
+import re
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import polars as pl
+
+from whogets import limits
+from whogets.background import start
+from whogets.decoding import opening
+from whogets.errors import Findings, InputError, Problem
+from whogets.tables import layout
+from whogets.tables.delimited import peek_delimited, read_delimited
+from whogets.tables.frames import frame_sha256, read_frame
+from whogets.tables.layout import Fit
+from whogets.tables.table import Column, Table
+from whogets.text import did_you_mean, fold, listed, quoted
+
+Source: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | Any
+"""A path, or a polars or pandas data frame."""
+
+# The extension must come just before the colon, so a Windows drive letter never matches.
+_WITH_SHEET = re.compile(r"(.*\.(?:xlsx|xlsm|xls|ods)):([^\\/]+)", re.IGNORECASE | re.DOTALL)
+_LARGE_BYTES = 100_000_000
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def read_table(
+    source: Source,
+    label: str,
+    fit: Fit,
+    findings: Findings,
+    *,
+    most_rows: int = limits.ROWS,
+    encoding: str | None = None,
+    totals: bool = True,
+) -> Table:
+    """Read a table as people really save it.
+
+    `label` names a frame in messages, and `fit` tells the header from a title and the right
+    sheet from the others. With `totals`, a totals row is looked for.
+
+    Bad rows go to `findings`; an unreadable table raises `InputError`.
+    """
+    header_cells = limits.COLUMNS
+    if not isinstance(source, str | os.PathLike):
+        table = _from_frame(source, label)
+    else:
+        path, sheet = split_sheet(os.fspath(source))
+        file = str(path)
+        with opening(file):
+            with path.open("rb") as stream:
+                signature = stream.read(4)
+            if not path.is_file():
+                message = "is not an ordinary file. Save the table to a file, and give its name."
+                raise InputError(Problem(message, "unreadable file", file))
+            sha256 = start(partial(file_sha256, path))
+            if signature == b"PAR1":
+                table = _from_frame(pl.scan_parquet(path.absolute(), glob=False), file)
+            elif sheet or signature in _WORKBOOK_SIGNATURES:
+                table = layout.split_header(_from_workbook(path, sheet, fit, findings), fit)
+            else:
+                columns, header_cells = read_delimited(
+                    path.absolute(), file, fit, most_rows, findings, encoding
+                )
+                grid = layout.take_off_formula_guards(_grid(file, None, columns))
+                table = layout.split_header(grid, fit)
+        table = Table(table.file, table.sheet, table.columns, table.row_numbers, sha256)
+    layout.refuse_long_cells(table, findings)
+    table = layout.drop_blank_rows_and_repeated_headers(table)
+    if totals:
+        table = layout.drop_totals_row(table, findings)
+    if len(table) > most_rows:
+        raise layout.too_large(table.file, f"{most_rows:,} rows")
+    return layout.drop_unnamed_columns(table, header_cells, findings)
+
+
+def peek_headers(source: Source, fit: Fit) -> list[str]:
+    """The headers of a large text file, so that a mistake can be told before a long wait."""
+    if not isinstance(source, str | os.PathLike):
+        return []
+    with suppress(OSError, InputError):
+        path = Path(source)
+        if path.suffix.lower() in (".csv", ".tsv", ".txt") and path.stat().st_size > _LARGE_BYTES:
+            return peek_delimited(path, str(path), fit)
+    return []
+
+
+def split_sheet(source: str) -> tuple[Path, str | None]:
+    """`book.xlsx:Sheet` as a path and a sheet."""
+    found = _WITH_SHEET.fullmatch(source)
+    return (Path(found[1]), found[2]) if found else (Path(source), None)
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _grid(file: str, sheet: str | None, columns: list[Column], first_row: int = 1) -> Table:
+    rows = range(first_row, first_row + (len(columns[0]) if columns else 0))
+    return layout.trim_cells(Table(file, sheet, tuple(columns), rows))
+
+
+def _from_frame(frame: Any, file: str) -> Table:
+    columns = read_frame(frame, file)
+    if len(columns) > limits.COLUMNS:
+        raise layout.too_large(file, f"{limits.COLUMNS:,} columns")
+    if not columns:
+        raise InputError(Problem("is empty. It needs named columns.", "empty", file))
+    table = _grid(file, None, columns, first_row=2)  # as if saved under a header
+    return Table(file, None, table.columns, table.row_numbers, cache(lambda: frame_sha256(columns)))
+
+
+def _from_workbook(path: Path, wanted: str | None, fit: Fit, findings: Findings) -> Table:
+    from whogets.tables.workbook import Workbook
+
+    file = str(path)
+    book = Workbook(path, file)
+    if wanted is not None:
+        for name in book.sheet_names:
+            if fold(name) == fold(wanted):
+                return _grid(file, name, book.read(name))
+        hint = did_you_mean(wanted, book.sheet_names) or f"It has {listed(book.sheet_names)}."
+        raise InputError(Problem(f"no sheet {quoted(wanted)}. {hint}", "sheet", file))
+
+    def merit(grid: Table) -> tuple[int, bool]:
+        head = layout.head_of(grid.columns)
+        return (fit(head[layout.find_header(head, fit)]) if head else -1), (
+            grid.sheet not in book.hidden
+        )
+
+    grids = [_grid(file, name, book.read(name)) for name in book.sheet_names]
+    merits = [merit(grid) for grid in grids]
+    best = [grid for grid, its in zip(grids, merits, strict=True) if its == max(merits)]
+    if not best or max(merits)[0] < 0:
+        raise InputError(Problem("is empty. It needs a header row, and rows below.", "empty", file))
+    if len(best) > 1:
+        message = (
+            f"can't tell which sheet is meant: it has {listed(book.sheet_names)}. "
+            f"Name one, as in {quoted(f'{path.name}:{best[0].sheet}')}."
+        )
+        raise InputError(Problem(message, "sheet", file))
+    if sum(its[0] > 0 for its in merits) > 1:
+        findings.notice(f"{file}: took the sheet {quoted(str(best[0].sheet))}, which fits best.")
+    return best[0]
