@@ -1,0 +1,151 @@
+"""What the results of all three jobs have in common."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, ClassVar
+
+import polars as pl
+from msgspec.structs import replace
+
+from whogets.checks import Check, CheckFailed, Verdict, judged
+from whogets.errors import Findings, InputError, Problem
+from whogets.publish.csv import as_text, write_csv
+from whogets.publish.folder import TEMPLATE, Writer, write_folder
+from whogets.publish.run import Input, Run, Stopwatch, Written
+from whogets.publish.store import Store, path_of
+from whogets.tables.read import read_table
+from whogets.tables.table import Table
+from whogets.text import quoted
+
+
+class JobResult(ABC):
+    """A checked answer. `print` it for the summary."""
+
+    _JOB: ClassVar[str]
+
+    def __init__(self, store: Store, earlier: Path | None = None) -> None:
+        self._store, self._earlier = store, earlier
+        self._unedited = False
+        self._home = store.folder
+        """Where it was loaded from, or last saved."""
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """What the run assumed or left out, which didn't stop it."""
+        return self._store.run.notices
+
+    @property
+    def verdict(self) -> Verdict:
+        """What the independent check found when this was run."""
+        return Verdict(self._store.run.checks)
+
+    @abstractmethod
+    def __str__(self) -> str: ...
+
+    @abstractmethod
+    def _tables(self) -> dict[str, pl.DataFrame]:
+        """The published tables, by the names of their CSV files."""
+
+    def save(
+        self, path: str | os.PathLike[str], *, force: bool = False, xlsx: bool | None = None
+    ) -> None:
+        """Write the result folder, whole or not at all.
+
+        `force` replaces an earlier result, and nothing else. `xlsx` adds `result.xlsx`; by default
+        it is added when the run asked for it, or when an input was a workbook.
+        """
+        self._refuse_if_edited()
+        run, watch = self._store.run, Stopwatch(None)
+        stored = {name: self._store.frame(name) for name in self._store.names}
+        writers: dict[str, Writer] = {path_of(n): partial(_parquet, f) for n, f in stored.items()}
+        writers |= {file: partial(write_csv, frame) for file, frame in self._tables().items()}
+
+        def describe(files: dict[str, Written]) -> Run:
+            return replace(run, files=files, seconds=run.seconds | {"write": watch.elapsed()})
+
+        write_folder(Path(path), writers, describe, force=force, earlier=self._earlier)
+        self._home = Path(path).resolve()
+
+    def _published(self, file: str) -> Table:
+        """A CSV file of the result's folder, as people now see it."""
+        assert self._store.folder is not None
+        findings = Findings()
+        headers = set(self._tables()[file].columns)
+        path = self._store.folder / file
+        table = read_table(path, file, lambda row: len(headers & set(row)), findings, totals=False)
+        findings.raise_problems()
+        return table
+
+    def _edits(self, file: str) -> Iterator[str]:
+        """How a CSV file differs from the stored result. Saving it again is no difference."""
+        if self._store.is_as_written(file):
+            return
+        now, then = self._published(file), as_text(self._tables()[file])
+        if len(now) != len(then):
+            yield f"{file} has {len(now):,} rows, and was published with {len(then):,}."
+            return
+        for cells in then:
+            if (column := now.column(cells.name)) is None:
+                yield f"{file} has lost its column {quoted(cells.name)}."
+                continue
+            said = column.cells().str.replace(r"^(-?\d+),(\d+)$", "$1.$2")
+            for row in ((said != cells) & (column.cells() != cells)).arg_true()[:100]:
+                was = f"is {quoted(column[row])}, and was published as {quoted(cells[row])}."
+                yield str(
+                    Problem(was, file=file, row=int(now.row_numbers[row]), column=column.name)
+                )
+
+    def _csv_files(self) -> list[str]:
+        return [
+            file for file in self._store.run.files if file.endswith(".csv") and file != TEMPLATE
+        ]
+
+    def _check_unedited(self, *already_checked: str) -> Check:
+        files = [file for file in self._csv_files() if file not in already_checked]
+        return judged("files as published", (edit for file in files for edit in self._edits(file)))
+
+    def _refuse_if_edited(self) -> None:
+        """Reasons and later rounds rest on the stored result, so it must be the one people see."""
+        if self._unedited:
+            return
+        for witness in self._check_unedited().witnesses:
+            message = (
+                f"was edited or damaged after it was published: {witness} Restore the file. "
+                '"whogets verify" checks it as it now stands.'
+            )
+            raise InputError(Problem(message, "result folder", self._store.shown_as))
+        self._unedited = True
+
+
+def describe_run(
+    job: str,
+    rules: Mapping[str, object],
+    tables: Mapping[str, Table],
+    checks: list[Check],
+    findings: Findings,
+    watch: Stopwatch,
+    *,
+    xlsx: bool,
+    **more: Any,
+) -> Run:
+    """The `Run` of a finished job, with `more` of its fields. Raises `CheckFailed` if one did."""
+    if not (verdict := Verdict(tuple(checks))):
+        raise CheckFailed(verdict)
+    inputs = {label: Input(Path(t.file).name, t.sheet, t.sha256()) for label, t in tables.items()}
+    return Run(
+        job=job,
+        rules=dict(rules),
+        inputs=inputs,
+        checks=verdict.checks,
+        notices=tuple(findings.notices),
+        workbook=xlsx or any(table.sheet for table in tables.values()),
+        seconds=watch.seconds,
+        **more,
+    ).sealed()
+
+
+def _parquet(frame: pl.DataFrame, stream: IO[bytes]) -> None:
+    frame.write_parquet(stream, compression="lz4", statistics=False)
