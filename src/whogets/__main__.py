@@ -1,0 +1,3 @@
+from whogets.cli import main
+
+main()

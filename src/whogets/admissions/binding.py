@@ -1,0 +1,205 @@
+"""Find each column that the rules name, and clean it for the use that they make of it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from typing import Literal
+
+from msgspec.structs import replace
+
+from whogets.admissions.roles import HIGH_FIRST, LOW_FIRST
+from whogets.errors import Findings, InputError, Problem
+from whogets.market import NO, YES
+from whogets.rules.model import Condition, Key, Rules, Test
+from whogets.rules.read import KIND
+from whogets.tables.dates import clean_quantities
+from whogets.tables.decimals import clean_counts, clean_decimals
+from whogets.tables.headers import words_of
+from whogets.tables.ids import refuse_error_cells
+from whogets.tables.table import Column, Table
+from whogets.text import did_you_mean, fold, listed, quoted
+
+Kind = Literal["count", "number", "quantity", "yes or no", "text"]
+"""A quantity is a number or a date."""
+
+
+@dataclass(frozen=True)
+class Use:
+    """One mention of a column, score or flag in the rules."""
+
+    key: str
+    name: str
+    kind: Kind
+    of_programme: bool = False
+    test: Test | None = None
+
+
+def uses(rules: Rules) -> Iterator[Use]:
+    for number, pool in enumerate(rules.pool, 1):
+        minimums = {f".minimum[{n}]": each for n, each in enumerate(pool.minimum, 1)}
+        for suffix, quota in {"": pool, **minimums}.items():
+            key = f"pool[{number}]{suffix}"
+            if quota.seats.column is not None:
+                yield Use(f"{key}.seats", quota.seats.column, "count", of_programme=True)
+            yield from _condition_uses(f"{key}.only", quota.only)
+    for score, weights in rules.scores.items():
+        for name, weight in weights.items():
+            yield Use(f"scores.{score}.{name}", name, "number")
+            if isinstance(weight.value, str):
+                yield Use(f"scores.{score}.{name}", weight.value, "number", of_programme=True)
+    for flag, condition in rules.flags.items():
+        yield from _condition_uses(f"flags.{flag}", condition)
+    yield from _condition_uses("eligibility", rules.eligibility)
+    yield from (Use("ranking.by", key.name, "quantity") for key in rules.ranking.keys)
+
+
+def _condition_uses(prefix: str, condition: Condition) -> Iterator[Use]:
+    for name, test in condition.items():
+        key = f"{prefix}.{name}"
+        bounds = [bound for bound in (test.min, test.max) if bound is not None]
+        kind: Kind = "quantity" if bounds else "text" if test.yes is None else "yes or no"
+        yield Use(key, name, kind, test=test)
+        yield from (
+            Use(key, b, "quantity", of_programme=True) for b in bounds if isinstance(b, str)
+        )
+        if test.same_as is not None:
+            yield Use(key, test.same_as, "text", of_programme=True)
+
+
+def with_ranking(rules: Rules, applicants: Table, candidates: list[Column]) -> Rules:
+    """With no `by`, rank by the one column (or score) that has a usual name for a mark."""
+    if rules.ranking.by is not None:
+        return rules
+    names = [*(column.name for column in candidates), *rules.scores]
+    found = [name for name in names if re.fullmatch(f"{HIGH_FIRST}|{LOW_FIRST}", words_of(name))]
+    if len(found) == 1:
+        key = Key(found[0], descending=words_of(found[0]) != LOW_FIRST)
+        return replace(rules, ranking=replace(rules.ranking, by=(key,)))
+    if found:
+        likely = [f"{found[0]} {'asc' if words_of(found[0]) == LOW_FIRST else 'desc'}"]
+        message = f"{listed(found)} could each be the ranking. Say which, as in: "
+        message += f"[ranking] by = [{quoted(likely[0])}]"
+    else:
+        likely = [f"{column.name} desc" for column in candidates if column.is_numeric()][:1]
+        message = (
+            f'nothing to rank by among {listed(names)}. Head a column "score", or name it with '
+            '[ranking] by = ["... desc"]. For a pure lottery, by = [].'
+        )
+    kind = "ambiguous column" if found else "missing column"
+    raise InputError(applicants.problem(message, kind, setting=("ranking.by", likely)))
+
+
+def unknown_names(
+    rules: Rules, file: str, values: list[str], programmes: list[str]
+) -> Iterator[Problem]:
+    """Names that no column has, or that two things have. `values` are the other tables' headers."""
+    derived = [*rules.scores, *rules.flags]
+    for use in uses(rules):
+        known = programmes if use.of_programme else [*values, *derived]
+        count = sum(fold(name) == fold(use.name) for name in known)
+        if count > 1:
+            message = f"{quoted(use.name)} is the name of two columns, scores or flags. Rename one."
+        elif count == 0:
+            where = "the programmes" if use.of_programme else "the applicants or their choices"
+            hint = did_you_mean(use.name, known) or f"There are {listed(known)}."
+            if re.fullmatch(r"[\d.]+", use.name):
+                hint = "Write a number without quotes."
+            message = f"no column {quoted(use.name)} for {where}. {hint}"
+        else:
+            continue
+        yield Problem(message, KIND, file, value=use.name, key=use.key)
+
+
+class Cleaner:
+    """Cleans the three tables for one set of rules. Every name in them is known to exist."""
+
+    def __init__(self, rules: Rules, file: str, findings: Findings, *tables: Table) -> None:
+        self._rules, self._file, self._findings = rules, file, findings
+        self.tables = list(tables)
+        """Applicants, choices and programmes."""
+
+    def clean(self, all_uses: list[Use]) -> None:
+        done = set()
+        # Numbers first, so that a column that is also matched as text is matched as it is stored.
+        for use in sorted(
+            all_uses, key=lambda use: ("count", "number", "quantity", use.kind).index(use.kind)
+        ):
+            numeric = use.kind in ("count", "number", "quantity")
+            what = (fold(use.name), use.of_programme, numeric or use.kind)
+            if what not in done and (found := self._find(use.name, use.of_programme)):
+                done.add(what)
+                index, column = found
+                table = self.tables[index]
+                self.tables[index] = table.with_column(column, self._cleaned(table, column, use))
+        for use in all_uses:
+            if use.test:
+                self._check_test(use, use.test)
+
+    def _find(self, name: str, of_programme: bool) -> tuple[int, Column] | None:
+        for index in (2,) if of_programme else (0, 1):
+            if (column := self.tables[index].column(name)) is not None:
+                return index, column
+        return None
+
+    def _cleaned(self, table: Table, column: Column, use: Use) -> Column:
+        settings, findings = self._rules.input, self._findings
+        if use.kind == "count":
+            return clean_counts(table, column, findings, settings.decimal)
+        if use.kind == "number":
+            return clean_decimals(table, column, findings, settings.decimal)
+        if use.kind == "quantity":
+            return clean_quantities(table, column, findings, settings.decimal, settings.dates)
+        if use.kind == "text":
+            refuse_error_cells(table, column, findings)
+        else:
+            bad = [code for code, text in enumerate(column.folded) if text not in YES | NO]
+            remedy = (
+                "is neither yes nor no. Write yes, y, true or 1; or no, n, false, 0 or nothing."
+            )
+            table.report_texts(
+                findings, "yes or no", column, bad, lambda t: f"{quoted(t)} {remedy}"
+            )
+        return column
+
+    def _check_test(self, use: Use, test: Test) -> None:
+        found = self._find(use.name, of_programme=False)
+        sorts = {self._sort_of(use.name, of_programme=False)}
+        for bound in (test.min, test.max):
+            if isinstance(bound, str):
+                sorts.add(self._sort_of(bound, of_programme=True))
+            elif bound is not None:
+                sorts.add(type(bound))
+        if sorts >= {Decimal, datetime}:
+            self._mistake(use, "compares a date with a number. Write a date bound as 2008-03-21.")
+        if found is None:
+            self._check_derived(use, test)
+            return
+        held = found[1].folded if test.one_of or test.same_as else []
+        for value in test.one_of or ():
+            if fold(value) not in held:
+                hint = did_you_mean(value, found[1].texts.head(2000))
+                message = f"nobody has the value {quoted(value)}. {hint}".strip()
+                self._findings.notice(Problem(message, KIND, self._file, key=use.key))
+
+    def _check_derived(self, use: Use, test: Test) -> None:
+        is_flag = self._rules.flag(use.name) is not None
+        numbers = all(re.fullmatch(r"-?[0-9]{1,40}(\.[0-9]{1,40})?", v) for v in test.one_of or ())
+        if test.same_as or not numbers or (test.yes is not None and not is_flag):
+            remedy = "true or false" if is_flag else "min or max"
+            self._mistake(
+                use, f"{quoted(use.name)} is worked out as a number. Test it with {remedy}."
+            )
+
+    def _sort_of(self, name: str, of_programme: bool) -> type | None:
+        """Whether a cleaned column holds dates or numbers. An empty one goes with either."""
+        if (found := self._find(name, of_programme)) is None:
+            return Decimal
+        texts = found[1].texts
+        if texts.str.contains(r"^\d{4}-").any():
+            return datetime
+        return Decimal if (texts != "").any() else None
+
+    def _mistake(self, use: Use, message: str) -> None:
+        self._findings.add(Problem(message, KIND, self._file, key=use.key))

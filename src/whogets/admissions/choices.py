@@ -1,0 +1,294 @@
+"""Every layout of choices, to the one that the rest of the job uses: flat lists with starts."""
+
+from collections import defaultdict
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from whogets.admissions.catalogue import UNKNOWN, Catalogue
+from whogets.admissions.roles import Roles, choice_number, grid_parts, place_in
+from whogets.arrays import Bools, Ints, blocks, owners, runs, starts_of
+from whogets.errors import Findings, InputError
+from whogets.tables.ids import positions
+from whogets.tables.table import Column, Table
+from whogets.text import counted, did_you_mean, fold, listed, quoted
+
+_SETTING = "[columns] choices = [...]"
+
+
+class Lists(NamedTuple):
+    starts: Ints
+    wanted: Ints
+    values: Table
+    """A row for each choice."""
+
+
+def choice_columns(
+    table: Table, named: str | tuple[str, ...] | None, roles: Roles, catalogue: Catalogue
+) -> list[Column]:
+    """The applicants' columns that hold choices: numbered ones in order, a grid, or one list."""
+    if named is not None:
+        names = [named] if isinstance(named, str) else named
+        return [replace(roles.choices, given=name).require(table) for name in names]
+    numbered = _numbered_columns(table)
+    grids = defaultdict(list)
+    for column in table.without(*numbered).columns:
+        if parts := grid_parts(column.name):
+            grids[fold(parts[0])].append(column)
+    layouts = [numbered, [c for c in table.columns if roles.choices.matches(c.name)]]
+    layouts += [g for g in grids.values() if any(_grid_programme(c, catalogue) >= 0 for c in g)]
+    found = [columns for columns in layouts if columns]
+    if len(found) == 1 and (found[0] is not layouts[1] or len(found[0]) == 1):
+        return found[0]
+    if found:
+        names = [columns[0].name for columns in found] if len(found) > 1 else table.headers
+        message = f"the columns {listed(names)} could each hold the choices. Say which: {_SETTING}"
+        raise InputError(table.problem(message, "ambiguous column"))
+    message = (
+        f'no choices among {listed(table.headers)}. Head them "choice 1", "choice 2" and so on, '
+        f"name them with {_SETTING}, or give a table of them with --choices."
+    )
+    likely = [column.name for column in table.columns if _names_programmes(column, catalogue)]
+    setting = ("columns.choices", likely) if likely else None
+    raise InputError(table.problem(message, "missing column", setting=setting))
+
+
+def _names_programmes(column: Column, catalogue: Catalogue) -> bool:
+    sample = column.texts.filter(column.texts != "").head(50)
+    known = [catalogue.find(name) >= 0 for text in sample for name in catalogue.split(text)]
+    return sum(known) * 2 > len(known)
+
+
+def _numbered_columns(table: Table) -> list[Column]:
+    """`Choice 1` is the first choice rather than `Why choice 1?`, which serves if it is alone."""
+    candidates: dict[int, dict[bool, list[Column]]] = defaultdict(lambda: defaultdict(list))
+    for column in table.columns:
+        if found := choice_number(column.name):
+            candidates[found[0]][found[1]].append(column)
+    columns = []
+    for number in sorted(candidates):
+        meant = candidates[number][True] or candidates[number][False]
+        if len(meant) > 1:
+            names = listed(column.name for column in meant)
+            message = f"the columns {names} could each be choice {number}. Say which: {_SETTING}"
+            raise InputError(table.problem(message, "ambiguous column"))
+        columns += meant
+    return columns
+
+
+def _grid_programme(column: Column, catalogue: Catalogue) -> int:
+    whole = catalogue.find(column.name)
+    parts = grid_parts(column.name)
+    return catalogue.find(parts[1]) if parts and whole < 0 else whole
+
+
+def from_columns(
+    table: Table, columns: list[Column], catalogue: Catalogue, findings: Findings
+) -> Lists:
+    """The choices in the applicants' own table."""
+    numbered = all(choice_number(column.name) for column in columns)
+    if not numbered and any(_grid_programme(column, catalogue) >= 0 for column in columns):
+        starts, wanted = _from_grid(table, columns, catalogue, findings)
+    elif len(columns) == 1:
+        starts, wanted = _from_one_cell(table, columns[0], catalogue, findings)
+    else:
+        cells = np.array([catalogue.programmes(table, column, findings) for column in columns])
+        starts, wanted = _without_gaps(cells.reshape(len(columns), len(table)).T)
+    repeats = _repeats(starts, wanted, len(catalogue.ids))
+    if len(repeats):
+        row = int(np.searchsorted(starts, repeats[0], "right")) - 1
+        _notice_repeats(table, row, catalogue.ids[wanted[repeats[0]]], len(repeats), findings)
+        starts, wanted = starts - np.searchsorted(repeats, starts), np.delete(wanted, repeats)
+    return Lists(starts, wanted, Table(table.file, table.sheet, (), range(len(wanted))))
+
+
+def _without_gaps(cells: Ints) -> tuple[Ints, Ints]:
+    given = cells >= 0
+    return starts_of(given.sum(axis=1)), cells[given]
+
+
+def _from_one_cell(
+    table: Table, column: Column, catalogue: Catalogue, findings: Findings
+) -> tuple[Ints, Ints]:
+    lists, unknown = [], {}
+    for code, text in enumerate(column.texts):
+        names = catalogue.split(text)
+        found = list(map(catalogue.find, names))
+        if UNKNOWN in found:
+            unknown[code] = [name for name in names if catalogue.find(name) == UNKNOWN]
+        lists.append([programme for programme in found if programme >= 0])
+    catalogue.report(table, column, unknown, findings)
+    lengths = np.array([len(each) for each in lists])
+    flat: Ints = np.fromiter(chain.from_iterable(lists), catalogue.dtype)
+    first = starts_of(lengths)[column.codes]
+    lengths = column.spread(lengths)
+    return starts_of(lengths), flat[runs(first, first + lengths)]
+
+
+def _from_grid(
+    table: Table, columns: list[Column], catalogue: Catalogue, findings: Findings
+) -> tuple[Ints, Ints]:
+    programmes: Ints = np.array([_grid_programme(c, catalogue) for c in columns], catalogue.dtype)
+    for column, programme in zip(columns, programmes, strict=True):
+        if programme < 0:
+            name = (grid_parts(column.name) or ("", column.name))[1]
+            problem = table.problem(catalogue.complaint(name), "unknown programme", column)
+            if catalogue.skips:
+                message = f"skipped as not among the programmes: {quoted(name)}."
+                findings.notice(replace(problem, message=message))
+            else:
+                findings.add(problem)
+    ranks = np.stack([_ranks(table, column, findings) for column in columns], axis=1)
+    order = np.argsort(ranks, axis=1, kind="stable")
+    ranks = np.take_along_axis(ranks, order, axis=1)
+    rows, places = np.nonzero((ranks[:, 1:] == ranks[:, :-1]) & (ranks[:, 1:] >= 0))
+
+    def clash(row: int, place: int) -> str:
+        other = columns[order[row, place]].name
+        return f"{quoted(other)} has the same rank. Give each choice its own."
+
+    problems = (
+        table.problem(clash(row, place), "repeated rank", columns[order[row, place + 1]], row)
+        for row, place in zip(rows[:1000].tolist(), places.tolist(), strict=False)
+    )
+    findings.add_some(problems, len(rows))
+    return _without_gaps(np.where(ranks >= 0, programmes[order], -1))
+
+
+def _ranks(table: Table, column: Column, findings: Findings) -> Ints:
+    """Each cell's rank among the applicant's choices, or -1."""
+    places = [place_in(text) if text else -1 for text in column.texts]
+    bad = [code for code, place in enumerate(places) if place is None]
+    remedy = "is not a rank. Write one whole number, with 1 for the first choice."
+    table.report_texts(findings, "not a rank", column, bad, lambda t: f"{quoted(t)} {remedy}")
+    ranks = np.array([-1 if place is None else place for place in places])
+    return column.spread(ranks.astype(np.int16 if ranks.max() < 1 << 15 else np.int32))
+
+
+def applicant_numbers(table: Table, column: Column, ids: pl.Series, findings: Findings) -> Ints:
+    """Each row's applicant, or -1. Blank and unknown ones are reported."""
+    found = positions(column.texts, ids)
+    hints: dict[str, str] = {}
+
+    def say(text: str) -> str:
+        if not text:
+            return "the applicant is blank. Fill it in, or delete the row."
+        if text not in hints and len(hints) < 20:
+            hints[text] = nearest_id(text, ids)
+        remedy = "Correct the id, or add them to the applicants."
+        return f"no applicant {quoted(text)}. {hints.get(text) or remedy}"
+
+    numbers = column.spread(found)
+    if numbers.min(initial=0) < 0:
+        rows = np.flatnonzero(numbers < 0)
+        table.report(findings, "unknown applicant", column, rows, lambda row: say(column[row]))
+    return numbers
+
+
+def nearest_id(text: str, ids: pl.Series) -> str:
+    """A question that suggests an id. Among very many, only those that begin or end alike."""
+    if len(ids) > 2000:
+        lower, half = ids.str.to_lowercase(), (len(text) + 1) // 2
+        for length in range(len(text), half - 1, -1)[:6]:
+            head, tail = text.lower()[:length], text.lower()[-length:]
+            if (alike := lower.str.starts_with(head) | lower.str.ends_with(tail)).any():
+                return did_you_mean(text, ids.filter(alike).head(2000))
+        return ""
+    return did_you_mean(text, ids)
+
+
+def from_long_table(
+    table: Table,
+    columns: tuple[Column, Column, Column],
+    ids: pl.Series,
+    catalogue: Catalogue,
+    findings: Findings,
+) -> Lists:
+    """One row for each choice, in any order. `columns` are its applicant, programme and rank."""
+    who, what, rank = columns
+    applicant = applicant_numbers(table, who, ids, findings)
+    wanted = catalogue.programmes(table, what, findings)
+    ranks = _ranks(table, rank, findings)
+    values = table.without(*columns)
+    rows = None
+    if min(applicant.min(initial=0), wanted.min(initial=0), ranks.min(initial=0)) < 0:
+        unranked = np.flatnonzero(rank.blank() & (wanted >= 0))
+        remedy = "is blank. Give the choice its rank, with 1 for the first."
+        table.report(findings, "blank", rank, unranked, lambda _: remedy)
+        rows = np.flatnonzero((applicant >= 0) & (wanted >= 0) & (ranks >= 0))
+    if rows is not None or not _in_order(applicant, ranks).all():
+        rows = _sorted_rows(applicant, ranks, rows)
+        applicant, wanted, ranks = applicant[rows], wanted[rows], ranks[rows]
+        values = values.take(rows)
+        clashes = np.flatnonzero(~_in_order(applicant, ranks))
+        # A row that was pasted twice is only a repeated choice.
+        same = [wanted, *(column.codes for column in values.columns)]
+        clashes = clashes[np.any([each[clashes] != each[clashes + 1] for each in same], axis=0)]
+        earlier = dict(zip(rows[clashes[:1000] + 1].tolist(), rows[clashes].tolist(), strict=False))
+        table.report(
+            findings,
+            "repeated rank",
+            rank,
+            rows[clashes + 1],
+            lambda row: (
+                f"{quoted(who[row])} has rank {quoted(rank[row])} in row "
+                f"{table.row_numbers[earlier[row]]} too. Give each choice its own."
+            ),
+        )
+    starts = np.searchsorted(applicant, np.arange(len(ids) + 1, dtype=applicant.dtype))
+    if len(repeats := _repeats(starts, wanted, len(catalogue.ids))):
+        first = int(repeats[0])
+        _notice_repeats(values, first, catalogue.ids[wanted[first]], len(repeats), findings)
+        starts, kept = (
+            starts - np.searchsorted(repeats, starts),
+            np.delete(np.arange(len(wanted)), repeats),
+        )
+        wanted, values = wanted[kept], values.take(kept)
+    return Lists(starts, wanted, values)
+
+
+def _in_order(applicant: Ints, ranks: Ints) -> Bools:
+    """For each row but the last, whether the next comes strictly after it."""
+    same = applicant[1:] == applicant[:-1]
+    in_order: Bools = (applicant[1:] > applicant[:-1]) | (same & (ranks[1:] > ranks[:-1]))
+    return in_order
+
+
+def _sorted_rows(applicant: Ints, ranks: Ints, rows: Ints | None) -> Ints:
+    """These rows (or all) by applicant and rank: one sort of packed numbers, where they fit."""
+    if rows is None:
+        rows = np.arange(len(ranks), dtype=np.int32)
+    else:
+        applicant, ranks = applicant[rows], ranks[rows]
+    widths = [int(each.max(initial=0)).bit_length() for each in (applicant, ranks, rows)]
+    if sum(widths) > 63:
+        return rows[np.lexsort((ranks, applicant))]
+    packed = np.left_shift(applicant, widths[1], dtype=np.int64)
+    packed += ranks
+    packed <<= widths[2]
+    packed += rows
+    packed.sort()
+    packed &= (1 << widths[2]) - 1
+    return packed.astype(np.int32)
+
+
+def _repeats(starts: Ints, wanted: Ints, programmes: int) -> Ints:
+    """The choices that their applicant has made already."""
+    found = [np.zeros(0, np.int64)]
+    for lists, items in blocks(starts):
+        small = (lists.stop - lists.start) * programmes < 1 << 31
+        pairs = owners(starts[lists.start : lists.stop + 1]).astype(np.int32 if small else np.int64)
+        pairs = pairs * programmes + wanted[items]
+        if not np.diff(np.sort(pairs)).all():
+            firsts = np.unique(pairs, return_index=True)[1]
+            found.append(np.delete(np.arange(items.start, items.stop), firsts))
+    return np.concatenate(found)
+
+
+def _notice_repeats(table: Table, row: int, programme: str, count: int, findings: Findings) -> None:
+    message = f"{quoted(programme)} is chosen again, and counts at its first place"
+    message += f" ({counted(count, 'repeated choice')} in all)." if count > 1 else "."
+    findings.notice(table.problem(message, "repeated choice", row=row))

@@ -1,0 +1,208 @@
+"""Read an admission's tables into a `Market`, finding every problem that can be found."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import polars as pl
+
+from whogets import limits
+from whogets.admissions import choices as layouts
+from whogets.admissions.binding import Cleaner, Use, unknown_names, uses, with_ranking
+from whogets.admissions.catalogue import Catalogue
+from whogets.admissions.roles import Roles
+from whogets.errors import Findings, Problem
+from whogets.market import Market
+from whogets.rules.model import Rules
+from whogets.tables.headers import Role
+from whogets.tables.ids import check_ids, distinct_rows
+from whogets.tables.layout import Fit
+from whogets.tables.read import Source, peek_headers, read_table
+from whogets.tables.table import Column, Table
+from whogets.text import fold
+
+
+@dataclass(frozen=True, eq=False)
+class Intake:
+    market: Market
+    rules: Rules
+    """With the ranking that is in force, when they gave none."""
+    catalogue: Catalogue
+    choice_headers: list[str]
+    sources: dict[str, Table]
+    """Each table's name and hash, without its cells."""
+
+
+def take_in(
+    applicants: Source,
+    programmes: Source,
+    choices: Source | None,
+    rules: Rules,
+    rules_file: str,
+    findings: Findings,
+) -> Intake:
+    """Raises `InputError` if the tables can't be made sense of. Bad cells go to `findings`."""
+    return _Reader(rules, rules_file, findings).take_in(applicants, programmes, choices)
+
+
+class _Reader:
+    """Each step that can stop is tried on its own, so that one fault doesn't hide the others."""
+
+    def __init__(self, rules: Rules, rules_file: str, findings: Findings) -> None:
+        self.rules, self.rules_file, self.findings = rules, rules_file, findings
+        self.roles = Roles(rules.columns)
+        self.headers: dict[str, str] = {}
+        self.sources: dict[str, Table] = {}
+
+    def take_in(self, applicants: Source, programmes: Source, choices: Source | None) -> Intake:
+        people = self._applicants(applicants)
+        courses = self._programmes(programmes)
+        if (
+            people is not None
+            and courses is not None
+            and (ahead := peek_headers(choices, self.roles.choices_fit()))
+        ):
+            self._refuse_early(people, courses, ahead)
+        long = None if choices is None else self._read(choices, "choices", self.roles.choices_fit())
+        ids, catalogue = self._ids(people, "id"), self._catalogue(courses)
+
+        lists, columns = None, []
+        if people is not None and catalogue is not None and choices is None:
+            with self.findings.carrying_on():
+                named = self.rules.columns.choices
+                columns = layouts.choice_columns(people, named, self.roles, catalogue)
+                lists = layouts.from_columns(people, columns, catalogue, self.findings)
+            people = people.without(*columns)
+        elif long is not None:
+            keys = ("choice_applicant", "choice_programme", "choice_rank")
+            who, what, rank = (self._column(long, key, required=True) for key in keys)
+            if who is not None and what is not None and rank is not None:
+                if ids is not None and catalogue is not None:
+                    three = (who, what, rank)
+                    lists = layouts.from_long_table(long, three, ids, catalogue, self.findings)
+                long = lists.values if lists else long.without(who, what, rank)
+
+        nothing = Table("", None, (), range(0))
+        tables = [nothing if table is None else table for table in (people, long, courses)]
+        whole = people is not None and courses is not None and (long is None) == (choices is None)
+        bound = self._bind(*tables, report_unknown=whole)
+        if bound is None or lists is None or ids is None or catalogue is None:
+            self.findings.raise_problems()
+        assert bound is not None and lists is not None and ids is not None and catalogue
+        people, values, courses = bound
+        if all(fold(use.name) != fold(self.headers["id"]) for use in uses(self.rules)):
+            people = people.without(people.column(self.headers["id"]))  # `ids` has them
+        market = Market(
+            ids,
+            pl.Series(catalogue.ids, dtype=pl.String),
+            people,
+            courses,
+            lists.values if long is None else values,
+            lists.starts,
+            lists.wanted,
+            self.headers,
+        )
+        return Intake(market, self.rules, catalogue, [c.name for c in columns], self.sources)
+
+    def _read(self, source: Source, label: str, fit: Fit, most: int = limits.ROWS) -> Table | None:
+        with self.findings.carrying_on():
+            encoding = self.rules.input.encoding
+            table = read_table(source, label, fit, self.findings, most_rows=most, encoding=encoding)
+            self.sources[label] = table.without(*table.columns)
+            return table
+        return None
+
+    def _column(self, table: Table, key: str, *, required: bool = False) -> Column | None:
+        role: Role = getattr(self.roles, key)
+        with self.findings.carrying_on():
+            column = role.require(table) if required else role.find(table)
+            if column is not None:
+                self.headers[key] = column.name
+            return column
+        return None
+
+    def _optional(self, table: Table, key: str, taken: Column) -> None:
+        """Nothing is decided by a name, so two that could be meant needn't stop the run."""
+        role: Role = getattr(self.roles, key)
+        table = table.without(taken)
+        plain = table.column(role.example) if role.given is None else None
+        if plain is not None:
+            self.headers[key] = plain.name
+        elif role.given is not None or sum(map(role.matches, table.headers)) == 1:
+            self._column(table, key)
+
+    def _applicants(self, source: Source) -> Table | None:
+        table = self._read(source, "applicants", self.roles.applicants_fit(), limits.APPLICANTS)
+        if table is None or (column := self._column(table, "id", required=True)) is None:
+            return table
+        self._optional(table, "name", column)
+        return self._by_id(table, column, self.rules.input.duplicates_remedy, folded=False)
+
+    def _programmes(self, source: Source) -> Table | None:
+        most = limits.POOLS // len(self.rules.pools)
+        table = self._read(source, "programmes", self.roles.programmes_fit(), most)
+        if table is None:
+            return None
+        by_columns = all(pool.seats.column for pool in self.rules.pools)
+        pools = [table.column(pool.seats.column or "") for pool in self.rules.pools]
+        self._column(
+            table.without(*pools) if by_columns else table, "seats", required=not by_columns
+        )
+        if (column := self._column(table, "programme", required=True)) is None:
+            return table
+        self._optional(table, "programme_name", column)
+        self._optional(table, "institute", column)
+        return self._by_id(table, column, "Give each programme one row.", folded=True)
+
+    def _by_id(self, table: Table, column: Column, remedy: str | None, *, folded: bool) -> Table:
+        if not len(table):
+            self.findings.add(
+                table.problem("has a header, but is empty below it. Add rows.", "empty")
+            )
+        check_ids(table, column, self.findings)
+        return table.take(distinct_rows(table, column, self.findings, remedy, folded=folded))
+
+    def _ids(self, table: Table | None, key: str) -> pl.Series | None:
+        column = (
+            table.column(self.headers[key]) if table is not None and key in self.headers else None
+        )
+        return None if column is None else column.cells()
+
+    def _catalogue(self, table: Table | None) -> Catalogue | None:
+        if (ids := self._ids(table, "programme")) is None:
+            return None
+        names = self._ids(table, "programme_name")
+        skip = self.rules.input.unknown_choices == "skip"
+        return Catalogue(ids.to_list(), () if names is None else names, skip=skip)
+
+    def _refuse_early(self, people: Table, courses: Table, choice_headers: list[str]) -> None:
+        """Don't make a mistaken rules file wait while a very large table is read."""
+        values = [*people.headers, *choice_headers]
+        mistakes = unknown_names(self.rules, self.rules_file, values, courses.headers)
+        if missing := [problem for problem in mistakes if problem.message.startswith("no column")]:
+            self._add(missing)
+            self.findings.raise_problems()
+
+    def _bind(self, *tables: Table, report_unknown: bool) -> list[Table] | None:
+        """The tables, cleaned for the rules; or None if the rules don't fit them."""
+        people, values, courses = tables
+        if report_unknown:
+            with self.findings.carrying_on():
+                spare = people.without(people.column(self.headers.get("id", ""))).columns
+                self.rules = with_ranking(self.rules, people, [*spare, *values.columns])
+        names = [*people.headers, *values.headers]
+        mistakes = list(unknown_names(self.rules, self.rules_file, names, courses.headers))
+        if report_unknown:
+            self._add(mistakes)
+        known = [use for use in uses(self.rules) if use.key not in {m.key for m in mistakes}]
+        if "seats" in self.headers:
+            known.append(Use("columns.seats", self.headers["seats"], "count", of_programme=True))
+        cleaner = Cleaner(self.rules, self.rules_file, self.findings, *tables)
+        cleaner.clean(known)
+        sized = "seats" in self.headers or all(pool.seats.column for pool in self.rules.pools)
+        misused = any(problem.key for problem in self.findings.problems)
+        fits = sized and self.rules.ranking.by is not None and not mistakes and not misused
+        return cleaner.tables if fits else None
+
+    def _add(self, problems: Iterable[Problem]) -> None:
+        for problem in problems:
+            self.findings.add(problem)

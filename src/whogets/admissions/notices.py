@@ -1,0 +1,68 @@
+"""What held seats and earlier transfers have done that an office would not expect."""
+
+import numpy as np
+
+from whogets.admissions.allocate import NOBODY, Outcome
+from whogets.admissions.lists import keeps_seat
+from whogets.admissions.sizes import Sizes
+from whogets.arrays import Bools, Ints
+from whogets.engine.minimums import Minimums
+from whogets.errors import Findings
+from whogets.market import Market, Start
+from whogets.rules.model import Rules
+from whogets.text import counted, joined, quoted
+
+
+def _place(market: Market, rules: Rules, pool: int) -> str:
+    programme, index = divmod(int(pool), len(rules.pools))
+    inside = f" (pool {quoted(rules.pool_names[index])})" if rules.pool else ""
+    return quoted(market.programme_ids[programme]) + inside
+
+
+def opening_seats(
+    market: Market, rules: Rules, start: Start, sizes: Sizes, findings: Findings
+) -> Ints:
+    """Transferred seats stay transferred, so a pool can't be cut below what it gave away."""
+    seats: Ints = sizes.seats + start.received - start.given
+    for pool in np.flatnonzero(seats < 0)[:1000].tolist().tolist():
+        message = (
+            f"{_place(market, rules, pool)} gave {counted(start.given[pool], 'seat')} away in "
+            f"earlier rounds, and would now be left with {seats[pool]:,}. Give it "
+            f"{counted(-seats[pool], 'more seat')}."
+        )
+        findings.add(market.programmes.problem(message, "pool sizes", row=pool // len(rules.pools)))
+    return seats
+
+
+def notice_effects_of_earlier_rounds(
+    market: Market, rules: Rules, start: Start, sizes: Sizes, outcome: Outcome, findings: Findings
+) -> None:
+    def notice(where: Bools, message: str) -> None:
+        if where.any():
+            places = [_place(market, rules, pool) for pool in np.flatnonzero(where).tolist()]
+            findings.notice(f"{message}: {joined(places)}.")
+
+    staying = start.held[keeps_seat(start) & (start.held == outcome.pool)]
+    holders = np.bincount(staying, minlength=len(outcome.seats))
+    has_queue = np.diff(np.searchsorted(outcome.waiting, outcome.packing.floors())) > 0
+    notice(holders > outcome.seats, "Holders keep their seats beyond the seat count at")
+    notice(
+        (start.given > 0) & has_queue,
+        "Seats were transferred away in an earlier round, and applicants are now turned away, at",
+    )
+    if holders.any() and rules.minimum_names:
+        short = (holders > 0) & _could_fill_a_slot(sizes, outcome)
+        notice(short, "Held seats leave a minimum short, though its members are waiting, at")
+
+
+def _could_fill_a_slot(sizes: Sizes, outcome: Outcome) -> Bools:
+    """For each pool, whether somebody turned away would raise the number of slots filled."""
+    packing, masks = outcome.packing, np.array(list(outcome.first_waiting))
+    kind, queued = np.nonzero(np.array(list(outcome.first_waiting.values())) != NOBODY)
+    pools = np.concatenate((packing.pool(outcome.admitted), queued))
+    kinds = np.concatenate((np.searchsorted(masks, outcome.admitted_groups), kind))
+    order = np.argsort(pools, kind="stable")  # Each pool's occupants come first.
+    every = np.arange(packing.pools + 1)
+    starts = np.searchsorted(pools[order], every)
+    fills = Minimums(sizes.slots, kinds, masks).fill_slots(every[:-1], starts, kinds[order])
+    return np.isin(every[:-1], pools[order[fills & (order >= len(outcome.admitted))]])

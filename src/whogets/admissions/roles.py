@@ -1,0 +1,139 @@
+"""The columns that an admission's tables need, and the headers that they usually have."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from whogets.rules.model import Columns
+from whogets.tables.dates import holds_dates
+from whogets.tables.headers import Role, fit_of, words_of
+from whogets.tables.layout import Fit
+from whogets.tables.table import Column
+
+_PERSON = "applicant|student|candidate|pupil"
+_NUMBER = "id|no|number|num"
+_APPLICANT = (
+    f"id|({_PERSON})( ?({_NUMBER}))?"
+    f"|(roll|application|registration|reg|admission|enrol?lment|matriculation) ?({_NUMBER})"
+)
+_COURSE = "programme|program|college|school|course|elective"
+_PROGRAMME = f"({_COURSE})( ?(id|code))?|code"
+_CHOICE = "choice|preference|pref|option|wish"
+_ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth "
+    "thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+).split()
+_CARDINALS = "one two three four five six seven eight nine ten".split()
+_NTH = rf"\d{{1,6}} ?(?:st|nd|rd|th)?|{'|'.join(_ORDINALS)}"
+_NUMBERED = re.compile(
+    rf"\b(?:(?:{_CHOICE}) ?(?:no |number )?(\d{{1,6}}|{'|'.join(_CARDINALS)})"
+    rf"|({_NTH}) ?(?:(?:{_COURSE}) )?(?:{_CHOICE}))\b"
+)
+_GRID = re.compile(r"(.*?)\s*\[(.+)\]", re.DOTALL)
+
+HIGH_FIRST = "score|percentage|percent|marks|mark|total|total marks|total score"
+LOW_FIRST = "rank"
+
+
+def place_in(text: str) -> int | None:
+    """The 2 of `2`, `2.0`, `2nd`, `second choice` or `Choice 2`."""
+    if plain := re.fullmatch(r"#?(\d{1,9})(?:[.,]0*)?", text):
+        return int(plain[1])
+    words = words_of(text)
+    found = _NUMBERED.fullmatch(words) or re.fullmatch(f"({_NTH})", words)
+    return _value(found) if found and text[0].isalnum() else None
+
+
+def choice_number(header: str) -> tuple[int, bool] | None:
+    """Which choice a header speaks of, and whether it says nothing else."""
+    words = words_of(header)
+    found = _NUMBERED.search(words)
+    return (_value(found), found[0] == words) if found else None
+
+
+def _value(found: re.Match[str]) -> int:
+    word = found[found.lastindex or 0]
+    for spelt in (_ORDINALS, _CARDINALS):
+        if word in spelt:
+            return spelt.index(word) + 1
+    return int(word.rstrip("stndrh "))
+
+
+def grid_parts(header: str) -> tuple[str, str] | None:
+    """The question and the programme in a form's `Rank these [Physics]`."""
+    found = _GRID.fullmatch(header[:1000].strip())
+    return (found[1], found[2]) if found else None
+
+
+def _all_distinct(column: Column) -> bool:
+    return column.cells().n_unique() == len(column) and not holds_dates(column)
+
+
+_LIKELY: dict[str, Callable[[Column], bool]] = {
+    "id": _all_distinct,
+    "programme": _all_distinct,
+    "seats": lambda column: (
+        column.is_numeric() and not re.search(_PROGRAMME, words_of(column.name))
+    ),
+}
+
+
+class Roles:
+    """Each role, with the header that the rules give for it, if they do."""
+
+    def __init__(self, given: Columns) -> None:
+        def role(key: str, what: str, usual: str, example: str) -> Role:
+            named = getattr(given, key)
+            named = named if isinstance(named, str) else None
+            likely = _LIKELY.get(key, lambda _: False)
+            return Role(
+                what, usual, example, f"[columns] {key} = {{}}", named, f"columns.{key}", likely
+            )
+
+        self.id = role("id", "the applicant's id", _APPLICANT, "id")
+        self.name = role("name", "the applicant's name", f"((full|{_PERSON}) )?name", "name")
+        self.choices = role("choices", "the choices", f"({_CHOICE})(s|es)?", "choices")
+        self.programme = role("programme", "the programme's id", f"{_PROGRAMME}|id", "programme")
+        self.programme_name = role(
+            "programme_name", "the programme's name", f"(({_COURSE}) )?name", "name"
+        )
+        seats = "((total|number of|no of) )?(seats|capacity|intake|places)"
+        self.seats = role("seats", "the number of seats", seats, "seats")
+        self.institute = role("institute", "the institute", "institute|institution", "institute")
+        # The other tables may call an id whatever its own table calls it.
+        applicant = f"{_APPLICANT}|{re.escape(words_of(given.id or 'id'))}"
+        programme = f"{_PROGRAMME}|{re.escape(words_of(given.programme or 'code'))}"
+        self.choice_applicant = role("choice_applicant", "the applicant", applicant, "applicant")
+        self.choice_programme = role("choice_programme", "the programme", programme, "programme")
+        rank = "((choice|preference) )?(rank|order)|(choice|preference)( (no|number))?"
+        self.choice_rank = role("choice_rank", "the choice's rank", rank, "rank")
+        self.applicant = Role("the applicant", applicant, "applicant")
+        self.held_programme = Role("the programme", programme, "programme")
+        self.pool = Role("the pool", "pool", "pool")
+        self.response = Role("the response", "response|answer|reply|decision", "response")
+
+    def applicants_fit(self) -> Fit:
+        def about_choices(header: str) -> object:
+            return choice_number(header) or grid_parts(header) or self.choices.matches(header)
+
+        score = Role("a score", f"{HIGH_FIRST}|{LOW_FIRST}", "score")
+        own = fit_of([self.id], [about_choices, score.matches, self.name.matches])
+        choices = (self.choice_programme, self.choice_rank)
+
+        def fit(headers: Sequence[str]) -> int:
+            # A workbook's other sheets have ids too.
+            is_choices = all(any(map(role.matches, headers)) for role in choices)
+            foreign = is_choices or any(map(self.seats.matches, headers))
+            return (
+                min(own(headers), 1)
+                if foreign and not any(map(about_choices, headers))
+                else own(headers)
+            )
+
+        return fit
+
+    def programmes_fit(self) -> Fit:
+        specific = Role("a programme", _PROGRAMME, "programme")
+        return fit_of([self.programme, self.seats], [specific.matches])
+
+    def choices_fit(self) -> Fit:
+        return fit_of([self.choice_applicant, self.choice_programme, self.choice_rank])

@@ -1,0 +1,66 @@
+"""The lines of a classic input, forgiving how they were saved, and remembering their numbers."""
+
+import re
+import unicodedata
+
+from whogets.decoding import decode
+from whogets.errors import Findings, InputError, Problem
+from whogets.text import counted, quoted
+
+_WHOLE = re.compile(r"[+-]?\d{1,18}")
+
+
+class Lines:
+    def __init__(self, data: bytes, file: str) -> None:
+        self.file, self.findings = file, Findings()
+        text = unicodedata.normalize("NFC", decode(data, file, self.findings))
+        numbered = enumerate(
+            (line.strip() for line in re.split("\r\n|\r|\n", text.rstrip("\x1a"))), 1
+        )
+        self._lines = [(number, line) for number, line in numbered if line]
+        self._next = 0
+        self.number = 0
+        """Of the line that was taken last."""
+
+    def problem(self, message: str, line: int | None = None, value: str | None = None) -> Problem:
+        return Problem(message, "bad line", self.file, line=line or self.number, value=value)
+
+    def take(self, what: str) -> str:
+        if self._next == len(self._lines):
+            ends = "ends here" if self._lines else "is empty"
+            raise InputError(
+                self.problem(f"the input {ends}. Add a line with {what}.", self.number + 1)
+            )
+        self.number, line = self._lines[self._next]
+        self._next += 1
+        return line
+
+    def counts(self, how_many: int, what: str) -> list[int]:
+        """A line of whole numbers from 0 up. No numbers make a blank line, which was skipped."""
+        words = self.take(what).split() if how_many else []
+        if len(words) != how_many:
+            expected = counted(how_many, "number")
+            raise InputError(
+                self.problem(f"expected {expected} ({what}), but found {len(words):,}.")
+            )
+        numbers = [self.whole(word, self.number, what) for word in words]
+        self.findings.raise_problems()
+        return numbers
+
+    def whole(self, word: str, line: int, what: str, *, signed: bool = False) -> int:
+        if _WHOLE.fullmatch(word) and (signed or int(word) >= 0):
+            return int(word)
+        kind = "a whole number" if signed else "a whole number from 0 up"
+        self.findings.add(
+            self.problem(f"expected {kind} for {what}, not {quoted(word)}.", line, word)
+        )
+        return 0
+
+    def rest(self, count: int, noun: str, stated_on: int) -> list[tuple[int, str]]:
+        """All the remaining lines with their numbers. There should be `count` of them."""
+        lines = self._lines[self._next :]
+        if len(lines) != count:
+            found = counted(len(lines), "line follows", "lines follow")
+            message = f"announces {counted(count, noun)}, but {found}. Correct one or the other."
+            self.findings.add(self.problem(message, stated_on))
+        return lines

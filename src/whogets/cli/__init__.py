@@ -1,0 +1,77 @@
+"""Private. The command line: arguments in, one library call, text out.
+
+Each command imports what it needs only when it runs, so `--help` and `classic` start at once.
+"""
+
+import os
+import sys
+from contextlib import suppress
+
+import click
+
+from whogets._version import __version__
+from whogets.cli import admissions, classic, demo, results
+from whogets.cli.terminal import complain
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # in the order that a newcomer needs them
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="whogets")
+def whogets() -> None:
+    """Who gets what, and why. To see it work, try: whogets demo"""
+
+
+for _command in (
+    demo.demo,
+    admissions.init,
+    admissions.admit,
+    results.why,
+    results.verify,
+    admissions.diff,
+    classic.classic,
+):
+    whogets.add_command(_command)
+
+
+def run(arguments: list[str]) -> int:
+    """The exit status: 0 done, 1 a check failed, 2 bad input or usage, 130 interrupted."""
+    from whogets.checks import CheckFailed
+    from whogets.errors import InputError
+
+    try:
+        with whogets.make_context("whogets", arguments) as context:
+            whogets.invoke(context)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.ClickException as error:
+        error.show()
+        return 2
+    except InputError as error:
+        complain(str(error))
+        return 2
+    except CheckFailed as error:
+        complain(str(error))
+        return 1
+    except KeyboardInterrupt:
+        complain("Stopped. Nothing was left half written.")
+        return 130
+    return 0
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            ascii_only = stream.encoding.lower() in ("ascii", "ansi_x3.4-1968")
+            reconfigure(encoding="utf-8" if ascii_only else None, errors="backslashreplace")
+    status = 0
+    with suppress(BrokenPipeError):  # The reader has seen enough, as `head` does.
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+        sys.stderr.flush()
+    # Every file is closed by now. Python's own exit would first free gigabytes piece by piece,
+    # and after Ctrl-C would wait for polars' threads.
+    os._exit(status)

@@ -1,0 +1,56 @@
+"""`demo`."""
+
+import shlex
+from importlib.resources import files
+from pathlib import Path
+
+import click
+
+from whogets.cli.terminal import answer
+from whogets.text import printable
+
+# Each job's command, and what to try next. {} stands for the demo's folder.
+_DEMOS = {
+    "admit": (
+        "admit {}/applicants.csv {}/programmes.csv --rules {}/rules.toml",
+        ["why {}/result A17", "verify {}/result"],
+    ),
+}
+
+
+@click.command()
+@click.argument("job", type=click.Choice(list(_DEMOS)), default="admit")
+@click.option("--out", metavar="DIR", help="Where to put the files.  [default: whogets-demo]")
+@click.pass_context
+def demo(context: click.Context, job: str, out: str | None) -> None:
+    """Write made-up sample files, and run them.
+
+    Files that are there already are kept, so you can edit them and run this again.
+    """
+    from whogets.errors import InputError, Problem
+
+    folder = Path(out or ("whogets-demo" if job == "admit" else f"whogets-demo-{job}"))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for sample in (files("whogets") / "samples" / job).iterdir():
+            if not (folder / sample.name).exists():
+                (folder / sample.name).write_bytes(sample.read_bytes())
+    except OSError as error:
+        message = f"can't be written ({error.strerror}). Choose another folder with --out."
+        raise InputError(Problem(message, "result folder", str(folder))) from None
+
+    def arguments(command: str) -> list[str]:
+        return [word.replace("{}", folder.as_posix()) for word in command.split()]
+
+    def shown(command: str) -> str:
+        return printable(f"  whogets {shlex.join(arguments(command))}")
+
+    command, next_steps = _DEMOS[job]
+    command += " --out {}/result --force"
+    answer(
+        f"The sample files in {printable(str(folder))} are made up. Running:\n{shown(command)}\n"
+    )
+    program = context.find_root().command
+    with program.make_context("whogets", arguments(command)) as inner:
+        program.invoke(inner)
+    answer("\n".join(["\nEdit the files and run that again, or try:", *map(shown, next_steps)]))

@@ -1,0 +1,35 @@
+"""`why` and `verify`, which work on a result folder."""
+
+import click
+
+import whogets
+from whogets.cli.terminal import answer, progress
+
+
+@click.command()
+@click.argument("result")
+@click.argument("id_", metavar="ID")
+@click.option("--json", "as_json", is_flag=True, help="Print the facts as JSON, for programs.")
+def why(result: str, id_: str, as_json: bool) -> None:
+    """Explain one applicant's or package's outcome."""
+    import json
+
+    reasons = whogets.load(result).why(id_)
+    answer(json.dumps(reasons.to_dict(), indent=2) if as_json else reasons)
+
+
+@click.command()
+@click.argument("result")
+@click.option(
+    "--allocation", metavar="FILE", help="Check this allocation, made elsewhere, instead."
+)
+def verify(result: str, allocation: str | None) -> None:
+    """Check a result again, from the files that people see."""
+    with progress() as stage:
+        loaded = whogets.load(result)
+        stage("verify")
+        if allocation is not None and not isinstance(loaded, whogets.Result):
+            raise click.UsageError("--allocation goes only with the result of an admission.")
+        verdict = loaded.verify() if allocation is None else loaded.verify(allocation)
+    answer(verdict)
+    raise click.exceptions.Exit(0 if verdict else 1)

@@ -1,0 +1,110 @@
+"""Answers go to standard output. Notices, errors and progress go to standard error."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from whogets.text import printable
+
+if TYPE_CHECKING:
+    from whogets.publish.result import JobResult
+
+F = TypeVar("F", bound=Callable[..., Any])
+_STAGES = {
+    "read": "Reading the tables",
+    "rank": "Ranking",
+    "solve": "Allocating",
+    "tabulate": "Working out the results",
+    "verify": "Verifying",
+    "write": "Writing the result",
+}
+_PATIENCE_SECONDS = 1.0
+
+
+def answer(text: object) -> None:
+    with suppress(BrokenPipeError):  # A closed pipe mustn't change the exit status.
+        sys.stdout.write(f"{text}\n")
+        sys.stdout.flush()
+
+
+def _to_stderr(text: str, colour: str) -> None:
+    coloured = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
+    with suppress(BrokenPipeError):
+        click.echo(click.style(text, fg=colour) if coloured else text, err=True)
+
+
+def complain(text: str) -> None:
+    _to_stderr(text, "red")
+
+
+def notify(notices: Iterable[str]) -> None:
+    for notice in notices:
+        _to_stderr(f"Notice: {notice}", "yellow")
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """Show the stage of work that runs past a second, on a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    stages, done = ["read"], threading.Event()
+
+    def show() -> None:
+        if done.wait(_PATIENCE_SECONDS):
+            return
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, SpinnerColumn, TimeElapsedColumn
+
+        columns = (SpinnerColumn(), "{task.description:<24}", BarColumn(), TimeElapsedColumn())
+        console = Console(stderr=True)
+        with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task("", total=len(_STAGES))
+            while not done.is_set():
+                step = list(_STAGES).index(stages[-1])
+                bar.update(task, description=_STAGES[stages[-1]], completed=step + 0.5)
+                done.wait(0.1)
+
+    thread = threading.Thread(target=show, daemon=True)
+    thread.start()
+    try:
+        yield stages.append
+    finally:
+        done.set()
+        thread.join()
+
+
+def result_options(default_out: str | None) -> Callable[[F], F]:
+    """`--out` and `--force`."""
+    out = click.option(
+        "--out", metavar="DIR", default=default_out, show_default=True, help="The result folder."
+    )
+    force = click.option("--force", is_flag=True, help="Replace an earlier result in that folder.")
+    return lambda command: out(force(command))
+
+
+def run_job(
+    job: Callable[[Callable[[str], None]], "JobResult"],
+    out: str | None,
+    *,
+    force: bool,
+    earlier: str | None = None,
+) -> None:
+    """Run a job, save its result and print its summary. A bad `--out` is refused first."""
+    with progress() as stage:
+        from whogets.publish.folder import check_destination
+
+        if out is not None:
+            check_destination(Path(out), force=force, earlier=Path(earlier) if earlier else None)
+        result = job(stage)
+        if out is not None:
+            stage("write")
+            result.save(out, force=force)
+    notify(result.notices)
+    answer(result if out is None else f"{result}\nThe result is in: {printable(out)}")
