@@ -24,7 +24,7 @@ def opening_seats(
 ) -> Ints:
     """Transferred seats stay transferred, so a pool can't be cut below what it gave away."""
     seats: Ints = sizes.seats + start.received - start.given
-    for pool in np.flatnonzero(seats < 0)[:1000].tolist().tolist():
+    for pool in np.flatnonzero(seats < 0)[:1000].tolist():
         message = (
             f"{_place(market, rules, pool)} gave {counted(start.given[pool], 'seat')} away in "
             f"earlier rounds, and would now be left with {seats[pool]:,}. Give it "
