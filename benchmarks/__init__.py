@@ -1,0 +1,1 @@
+"""Speed as ratios to other programs, all measured in one run. See docs/performance.md."""

@@ -1,0 +1,30 @@
+"""python -m benchmarks [regional] [national] [classic] [putaway] [peers]"""
+
+import compileall
+import math
+import sys
+import tempfile
+from pathlib import Path
+
+import whogets
+from benchmarks import admissions, peers, putaway
+
+SUITES = {
+    "regional": admissions.regional,
+    "national": admissions.national,
+    "classic": admissions.classic,
+    "putaway": putaway.figures,
+    "peers": peers.figures,
+}
+
+if not set(sys.argv[1:]) <= set(SUITES):
+    sys.exit(__doc__)
+compileall.compile_dir(Path(whogets.__file__).parent, quiet=1)  # as any installed package is
+print("| Work | Measured | Target |\n|---|---|---|")
+for suite in sys.argv[1:] or SUITES:
+    with tempfile.TemporaryDirectory(prefix="whogets-benchmark-") as folder:
+        for work, measured, limit, unit in SUITES[suite](Path(folder)):
+            digits = 0 if measured >= 100 or not measured % 1 else 2
+            figure = unit if math.isnan(measured) else f"{measured:,.{digits}f} {unit}".strip()
+            target = "" if limit is None else f"{limit:,}" + ", missed" * int(measured > limit)
+            print(f"| {work} | {figure} | {target} |", flush=True)
