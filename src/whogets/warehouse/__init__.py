@@ -1,0 +1,1 @@
+"""Private. The put-away job: packages into racks."""
