@@ -14,6 +14,17 @@ Bools: TypeAlias = NDArray[np.bool_]
 _BLOCK = 1 << 17
 
 
+def gather(values: Ints, index: Ints) -> Ints:
+    """`values[index]`, several times faster when the index is long and narrower than 64 bits."""
+    if len(index) <= _BLOCK:
+        return values.take(index)
+    gathered = np.empty(len(index), values.dtype)
+    for first in range(0, len(index), _BLOCK):
+        portion = slice(first, first + _BLOCK)
+        values.take(index[portion], out=gathered[portion], mode="wrap")
+    return gathered
+
+
 def runs(first: Ints, stop: Ints) -> Ints:
     """The ranges `first[i]:stop[i]`, one after another."""
     lengths = stop - first

@@ -1,11 +1,13 @@
 """Private. Work on a second core. NumPy, polars and hashlib let go of Python's lock."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import TypeVar
 
+S = TypeVar("S")
 T = TypeVar("T")
+_WORTH_A_THREAD = 500_000
 
 
 def start(work: Callable[[], T]) -> Callable[[], T]:
@@ -23,3 +25,20 @@ def start(work: Callable[[], T]) -> Callable[[], T]:
 
     threading.Thread(target=run, daemon=True).start()
     return future.result
+
+
+def each(work: Callable[[S], T], items: Sequence[S], size: int) -> list[T]:
+    """`map`, shared between two threads once the `size` of the data makes that worth it."""
+    if size < _WORTH_A_THREAD:
+        return [work(item) for item in items]
+    results: dict[int, T] = {}
+    waiting = iter(range(len(items)))
+
+    def drain() -> None:
+        for index in waiting:
+            results[index] = work(items[index])
+
+    other = start(drain)
+    drain()
+    other()
+    return [results[index] for index in range(len(items))]

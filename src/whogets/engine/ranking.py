@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whogets.arrays import Bools, Ints
+from whogets.arrays import Bools, Ints, gather
 
 
 class Ranks(NamedTuple):
@@ -15,7 +15,8 @@ class Ranks(NamedTuple):
     span: int
 
     def take(self, index: Ints | slice) -> "Ranks":
-        return Ranks(self.values[index], self.span)
+        values = self.values[index] if isinstance(index, slice) else gather(self.values, index)
+        return Ranks(values, self.span)
 
     def dense(self) -> "Ranks":
         distinct, values = np.unique(self.values, return_inverse=True)

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import polars as pl
 
-from whogets.arrays import Bools, Ints
+from whogets.arrays import Bools, Ints, gather
+from whogets.background import each
 from whogets.errors import Findings, Problem
 from whogets.text import fold
 
@@ -54,8 +56,7 @@ class Column:
 
     def spread(self, per_text: Ints) -> Ints:
         """From one value for each distinct text to one for each cell."""
-        spread: Ints = per_text[self.codes]
-        return spread
+        return gather(per_text, self.codes)
 
     @cached_property
     def folded(self) -> list[str]:
@@ -63,7 +64,8 @@ class Column:
         return [fold(text) for text in self.texts]
 
     def take(self, rows: Ints | slice) -> "Column":
-        return replace(self, codes=self.codes[rows])
+        codes = self.codes[rows] if isinstance(rows, slice) else gather(self.codes, rows)
+        return replace(self, codes=codes)
 
     def pruned(self) -> "Column":
         """With the texts that no cell holds any more blanked, so that nobody judges them."""
@@ -74,17 +76,24 @@ class Column:
 
 def encode(frame: pl.LazyFrame) -> list[Column]:
     """Stream a frame of text into columns, without ever holding all of its strings."""
-    categories = {name: pl.Categories.random() for name in frame.collect_schema()}
     # Polars keeps a set of categories only while a series uses it. This one also takes code 0.
-    blanks = {name: pl.Series([""], dtype=pl.Categorical(of)) for name, of in categories.items()}
-    codes = frame.select(
+    blanks = {
+        name: pl.Series([""], dtype=pl.Categorical(pl.Categories.random()))
+        for name in frame.collect_schema()
+    }
+    encoded = frame.select(
         pl.nth(index).cast(blank.dtype).to_physical().fill_null(0)
         for index, blank in enumerate(blanks.values())
     ).collect()
-    return [
-        Column(name, codes.drop_in_place(name).to_numpy(), of.to_series().fill_null("").alias(""))
-        for name, of in categories.items()
-    ]
+    columns = []
+    for name, blank in blanks.items():
+        codes = encoded.drop_in_place(name)
+        count = cast(int, codes.max() or 0) + 1
+        texts = pl.int_range(count, dtype=pl.UInt32, eager=True).cat.to(blank.dtype, strict=False)
+        narrow = pl.UInt8 if count <= 1 << 8 else pl.UInt16 if count <= 1 << 16 else pl.UInt32
+        texts = texts.cast(pl.String).fill_null("").alias("")
+        columns.append(Column(name, codes.cast(narrow).to_numpy(), texts))
+    return columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,10 +124,10 @@ class Table:
         return {fold(column.name): column for column in reversed(self.columns)}
 
     def without(self, *dropped: Column | None) -> "Table":
-        return replace(self, columns=tuple(each for each in self.columns if each not in dropped))
+        return replace(self, columns=tuple(c for c in self.columns if c not in dropped))
 
     def with_column(self, old: Column, new: Column) -> "Table":
-        return replace(self, columns=tuple(new if each is old else each for each in self.columns))
+        return replace(self, columns=tuple(new if c is old else c for c in self.columns))
 
     def take(self, rows: Ints | slice) -> "Table":
         numbers = self.row_numbers
@@ -126,8 +135,8 @@ class Table:
             numbers = numbers[rows]
         else:
             numbers = rows + numbers.start if isinstance(numbers, range) else numbers[rows]
-        columns = tuple(column.take(rows).pruned() for column in self.columns)
-        return replace(self, columns=columns, row_numbers=numbers)
+        columns = each(lambda column: column.take(rows).pruned(), self.columns, len(self))
+        return replace(self, columns=tuple(columns), row_numbers=numbers)
 
     def problem(
         self,
