@@ -24,6 +24,7 @@ _NOT_WESTERN = re.compile(
     r"|[a-z][À-ÞŠŽŒŸ]"  # a capital inside a word
     r"|[^\W\d][ƒ‚„†‡ˆ‰˜‹›¡-©«¬¯±³¶¸¹¼-¿×÷][^\W\d]|[£¥¯ƒ\ufffd][^\W\d]|\ufffd"  # a sign for a letter
 )
+_GUESSED = "A file was not UTF-8, so its encoding was guessed."
 _SAVE_AS_UTF8 = 'Save it again as UTF-8 (in a spreadsheet, "CSV UTF-8").'
 
 
@@ -71,10 +72,11 @@ def decode(data: bytes, file: str, findings: Findings, legacy: str | None = None
     if legacy is None and (word := re.search(r"\w{0,20}[^\x00-\x7f]\w{0,20}", text[:1_000_000])):
         findings.notice(
             f"{file} is not UTF-8, so its encoding was guessed: {encoding}, which reads "
-            f"{quoted(word[0])}. If that is wrong: {_SAVE_AS_UTF8}"
+            f"{quoted(word[0])}. If that is wrong: {_SAVE_AS_UTF8}",
+            _GUESSED,
         )
     elif legacy is None:
-        findings.notice(f"{file} is not UTF-8, so its encoding was guessed: {encoding}.")
+        findings.notice(f"{file} is not UTF-8, so its encoding was guessed: {encoding}.", _GUESSED)
     return text
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from whogets.text import counted, printable, quoted
 
 _SHOWN = 20
+_WITHHELD = "A notice about the input files is left out here. It is in run.json."
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class Findings:
     def __init__(self) -> None:
         self.problems: list[Problem] = []
         self.notices: list[str] = []
+        self.public_notices: list[str] = []
         self._omitted: Counter[str] = Counter()
 
     def add(self, problem: Problem) -> None:
@@ -77,10 +79,15 @@ class Findings:
         if of > len(kept):
             self._omitted[kept[0].kind] += of - len(kept)
 
-    def notice(self, message: str | Problem) -> None:
-        """Something that the user should know, which doesn't stop the run."""
+    def notice(self, message: str | Problem, public: str = _WITHHELD) -> None:
+        """Something that the user should know, which doesn't stop the run.
+
+        `public` says it for a report that anyone may read: with no file's name and no one's cell.
+        """
         if (text := printable(str(message))) not in self.notices:
             self.notices.append(text)
+        if public not in self.public_notices:
+            self.public_notices.append(public)
 
     @contextmanager
     def carrying_on(self) -> Iterator[None]:

@@ -15,6 +15,11 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def fold_name(name: str) -> str:
+    """The same for the name of a column, score or flag: `min_maths` is `Min Maths` too."""
+    return fold(name.replace("_", " ")) or name
+
+
 def printable(text: str) -> str:
     """The text on one line, with anything that a terminal would act on spelt out."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)

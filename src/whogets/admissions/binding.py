@@ -19,7 +19,7 @@ from whogets.tables.decimals import clean_counts, clean_decimals
 from whogets.tables.headers import words_of
 from whogets.tables.ids import refuse_error_cells
 from whogets.tables.table import Column, Table
-from whogets.text import did_you_mean, fold, listed, quoted
+from whogets.text import did_you_mean, fold, fold_name, listed, quoted
 
 Kind = Literal["count", "number", "quantity", "yes or no", "text"]
 """A quantity is a number or a date."""
@@ -98,7 +98,7 @@ def unknown_names(
     derived = [*rules.scores, *rules.flags]
     for use in uses(rules):
         known = programmes if use.of_programme else [*values, *derived]
-        count = sum(fold(name) == fold(use.name) for name in known)
+        count = sum(fold_name(name) == fold_name(use.name) for name in known)
         if count > 1:
             message = f"{quoted(use.name)} is the name of two columns, scores or flags. Rename one."
         elif count == 0:
@@ -127,7 +127,7 @@ class Cleaner:
             all_uses, key=lambda use: ("count", "number", "quantity", use.kind).index(use.kind)
         ):
             numeric = use.kind in ("count", "number", "quantity")
-            what = (fold(use.name), use.of_programme, numeric or use.kind)
+            what = (fold_name(use.name), use.of_programme, numeric or use.kind)
             if what not in done and (found := self._find(use.name, use.of_programme)):
                 done.add(what)
                 index, column = found
@@ -181,7 +181,8 @@ class Cleaner:
             if fold(value) not in held:
                 hint = did_you_mean(value, found[1].texts.head(2000))
                 message = f"nobody has the value {quoted(value)}. {hint}".strip()
-                self._findings.notice(Problem(message, KIND, self._file, key=use.key))
+                public = f"The rules ask for a value of {quoted(use.name)} that nobody has."
+                self._findings.notice(Problem(message, KIND, self._file, key=use.key), public)
 
     def _check_derived(self, use: Use, test: Test) -> None:
         is_flag = self._rules.flag(use.name) is not None

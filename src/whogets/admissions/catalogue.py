@@ -13,6 +13,7 @@ from whogets.tables.table import Column, Table
 from whogets.text import did_you_mean, fold, listed, quoted
 
 BLANK, UNKNOWN = -1, -2
+SKIPPED = "Choices that are not among the programmes were skipped."
 _SEPARATORS = (";", "|", "\n", ",")
 _SUGGESTIONS = 40  # each one scans every programme, and only the first problems are shown
 
@@ -26,6 +27,8 @@ class Catalogue:
         self._shared = {name for name, count in counts.items() if count > 1}
         self._index = {fold(n): i for i, n in enumerate(self._names) if fold(n) not in self._shared}
         self._index |= {fold(each): index for index, each in enumerate(ids)} | {"": BLANK}
+        every = [*ids, *self._names]
+        self._holds = {each: any(each in name for name in every) for each in (*_SEPARATORS, " ")}
         self._seen: dict[str, int] = {}
         self._hints: dict[str, str] = {}
 
@@ -39,26 +42,27 @@ class Catalogue:
                 self._seen[text] = found
         return found
 
-    def split(self, cell: str, separators: tuple[str, ...] = _SEPARATORS) -> list[str]:
-        """The choices in one cell. A name may hold a separator, so only unknown text is split."""
-        if cell in self._seen:
+    def split(self, cell: str) -> list[str]:
+        """The choices in one cell. A name may hold a separator, so each is tried in turn."""
+        readings = []
+        for separator in (each for each in _SEPARATORS if each in cell):
+            pieces = cell.split(separator)
+            if not self._holds[separator] and all(piece in self._seen for piece in pieces):
+                return pieces
+            readings.append(self._rejoined(pieces, separator))
+            if UNKNOWN not in map(self.find, readings[-1]):
+                return readings[-1]
+        if self.find(cell) != UNKNOWN:
             return [cell]
-        for place, separator in enumerate(separators):
-            if separator in cell:
-                pieces = cell.split(separator)
-                if all(piece in self._seen for piece in pieces) and len(pieces) > 2:
-                    return pieces
-                rest = separators[place + 1 :]
-                parts = self._rejoined(pieces, separator)
-                return [choice for part in parts for choice in self.split(part, rest)]
-        words = cell.split()
-        known = [self.find(word) != UNKNOWN for word in words]
-        if self.find(cell) == UNKNOWN and (all(known) or (any(known) and not self._has_spaces())):
-            return words
-        return [cell]
+        if not readings and not self._holds[" "] and max(map(self.find, cell.split())) >= 0:
+            return cell.split()
+        return [choice for part in (readings or [[cell]])[0] for choice in self._mixed(part)]
 
-    def _has_spaces(self) -> bool:
-        return any(" " in key for key in self._index)
+    def _mixed(self, text: str) -> list[str]:
+        """Split at every separator and space, but only if that explains all of the text."""
+        words = re.split(r"[;|,\s]+", text)
+        explained = self.find(text) == UNKNOWN and UNKNOWN not in map(self.find, words)
+        return words if explained else [text]
 
     def _rejoined(self, pieces: list[str], separator: str) -> list[str]:
         """With neighbours put together again where they make a name, such as `Art, Design`."""
@@ -100,7 +104,7 @@ class Catalogue:
         if self.skips:
             skipped = sorted({name.strip() for names in unknown.values() for name in names})
             message = f"skipped as not among the programmes: {listed(skipped)}."
-            findings.notice(table.problem(message, "unknown programme", column))
+            findings.notice(table.problem(message, "unknown programme", column), SKIPPED)
             codes = [c for c in codes if any(fold(name) in self._shared for name in unknown[c])]
         table.report_texts(
             findings,

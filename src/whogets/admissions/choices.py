@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from whogets.admissions.catalogue import UNKNOWN, Catalogue
+from whogets.admissions.catalogue import SKIPPED, UNKNOWN, Catalogue
 from whogets.admissions.roles import Roles, choice_number, grid_parts, place_in
 from whogets.arrays import Bools, Ints, blocks, owners, runs, starts_of
 from whogets.errors import Findings, InputError
@@ -59,7 +59,7 @@ def choice_columns(
 def _names_programmes(column: Column, catalogue: Catalogue) -> bool:
     sample = column.texts.filter(column.texts != "").head(50)
     known = [catalogue.find(name) >= 0 for text in sample for name in catalogue.split(text)]
-    return sum(known) * 2 > len(known)
+    return any(known) and sum(known) * 2 >= len(known)
 
 
 def _numbered_columns(table: Table) -> list[Column]:
@@ -138,7 +138,7 @@ def _from_grid(
             problem = table.problem(catalogue.complaint(name), "unknown programme", column)
             if catalogue.skips:
                 message = f"skipped as not among the programmes: {quoted(name)}."
-                findings.notice(replace(problem, message=message))
+                findings.notice(replace(problem, message=message), SKIPPED)
             else:
                 findings.add(problem)
     ranks = np.stack([_ranks(table, column, findings) for column in columns], axis=1)
@@ -291,4 +291,5 @@ def _repeats(starts: Ints, wanted: Ints, programmes: int) -> Ints:
 def _notice_repeats(table: Table, row: int, programme: str, count: int, findings: Findings) -> None:
     message = f"{quoted(programme)} is chosen again, and counts at its first place"
     message += f" ({counted(count, 'repeated choice')} in all)." if count > 1 else "."
-    findings.notice(table.problem(message, "repeated choice", row=row))
+    public = f"A programme chosen twice counts at its first place ({count:,} in all)."
+    findings.notice(table.problem(message, "repeated choice", row=row), public)

@@ -12,7 +12,7 @@ from whogets.market import YES, Market
 from whogets.rules.model import Bound, Condition, Rules, Test, Weight
 from whogets.tables.numbers import Numbers
 from whogets.tables.table import Column
-from whogets.text import fold
+from whogets.text import fold, fold_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +102,7 @@ class Criteria:
         if not self.is_derived(name):
             numbers = self.market.numbers(self.market.value_column(name)[1])
             return Quantity(numbers, self.cells(name).codes)
-        if fold(name) not in self._derived:
+        if fold_name(name) not in self._derived:
             if self._many_each() and not depends_on(self.market, self.rules, name):
                 derived = Quantity(self.per_applicant.quantity(name).spread(), self.pairs.applicant)
             elif (weights := self.rules.score(name)) is not None:
@@ -110,8 +110,8 @@ class Criteria:
             else:
                 holds = self.holds(self.rules.flag(name) or {})
                 derived = Quantity(Numbers(np.arange(2), np.zeros(2, bool)), holds.view(np.int8))
-            self._derived[fold(name)] = derived
-        return self._derived[fold(name)]
+            self._derived[fold_name(name)] = derived
+        return self._derived[fold_name(name)]
 
     def given(self, value: Bound) -> Numbers:
         """A bound or a weight: one number for every pair, or each pair's programme's own."""

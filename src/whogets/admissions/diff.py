@@ -15,7 +15,7 @@ from whogets.errors import InputError, Problem
 from whogets.publish.csv import as_text, write_csv
 from whogets.publish.plain import SCREEN_ROWS, plain_table
 from whogets.tables.ids import natural_order, positions
-from whogets.text import did_you_mean, fold, joined, listed, quoted
+from whogets.text import did_you_mean, fold, fold_name, joined, listed, quoted
 
 _KINDS = {
     "gain": GAINS,
@@ -43,10 +43,13 @@ class Diff:
         target, header = Path(path), ",".join(COLUMNS).encode()
         draft = target.with_name(f".{target.name}.whogets-new")
         try:
+            if any((folder / "run.json").exists() for folder in target.resolve().parents[:2]):
+                message = "is inside a result, which is never changed. Choose another place."
+                raise InputError(Problem(message, "usage", str(path)))
             if target.exists():
                 with target.open("rb") as stream:
                     first = stream.readline(1000).removeprefix(codecs.BOM_UTF8)
-                if not first.startswith(header) or (target.parent / "run.json").exists():
+                if not first.startswith(header):
                     message = "exists already, and is not an earlier diff. Choose another name."
                     raise InputError(Problem(message, "usage", str(path)))
             with draft.open("wb") as stream:
@@ -109,7 +112,7 @@ def _groups(by: str, applicants: pl.Series, *records: Record) -> pl.Series:
     for record in records:
         frame = record.store.frame("applicants")
         known += [header for header in frame.columns if header not in (ID, CHOICES, *known)]
-        for header in (header for header in frame.columns if fold(header) == fold(by)):
+        for header in (header for header in frame.columns if fold_name(header) == fold_name(by)):
             rows = pl.Series(positions(applicants, frame[ID])).replace(-1, None)
             values = frame[header].cast(pl.String).gather(rows)
             groups = values if groups is None else values.fill_null(groups)

@@ -10,7 +10,7 @@ from whogets.admissions import choices as layouts
 from whogets.admissions.binding import Cleaner, Use, unknown_names, uses, with_ranking
 from whogets.admissions.catalogue import Catalogue
 from whogets.admissions.roles import Roles
-from whogets.errors import Findings, Problem
+from whogets.errors import Findings, InputError, Problem
 from whogets.market import Market
 from whogets.rules.model import Rules
 from whogets.tables.headers import Role
@@ -18,7 +18,7 @@ from whogets.tables.ids import check_ids, distinct_rows
 from whogets.tables.layout import Fit
 from whogets.tables.read import Source, peek_headers, read_table
 from whogets.tables.table import Column, Table
-from whogets.text import fold
+from whogets.text import fold_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,7 @@ class _Reader:
             self.findings.raise_problems()
         assert bound is not None and lists is not None and ids is not None and catalogue
         people, values, courses = bound
-        if all(fold(use.name) != fold(self.headers["id"]) for use in uses(self.rules)):
+        if all(fold_name(use.name) != fold_name(self.headers["id"]) for use in uses(self.rules)):
             people = people.without(people.column(self.headers["id"]))  # `ids` has them
         market = Market(
             ids,
@@ -107,6 +107,10 @@ class _Reader:
         with self.findings.carrying_on():
             encoding = self.rules.input.encoding
             table = read_table(source, label, fit, self.findings, most_rows=most, encoding=encoding)
+            if not len(table) and label != "choices":
+                raise InputError(
+                    table.problem("has a header, but is empty below it. Add rows.", "empty")
+                )
             self.sources[label] = table.without(*table.columns)
             return table
         return None
@@ -154,10 +158,6 @@ class _Reader:
         return self._by_id(table, column, "Give each programme one row.", folded=True)
 
     def _by_id(self, table: Table, column: Column, remedy: str | None, *, folded: bool) -> Table:
-        if not len(table):
-            self.findings.add(
-                table.problem("has a header, but is empty below it. Add rows.", "empty")
-            )
         check_ids(table, column, self.findings)
         return table.take(distinct_rows(table, column, self.findings, remedy, folded=folded))
 

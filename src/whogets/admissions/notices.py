@@ -40,7 +40,7 @@ def notice_effects_of_earlier_rounds(
     def notice(where: Bools, message: str) -> None:
         if where.any():
             places = [_place(market, rules, pool) for pool in np.flatnonzero(where).tolist()]
-            findings.notice(f"{message}: {joined(places)}.")
+            findings.notice(text := f"{message}: {joined(places)}.", public=text)
 
     staying = start.held[keeps_seat(start) & (start.held == outcome.pool)]
     holders = np.bincount(staying, minlength=len(outcome.seats))

@@ -158,7 +158,8 @@ class _Opener:
         too_late = self.said[numbers[rows]] == Response.WITHDRAW
         for row in rows[too_late & (given[rows] != Response.WITHDRAW)][:5].tolist():
             message = f"{quoted(who[row])} withdrew in an earlier round, and stays withdrawn."
-            findings.notice(table.problem(message, "response", what, row))
+            public = "Those who withdrew in an earlier round stay withdrawn, whatever they now say."
+            findings.notice(table.problem(message, "response", what, row), public)
         self.answered = numbers[rows[~too_late]]
         self.said[self.answered] = given[rows[~too_late]]
 
@@ -171,10 +172,12 @@ class _Opener:
         withdrawn = response == Response.WITHDRAW
         response[~holds & ~withdrawn] = Response.NONE
         if len(idle := self.answered[response[self.answered] == Response.NONE]):
-            self.findings.notice(
+            said_of_all = (
                 f"{counted(len(idle), 'response')} had no effect in this round, coming from "
-                f"applicants who hold no seat, such as {quoted(self.ids[int(idle[0])])}."
+                "applicants who hold no seat"
             )
+            example = quoted(self.ids[int(idle[0])])
+            self.findings.notice(f"{said_of_all}, such as {example}.", f"{said_of_all}.")
         if (response == Response.SLIDE).any() and "institute" not in self.market.headers:
             message = (
                 'the response "slide" needs each programme\'s institute. Add a column '

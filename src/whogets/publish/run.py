@@ -45,6 +45,8 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     """The header, or headers, that were taken for each role."""
     checks: tuple[Check, ...] = ()
     notices: tuple[str, ...] = ()
+    public_notices: tuple[str, ...] = ()
+    """The same, in words that name no person and no file."""
     details: dict[str, Any] = {}
     """Whatever else a job has to say of its run."""
     workbook: bool = False

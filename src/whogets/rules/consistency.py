@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from whogets import limits
 from whogets.rules.model import Rules
-from whogets.text import did_you_mean, fold, listed, quoted
+from whogets.text import did_you_mean, fold, fold_name, listed, quoted
 
 Mistakes = Iterator[tuple[str, str]]
 
@@ -26,7 +26,7 @@ def inconsistencies(rules: Rules) -> Mistakes:
 
 
 def _repeated(names: Iterable[str]) -> list[str]:
-    return [name for name, count in Counter(map(fold, names)).items() if count > 1]
+    return [name for name, count in Counter(map(fold_name, names)).items() if count > 1]
 
 
 def _cycle(graph: Mapping[str, Iterable[str]]) -> str | None:
@@ -57,7 +57,7 @@ def _scores_and_flags(rules: Rules) -> Mistakes:
     uses: dict[str, list[str]] = {}
     for section, defined in (("scores", rules.scores), ("flags", rules.flags)):
         for name, parts in defined.items():
-            uses[fold(name)] = [fold(part) for part in parts]
+            uses[fold_name(name)] = [fold_name(part) for part in parts]
             if not parts:
                 yield f"{section}.{name}", "is empty. Give it at least one column."
     if cycle := _cycle(uses):

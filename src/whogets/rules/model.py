@@ -7,7 +7,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct, field
 
-from whogets.text import fold
+from whogets.text import fold, fold_name
 
 Bound: TypeAlias = Decimal | datetime | str
 """A number, a date, or a column of the programmes table."""
@@ -159,7 +159,11 @@ class Rules(Section, frozen=True):
         return self.leftover.place != "none"
 
     def score(self, name: str) -> dict[str, Weight] | None:
-        return next((each for key, each in self.scores.items() if fold(key) == fold(name)), None)
+        return next(
+            (each for key, each in self.scores.items() if fold_name(key) == fold_name(name)), None
+        )
 
     def flag(self, name: str) -> Condition | None:
-        return next((each for key, each in self.flags.items() if fold(key) == fold(name)), None)
+        return next(
+            (each for key, each in self.flags.items() if fold_name(key) == fold_name(name)), None
+        )

@@ -17,7 +17,7 @@ from whogets.errors import Findings, InputError, Problem
 from whogets.rules.consistency import inconsistencies
 from whogets.rules.model import Rules, Section
 from whogets.rules.values import READERS, shown, written
-from whogets.text import did_you_mean, joined, listed, quoted
+from whogets.text import did_you_mean, fold, joined, listed, quoted
 
 RulesSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 KIND = "rules"
@@ -106,12 +106,19 @@ def _convert(value: Any, kind: Any, key: str, mistakes: list[tuple[str, str]]) -
             if origin is None:
                 return _section(value, kind, key, mistakes)
             return {str(k): _convert(v, inner[1], f"{key}.{k}", mistakes) for k, v in value.items()}
-        return msgspec.convert(value, kind)
+        return msgspec.convert(value if str in (kind, *inner) else _keyword(value), kind)
     except msgspec.ValidationError:
         mistakes.append((key, _wrong_value(value, kind)))
     except ValueError as error:
         mistakes.append((key, str(error)))
     return None
+
+
+def _keyword(value: object) -> object:
+    """A keyword may be in any letter case, and a whole number in quotes."""
+    if not isinstance(value, str):
+        return value
+    return int(value) if re.fullmatch("[0-9]{1,18}", value) else fold(value)
 
 
 def _section(given: Mapping[str, Any], kind: Any, key: str, mistakes: list[tuple[str, str]]) -> Any:

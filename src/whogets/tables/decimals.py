@@ -18,7 +18,7 @@ _DIGITS = f"[0-9]{{1,{limits.DIGITS}}}"
 _SIMPLE = f"^(-?{_DIGITS}([.,]{_DIGITS})?)?$"
 _EITHER_WAY = r"^-?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 _SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'", "٫": ".", "٬": "'", "٪": "%"})
-_NUMBER = re.compile(r"([+-]?) ?([0-9.,' ]*[0-9][.,]?)(?:[Ee]([+-]?[0-9]{1,3}))? ?(%?)")
+_NUMBER = re.compile(r"([+-]?) ?([0-9.,' ]*[0-9][.,]?)(?:[Ee]([+-]?[0-9]{1,3}))? ?%?")
 # Groups of three, or India's groups of two before a last three.
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:([.,' ])[0-9]{3}(?:\1[0-9]{3})*|(?:,[0-9]{2})+,[0-9]{3})")
 _OTHER = {".": ",", ",": "."}
@@ -41,9 +41,9 @@ def simplified(text: str) -> tuple[str, str] | None:
     found = _NUMBER.fullmatch(ascii_digits(text))
     if not found:
         return None
-    sign, body, exponent, percent = found.groups("")
+    sign, body, exponent = found.groups("")
     sign = sign.strip("+")
-    if re.fullmatch(_EITHER_WAY, body) and not exponent and not percent:
+    if re.fullmatch(_EITHER_WAY, body) and not exponent:
         return sign + body, ""
     if _GROUPED.fullmatch(body) and not re.fullmatch(_EITHER_WAY, body):
         whole, mark, fraction = body, _OTHER.get(body[-4], ""), ""
@@ -97,7 +97,8 @@ def clean_decimals(
                         f"decimal mark too, set: {setting.format(mark)}",
                         "decimal mark",
                         column,
-                    )
+                    ),
+                    f"A {_MARK_NAMES[mark]} before three digits was read as marking thousands.",
                 )
         elif mark == "," or whole:
             table.report_texts(
@@ -111,7 +112,8 @@ def clean_decimals(
         elif _looks_like_thousands(texts, unsure):
             message = f"{quoted(example)} is read with a decimal point. If the point marks "
             message += f"thousands, set: {setting.format(',')}"
-            findings.notice(table.problem(message, "decimal mark", column))
+            public = "A point before three digits was read as a decimal point."
+            findings.notice(table.problem(message, "decimal mark", column), public)
     return replace(column, texts=texts.str.replace(",", ".", literal=True), stored_numbers=True)
 
 
@@ -132,7 +134,7 @@ def _simplify(table: Table, column: Column, findings: Findings) -> tuple[pl.Seri
         table.report_texts(findings, "percentage", column, bare, lambda t: f"{quoted(t)} {remedy}")
         if column.stored_numbers:
             message = 'percentages are read as they are shown, so "85%" is 85, not 0.85.'
-            findings.notice(table.problem(message, "percentage", column))
+            findings.notice(table.problem(message, "percentage", column), message.capitalize())
     return texts, {each[1] for each in read if each and each[1]}
 
 

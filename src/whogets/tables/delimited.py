@@ -62,6 +62,7 @@ class _Dialect:
 
     def __init__(self, head: bytes, file: str, fit: Fit) -> None:
         self._file = file
+        self._old_mac_lines = re.search(rb"\r[^\n]", head) is not None
         stated = _SEP_LINE.match(head)
         self._skipped = stated.end() if stated else 0  # a spreadsheet doesn't count that line
         text = head[self._skipped :].decode("utf-8-sig", "replace")
@@ -77,7 +78,7 @@ class _Dialect:
 
     def stream(self, source: Path | bytes) -> list[Column] | None:
         """The columns, at polars' speed; or None if the file is too irregular for it."""
-        if not 0 < self._width <= limits.COLUMNS:
+        if self._old_mac_lines or not 0 < self._width <= limits.COLUMNS:
             return None
         frame = pl.scan_csv(
             source,

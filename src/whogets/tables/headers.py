@@ -8,7 +8,7 @@ from functools import lru_cache
 from whogets.errors import InputError
 from whogets.tables.layout import Fit
 from whogets.tables.table import Column, Setting, Table
-from whogets.text import did_you_mean, fold, listed, quoted
+from whogets.text import did_you_mean, fold, fold_name, listed, quoted
 
 
 @lru_cache(maxsize=4096)
@@ -38,7 +38,7 @@ class Role:
 
     def matches(self, header: str) -> bool:
         if self.given is not None:
-            return fold(header) == fold(self.given)
+            return fold_name(header) == fold_name(self.given)
         return re.fullmatch(self.usual, words_of(header)) is not None
 
     def find(self, table: Table) -> Column | None:
@@ -51,7 +51,7 @@ class Role:
         if len(found) > 1:
             names = [column.name for column in found]
             remedy = "Rename all but one."
-            if self.setting and len(set(map(fold, names))) > 1:
+            if self.setting and len(set(map(fold_name, names))) > 1:
                 remedy = f"Say which, as in: {self._set_to(names[0])}"
             message = f"the columns {listed(names)} could each be {self.what}. {remedy}"
             raise InputError(

@@ -115,7 +115,8 @@ def distinct_rows(
         elif len(repeats):
             message = f"{quoted(column[repeats[0]])} is repeated, and the lowest row counts"
             message += f" ({len(repeats):,} repeats in all)." if len(repeats) > 1 else "."
-            findings.notice(table.problem(message, "repeated id", column, int(repeats[0])))
+            public = f"Where an id was repeated, the lowest row counts ({len(repeats):,} in all)."
+            findings.notice(table.problem(message, "repeated id", column, int(repeats[0])), public)
         usable &= keys.is_last_distinct()
     rows: Ints = usable.arg_true().to_numpy().astype(np.int64)[natural_order(ids.filter(usable))]
     return rows

@@ -17,6 +17,7 @@ Fit = Callable[[Sequence[str]], int]
 
 _TOTALS = {"total", "totals", "grand total", "overall total", "total seats", "totale", "totaal"}
 _TOTALS |= {"gesamt", "summe", "sum total", "итого", "всего", "合計", "合计", "average"}
+_NO_VALUE = r"^([-–—=_]*|```\w*)$"  # a ruled line, or the fence around a table copied from a chat
 _FIGURE_SIGNS = str.maketrans("", "", " ,.%-+'")
 
 
@@ -75,7 +76,7 @@ def split_header(table: Table, fit: Fit) -> Table:
 
 def drop_blank_rows_and_repeated_headers(table: Table) -> Table:
     named = [column for column in table.columns if column.name]
-    blank = _rows_where(table.columns, lambda column: column.texts == "")
+    blank = _rows_where(table.columns, lambda column: column.texts.str.contains(_NO_VALUE))
     # With one column, a row that equals the header may as well be somebody's id.
     repeats = _rows_where(named, lambda c: c.texts == c.name) if len(named) > 1 else blank[:0]
     if not len(blank) + len(repeats):
@@ -106,7 +107,7 @@ def drop_totals_row(table: Table, findings: Findings) -> Table:
     if words[0] != cells[0] and table.columns[0][last]:
         return table
     message = f"taken for a totals row ({quoted(words[0])}), and left out."
-    findings.notice(table.problem(message, "totals row", row=last))
+    findings.notice(table.problem(message, "totals row", row=last), "A totals row was left out.")
     return table.take(slice(last))
 
 
@@ -126,7 +127,8 @@ def drop_unnamed_columns(table: Table, header_cells: int, findings: Findings) ->
         else:
             findings.notice(
                 f"{table.file}: column {index + 1} has no header, so its values "
-                f"(such as {quoted(column[rows[0]])}) are not used."
+                f"(such as {quoted(column[rows[0]])}) are not used.",
+                "A column with no header was not used.",
             )
     return replace(table, columns=tuple(column for column in table.columns if column.name))
 

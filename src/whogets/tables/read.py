@@ -147,5 +147,6 @@ def _from_workbook(path: Path, wanted: str | None, fit: Fit, findings: Findings)
         )
         raise InputError(Problem(message, "sheet", file))
     if sum(its[0] > 0 for its in merits) > 1:
-        findings.notice(f"{file}: took the sheet {quoted(str(best[0].sheet))}, which fits best.")
+        message = f"{file}: took the sheet {quoted(str(best[0].sheet))}, which fits best."
+        findings.notice(message, "Of a workbook's sheets, the one that fits best was taken.")
     return best[0]

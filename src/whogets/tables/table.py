@@ -11,7 +11,7 @@ import polars as pl
 from whogets.arrays import Bools, Ints, gather
 from whogets.background import each
 from whogets.errors import Findings, Problem
-from whogets.text import fold
+from whogets.text import fold, fold_name
 
 _PROBLEMS_KEPT = 1000
 Setting = tuple[str, object] | None
@@ -117,11 +117,11 @@ class Table:
 
     def column(self, name: str) -> Column | None:
         """The first column with this header, whatever its letter case."""
-        return self._by_header.get(fold(name))
+        return self._by_header.get(fold_name(name))
 
     @cached_property
     def _by_header(self) -> dict[str, Column]:
-        return {fold(column.name): column for column in reversed(self.columns)}
+        return {fold_name(column.name): column for column in reversed(self.columns)}
 
     def without(self, *dropped: Column | None) -> "Table":
         return replace(self, columns=tuple(c for c in self.columns if c not in dropped))
