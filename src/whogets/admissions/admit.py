@@ -17,6 +17,7 @@ from whogets.errors import Findings, InputError, Problem
 from whogets.publish.csv import as_text
 from whogets.publish.result import describe_run
 from whogets.publish.run import Progress, Run, Stopwatch
+from whogets.publish.sheets import refuse_if_too_long, wants_workbook
 from whogets.publish.store import Store
 from whogets.rules.read import RulesSource, as_dict, name_of, read_rules
 from whogets.tables.read import Source
@@ -56,6 +57,8 @@ def admit(
         given = before.rules if before and rules is None else read_rules(rules, findings)
         intake = take_in(applicants, programmes, choices, given, file, findings)
         market, in_force = intake.market, intake.rules
+        if wants_workbook(xlsx, intake.sources.values()):
+            refuse_if_too_long("allocation", len(market.applicant_ids))
         for problem in leftover.objections(market, in_force, file):
             findings.add(problem)
         opening = open_round(intake, before, held, responses, findings)

@@ -9,6 +9,7 @@ import polars as pl
 
 from whogets.admissions.reasons import explain
 from whogets.admissions.record import Record
+from whogets.admissions.report import outline
 from whogets.admissions.roles import Roles
 from whogets.admissions.summary import summary
 from whogets.admissions.wording import Explanation
@@ -16,6 +17,7 @@ from whogets.checks import Verdict
 from whogets.errors import Findings, InputError, Problem
 from whogets.publish.csv import as_text
 from whogets.publish.folder import TEMPLATE
+from whogets.publish.outline import Outline
 from whogets.publish.result import JobResult
 from whogets.publish.store import Store
 from whogets.tables.headers import Role, fit_of
@@ -114,6 +116,9 @@ class Result(JobResult):
 
     def __str__(self) -> str:
         return summary(self._record)
+
+    def _outline(self) -> Outline:
+        return outline(self._record)
 
     def _tables(self) -> dict[str, pl.DataFrame]:
         record = self._stored

@@ -1,5 +1,6 @@
 """What the results of all three jobs have in common."""
 
+import copy
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
@@ -10,11 +11,14 @@ from typing import IO, Any, ClassVar
 import polars as pl
 from msgspec.structs import replace
 
+from whogets.background import start
 from whogets.checks import Check, CheckFailed, Verdict, judged
 from whogets.errors import Findings, InputError, Problem
 from whogets.publish.csv import as_text, write_csv
 from whogets.publish.folder import TEMPLATE, Writer, write_folder
+from whogets.publish.outline import Outline
 from whogets.publish.run import Input, Run, Stopwatch, Written
+from whogets.publish.sheets import refuse_if_too_long, wants_workbook
 from whogets.publish.store import Store, path_of
 from whogets.tables.read import read_table
 from whogets.tables.table import Table
@@ -42,8 +46,22 @@ class JobResult(ABC):
         """What the independent check found when this was run."""
         return Verdict(self._store.run.checks)
 
+    @property
+    def columns(self) -> dict[str, str | list[str]]:
+        """Which header, or headers, the run took for each role."""
+        return copy.deepcopy(self._store.run.columns)
+
     @abstractmethod
     def __str__(self) -> str: ...
+
+    def _repr_html_(self) -> str:
+        from whogets.publish.report import notebook_html
+
+        return notebook_html(self._outline(), self._store.run)
+
+    def _outline(self) -> Outline:
+        """What the report, the workbook's summary and a notebook say."""
+        return Outline(self._JOB, "", [], [], None, [], "")  # type: ignore[arg-type]
 
     @abstractmethod
     def _tables(self) -> dict[str, pl.DataFrame]:
@@ -58,16 +76,34 @@ class JobResult(ABC):
         it is added when the run asked for it, or when an input was a workbook.
         """
         self._refuse_if_edited()
-        run, watch = self._store.run, Stopwatch(None)
+        run, watch, tables = self._store.run, Stopwatch(None), self._tables()
         stored = {name: self._store.frame(name) for name in self._store.names}
         writers: dict[str, Writer] = {path_of(n): partial(_parquet, f) for n, f in stored.items()}
-        writers |= {file: partial(write_csv, frame) for file, frame in self._tables().items()}
+        writers |= {file: partial(write_csv, frame) for file, frame in tables.items()}
+        if run.workbook if xlsx is None else xlsx:
+            # Answers typed into a sheet would be lost when the result is next replaced.
+            sheets = {file: frame for file, frame in tables.items() if file != TEMPLATE}
+            for file, frame in sheets.items():
+                refuse_if_too_long(file.removesuffix(".csv"), len(frame))
+            writers["result.xlsx"] = partial(self._write_workbook, sheets)
+        report = start(self._report)  # Python's work, while polars writes the tables.
+        writers["report.html"] = lambda stream: stream.write(report())
 
         def describe(files: dict[str, Written]) -> Run:
             return replace(run, files=files, seconds=run.seconds | {"write": watch.elapsed()})
 
         write_folder(Path(path), writers, describe, force=force, earlier=self._earlier)
         self._home = Path(path).resolve()
+
+    def _report(self) -> bytes:
+        from whogets.publish.report import report_html
+
+        return report_html(self._outline(), self._store.run).encode()
+
+    def _write_workbook(self, sheets: Mapping[str, pl.DataFrame], stream: IO[bytes]) -> None:
+        from whogets.publish.workbook import write_workbook
+
+        write_workbook(self._outline(), self._store.run, sheets, stream)
 
     def _published(self, file: str) -> Table:
         """A CSV file of the result's folder, as people now see it."""
@@ -141,7 +177,8 @@ def describe_run(
         inputs=inputs,
         checks=verdict.checks,
         notices=tuple(findings.notices),
-        workbook=xlsx or any(table.sheet for table in tables.values()),
+        public_notices=tuple(findings.public_notices),
+        workbook=wants_workbook(xlsx, tables.values()),
         seconds=watch.seconds,
         **more,
     ).sealed()
