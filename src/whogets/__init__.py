@@ -17,6 +17,10 @@ if _TYPE_CHECKING:
     from whogets.admissions.wording import Explanation
     from whogets.checks import Check, CheckFailed, Verdict
     from whogets.errors import InputError, Problem
+    from whogets.reading.pace import pace
+    from whogets.reading.result import PaceResult
+    from whogets.warehouse.result import StowResult
+    from whogets.warehouse.stow import stow
 
 __all__ = [
     "Check",
@@ -24,14 +28,18 @@ __all__ = [
     "Diff",
     "Explanation",
     "InputError",
+    "PaceResult",
     "Problem",
     "Result",
+    "StowResult",
     "Verdict",
     "__version__",
     "admit",
     "diff",
     "init",
     "load",
+    "pace",
+    "stow",
 ]
 
 # Each name is imported when it is first used, so `import whogets` loads neither NumPy nor polars.
@@ -44,6 +52,10 @@ _HOMES = {
     "admissions.wording": ["Explanation"],
     "checks": ["Check", "CheckFailed", "Verdict"],
     "errors": ["InputError", "Problem"],
+    "reading.pace": ["pace"],
+    "reading.result": ["PaceResult"],
+    "warehouse.result": ["StowResult"],
+    "warehouse.stow": ["stow"],
 }
 
 if not _TYPE_CHECKING:

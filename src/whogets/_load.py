@@ -7,7 +7,7 @@ from typing import Any
 import whogets
 from whogets.publish.store import Store
 
-_RESULTS = {"admit": "Result"}
+_RESULTS = {"admit": "Result", "stow": "StowResult", "pace": "PaceResult"}
 
 
 def load(path: str | os.PathLike[str]) -> Any:

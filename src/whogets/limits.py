@@ -20,3 +20,7 @@ APPLICANTS = 4_000_000
 POOLS = 500_000  # programmes times the pools of each
 SEATS = 10**12
 MINIMUMS_PER_POOL = 12
+
+PACKAGES = 2_000_000
+RACKS = 200_000
+RESPONSES = 200_000  # to a form, and names on a roster

@@ -10,7 +10,7 @@ from contextlib import suppress
 import click
 
 from whogets._version import __version__
-from whogets.cli import admissions, classic, demo, results
+from whogets.cli import admissions, classic, demo, pace, results, stow
 from whogets.cli.terminal import complain
 
 
@@ -32,6 +32,8 @@ for _command in (
     results.why,
     results.verify,
     admissions.diff,
+    stow.stow,
+    pace.pace,
     classic.classic,
 ):
     whogets.add_command(_command)

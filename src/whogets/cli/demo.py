@@ -15,6 +15,18 @@ _DEMOS = {
         "admit {}/applicants.csv {}/programmes.csv --rules {}/rules.toml",
         ["why {}/result A17", "verify {}/result"],
     ),
+    "stow": (
+        "stow {}/packages.csv {}/racks.csv",
+        [
+            "why {}/result P7",
+            "stow {}/packages.csv {}/racks.csv --fit best --out {}/best",
+            "verify {}/result",
+        ],
+    ),
+    "pace": (
+        "pace {}/form.csv --pages 180 --days 14 --class ENG1D-2 --roster {}/roster.csv",
+        ["why {}/result Hana", "verify {}/result"],
+    ),
 }
 
 

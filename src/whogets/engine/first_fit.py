@@ -9,6 +9,7 @@ left alone when an item is placed, and redrawn only once it has sent a search th
 """
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from math import inf
 
 import numpy as np
@@ -26,6 +27,9 @@ class _Node:
     children: list["_Node"]
     xs: list[float]
     ys: list[float]
+    number: int
+    places: int
+    """A leaf's bin, and how many more items its count allows."""
 
     @classmethod
     def leaf(cls, number: int, places: int, x: int, y: int) -> "_Node":
@@ -67,14 +71,23 @@ class _Node:
         return None
 
 
-def first_fit(items: Items, bins: Bins) -> Ints:
-    """Each item's bin, or `NOWHERE`."""
+def _searches(items: Items, bins: Bins) -> Iterator[tuple[_Node, int, int]]:
+    """For each item, its group's tree and its two sizes. The trees share their leaves."""
     leaves = [_Node.leaf(number, *free) for number, free in enumerate(bins.free(items).T.tolist())]
     members, groups = bins.by_group(), items.group.tolist()
     trees = {group: _Node.over([leaves[n] for n in members[group]]) for group in set(groups)}
+    return zip(map(trees.__getitem__, groups), *items.needs[1:].tolist(), strict=True)
+
+
+def fits_alone(items: Items, bins: Bins) -> list[bool]:
+    """Whether some bin would take each item, if it came first."""
+    return [y <= tree.ys[bisect_left(tree.xs, x)] for tree, x, y in _searches(items, bins)]
+
+
+def first_fit(items: Items, bins: Bins) -> Ints:
+    """Each item's bin, or `NOWHERE`."""
     homes = []
-    for x, y, group in zip(*items.needs[1:].tolist(), groups, strict=True):
-        tree = trees[group]
+    for tree, x, y in _searches(items, bins):
         if y <= tree.ys[bisect_left(tree.xs, x)] and (leaf := tree.find(x, y)):
             leaf.places -= 1
             leaf.xs[0] -= x

@@ -1,0 +1,1 @@
+"""Private. The reading-pace job: who will finish the book."""

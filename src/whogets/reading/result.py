@@ -1,0 +1,46 @@
+"""A reading-pace result, whether it was just run or loaded from its folder.
+
+docs/reading-pace.md describes its stored tables. They are a released format: add, never change.
+"""
+
+import polars as pl
+
+from whogets.checks import Verdict
+from whogets.publish.explanation import Reasons
+from whogets.publish.result import JobResult
+from whogets.reading.wording import explain, summary
+from whogets.verify.reading import check_readers
+
+
+class PaceResult(JobResult):
+    """Who will finish the book."""
+
+    _JOB = "pace"
+
+    @property
+    def readers(self) -> pl.DataFrame:
+        """As readers.csv: a row for each response in the form's order, then those missing."""
+        self._refuse_if_edited()
+        return self._store.frame("readers").clone()
+
+    def why(self, name: str) -> Reasons:
+        """What came of each answer under one name. It names nobody else."""
+        return explain(self.readers, self._store.run.rules, str(name))
+
+    def verify(self) -> Verdict:
+        """Check this result again, from its CSV file if it was loaded from a folder."""
+        store = self._store
+        readers = store.frame("readers")
+        if not store.is_as_written("readers.csv"):
+            table = self._published("readers.csv")
+            readers = pl.DataFrame({column.name: column.values() for column in table.columns})
+        checks = check_readers(
+            store.frame("responses"), store.frame("roster"), store.run.rules, readers
+        )
+        return Verdict((*checks, self._check_unedited()) if store.folder else tuple(checks))
+
+    def __str__(self) -> str:
+        return summary(self.readers, self._store.run)
+
+    def _tables(self) -> dict[str, pl.DataFrame]:
+        return {"readers.csv": self._store.frame("readers")}

@@ -1,0 +1,69 @@
+"""The columns of a form's export and of a roster. A header may be a whole question."""
+
+from whogets.tables.headers import Role
+from whogets.tables.table import Column
+
+
+def _saying(*patterns: str, never: str) -> str:
+    """Any header that holds all of these patterns as whole words, and not that one."""
+    return "".join(rf"(?=.*\b({each})\b)" for each in patterns) + rf"(?!.*\b({never})\b).*"
+
+
+_CLASS = "class|classroom|section|group|period|course|homeroom"
+_PERSON = "student|pupil|reader"
+_SURNAME = "(last|family|second) ?name|surname"
+_WHOLE_NAME = f"(first|given|full)( ?name)?|name (and )?({_SURNAME})"
+_DAILY = "(a|per|each|every|pages?) (day|night|evening)|daily|nightly|ppd"
+_SO_FAR = "already|so far|to date|until now|up to now|have you read"
+_NAME = "|".join(
+    [
+        f"({_PERSON})s?|who are you",
+        _saying(_WHOLE_NAME, "(first|full|sur)?names?", never="parent|teacher|guardian"),
+        _saying(
+            "names?",
+            never=f"{_SURNAME}|{_CLASS}|book|teacher|parent|guardian|user|school|file|author",
+        ),
+    ]
+)
+_SURNAME_ALONE = _saying(_SURNAME, never=f"{_WHOLE_NAME}|parent|teacher|guardian|author")
+_CLASS_CODE = _saying(f"({_CLASS})(code|id)?", never="pages?|books?|read|enjoy|like|comments?")
+
+FORM = {
+    "name": Role("the reader's name", _NAME, "name"),
+    "pace": Role(
+        "the pages read a day",
+        "|".join(
+            [
+                "pages|(reading )?(pace|speed|rate)|ppd|daily reading",
+                _saying("pages?", _DAILY, never="weeks?|weekly|minutes|hours"),
+            ]
+        ),
+        "pages per day",
+        likely=Column.is_numeric,
+    ),
+    "surname": Role("the reader's surname", _SURNAME_ALONE, "surname"),
+    "class": Role("the class code", _CLASS_CODE, "class"),
+    "read": Role(
+        "the pages read already",
+        "|".join(
+            [
+                "(pages )?(read|done|finished)|current page",
+                "already read|read already|read so far",
+                "(what|which) page (are you|have you).*",
+                _saying("pages", _SO_FAR, never=f"{_DAILY}|left|remaining"),
+            ]
+        ),
+        "pages read",
+    ),
+    "timestamp": Role(
+        "the time of the answer",
+        "time ?stamp|(completion|submission|submit) (time|date)|(date )?submitted( at| on)?"
+        "|date( (and )?time)?",
+        "timestamp",
+    ),
+}
+ROSTER = {
+    "roster_name": Role("the student's name", _NAME, "name"),
+    "roster_surname": Role("the student's surname", _SURNAME_ALONE, "surname"),
+    "roster_class": Role("the class code", _CLASS_CODE, "class"),
+}

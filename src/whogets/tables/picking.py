@@ -1,0 +1,71 @@
+"""Pick a table's columns for a job that has no rules file, where `--column` names odd ones."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from whogets.errors import Findings, Problem
+from whogets.tables.headers import Role, fit_of
+from whogets.tables.read import Source, read_table
+from whogets.tables.table import Column, Table
+from whogets.text import did_you_mean, fold, listed, quoted
+
+
+def refuse_unless_among(option: str, value: object, known: Collection[str], to: Findings) -> None:
+    if value not in known:
+        message = f"{option} can't be {quoted(str(value))}. Give {listed(known, 'or')}."
+        to.add(Problem(message, "usage"))
+
+
+class Picker:
+    """Reads a job's tables, and remembers what `run.json` says of them."""
+
+    def __init__(
+        self, roles: Mapping[str, Role], named: Mapping[str, str] | None, findings: Findings
+    ) -> None:
+        """`named` has the user's header for some of the roles, or "" for no column at all."""
+        named = named or {}
+        for key in [key for key in named if key not in roles]:
+            hint = did_you_mean(str(key), roles) or f"The roles are {', '.join(roles)}."
+            findings.add(Problem(f"--column has no role {quoted(str(key))}. {hint}", "usage"))
+        self._findings = findings
+        self._roles = {
+            key: replace(
+                role, setting=f"--column {key}={{}}", key=f"columns.{key}", given=named.get(key)
+            )
+            for key, role in roles.items()
+        }
+        self.headers: dict[str, str] = {}
+        self.sources: dict[str, Table] = {}
+
+    def read(
+        self, source: Source, label: str, needs: list[str], wants: list[str], most_rows: int
+    ) -> tuple[Table, dict[str, Column]]:
+        """The table, and its columns by role. A role that can't be filled goes to the findings."""
+        roles = {key: self._roles[key] for key in needs}
+        roles |= {key: self._roles[key] for key in wants if self._roles[key].given != ""}
+        wanted = [role.matches for key, role in roles.items() if key in wants]
+        fit = fit_of([roles[key] for key in needs], wanted)
+        table = read_table(source, label, fit, self._findings, most_rows=most_rows)
+        self.sources[label] = table.without(*table.columns)
+
+        named = {fold(role.given) for role in roles.values() if role.given}
+        unnamed = table.without(*(c for c in table.columns if fold(c.name) in named))
+        columns: dict[str, Column] = {}
+        for key, role in roles.items():
+            among = table if role.given else _without_empty_twins(unnamed, role)
+            with self._findings.carrying_on():
+                if (column := role.require(among) if key in needs else role.find(among)) is None:
+                    continue
+                for other in [other for other, taken in columns.items() if taken is column]:
+                    message = f"can't be both {roles[other].what} and {role.what}. Rename it, or "
+                    message += "name the columns with --column."
+                    self._findings.add(table.problem(message, "ambiguous column", column))
+                columns[key], self.headers[key] = column, column.name
+        return table, columns
+
+
+def _without_empty_twins(table: Table, role: Role) -> Table:
+    """An anonymous form exports an empty "Name" beside the question that asks for one."""
+    matching = [column for column in table.columns if role.matches(column.name)]
+    empty = [column for column in matching if column.blank().all()]
+    return table.without(*empty) if len(empty) < len(matching) else table

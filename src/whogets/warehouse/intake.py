@@ -1,0 +1,179 @@
+"""Read packages and racks into clean tables of text, finding every problem that can be found."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from whogets import limits
+from whogets.errors import Findings
+from whogets.tables.decimals import clean_counts, clean_decimals
+from whogets.tables.ids import check_ids, distinct_rows, refuse_error_cells
+from whogets.tables.picking import Picker
+from whogets.tables.read import Source
+from whogets.tables.table import Column, Table
+from whogets.text import listed, quoted
+from whogets.warehouse.roles import PACKAGES, RACKS, unit_of
+
+_DECIMAL = '--decimal "{}"'
+_LIMITS = ("capacity", "max_weight", "max_volume")
+_NOT_NUMBERS = ("id", "rack", "zone", "rack_zone")
+
+
+class Intake(NamedTuple):
+    packages: pl.DataFrame
+    racks: pl.DataFrame
+    by_id: pl.Series
+    """The packages' rows, in the order of their ids."""
+    picker: Picker
+
+
+@dataclass
+class _Picked:
+    table: Table
+    columns: dict[str, Column]
+
+    def frame(self, names: Mapping[str, str]) -> pl.DataFrame:
+        """These roles' columns under these names, all blank where there is none."""
+        nothing = pl.repeat(None, len(self.table), dtype=pl.String, eager=True)
+        cells = {key: column.values() for key, column in self.columns.items()}
+        return pl.DataFrame({name: cells.get(key, nothing) for key, name in names.items()})
+
+
+def take_in(
+    packages: Source,
+    racks: Source,
+    named: Mapping[str, str] | None,
+    decimal: str | None,
+    findings: Findings,
+) -> Intake:
+    """Raises `InputError` with every problem in either table."""
+    picker, goods, shelves = Picker(PACKAGES | RACKS, named, findings), None, None
+    with findings.carrying_on():
+        needs, wants = ["id", "weight", "priority"], ["volume", "zone"]
+        goods = _Picked(*picker.read(packages, "packages", needs, wants, limits.PACKAGES))
+    with findings.carrying_on():
+        shelves = _Picked(*picker.read(racks, "racks", ["rack"], list(RACKS)[1:], limits.RACKS))
+
+    read = [each for each in (goods, shelves) if each]
+    commas = any(_has_decimal_commas(each) for each in read)
+    for each in read:
+        _clean(each, decimal, findings, commas=commas)
+    by_id = _rows_by_id(goods, "id", "package", findings)
+    _rows_by_id(shelves, "rack", "rack", findings)
+    if goods:
+        _refuse_blanks(goods, shelves, findings)
+    if shelves:
+        _refuse_no_limits(shelves, findings)
+    if goods and shelves:
+        _refuse_mixed_units(goods, shelves, findings)
+    findings.raise_problems()
+    assert goods and shelves
+
+    _notice_unused(goods, shelves, findings)
+    return Intake(
+        goods.frame({key: "package" if key == "id" else key for key in PACKAGES}),
+        shelves.frame({key: key.removeprefix("rack_") for key in RACKS}),
+        by_id,
+        picker,
+    )
+
+
+def _has_decimal_commas(picked: _Picked) -> bool:
+    numbers = (column for key, column in picked.columns.items() if key not in _NOT_NUMBERS)
+    return any(column.texts.str.contains(r"^\d+,\d\d?$").any() for column in numbers)
+
+
+def _clean(picked: _Picked, decimal: str | None, findings: Findings, *, commas: bool) -> None:
+    """Where decimals have `commas`, a limit of 1.000 is never taken for 1 without asking."""
+    table = picked.table
+    if not len(table):
+        findings.add(table.problem("has a header, but is empty below it. Add rows.", "empty"))
+    for key, column in picked.columns.items():
+        if key in ("zone", "rack_zone"):
+            refuse_error_cells(table, column, findings)
+        elif key in ("capacity", "used"):
+            picked.columns[key] = clean_counts(
+                table, column, findings, decimal, blank_allowed=True, setting=_DECIMAL
+            )
+        elif key not in _NOT_NUMBERS:
+            clean = clean_decimals(table, column, findings, decimal, whole=commas, setting=_DECIMAL)
+            picked.columns[key] = clean
+            negative = clean.texts.str.contains("^-.*[1-9]").arg_true() if key != "priority" else ()
+            table.report_texts(findings, "negative", column, negative, _is_negative)
+
+
+def _is_negative(text: str) -> str:
+    return f"{quoted(text)} is negative. Write a number from 0 up."
+
+
+def _rows_by_id(picked: _Picked | None, key: str, noun: str, findings: Findings) -> pl.Series:
+    if picked is None or key not in picked.columns:
+        return pl.Series()
+    table, column = picked.table, picked.columns[key]
+    check_ids(table, column, findings)
+    remedy = f"Give each {noun} one row, and an id of its own."
+    return pl.Series(distinct_rows(table, column, findings, remedy, folded=key == "rack"))
+
+
+def _has(picked: _Picked | None, key: str) -> bool:
+    return picked is not None and key in picked.columns and not picked.columns[key].blank().all()
+
+
+def _refuse_blanks(goods: _Picked, shelves: _Picked | None, findings: Findings) -> None:
+    """Taking a blank for 0 could overload a rack."""
+    remedies = {"weight": "Write the package's weight.", "priority": "Write a number, such as 0."}
+    if _has(goods, "volume") and _has(shelves, "max_volume"):
+        remedies["volume"] = "Write the package's volume, since racks have a limit on it."
+    for key, remedy in remedies.items():
+        if (column := goods.columns.get(key)) is not None:
+            rows, message = np.flatnonzero(column.blank()), f"is blank. {remedy}"
+            goods.table.report(findings, "blank", column, rows, lambda _, m=message: m)  # type: ignore[misc]
+
+
+def _refuse_no_limits(shelves: _Picked, findings: Findings) -> None:
+    table = shelves.table
+    reported = any(p.file == table.file and p.kind == "ambiguous column" for p in findings.problems)
+    if not reported and not any(key in shelves.columns for key in _LIMITS):
+        message = (
+            f"no column for a rack's limit among {listed(table.headers)}. Head one "
+            f'{listed(_LIMITS, "or")}, or name it, as in: --column max_weight="..."'
+        )
+        findings.add(table.problem(message, "missing column"))
+
+
+def _refuse_mixed_units(goods: _Picked, shelves: _Picked, findings: Findings) -> None:
+    for measure in ("weight", "volume"):
+        first: tuple[str, str] | None = None
+        for picked, key in (goods, ""), (shelves, "max_"), (shelves, "used_"):
+            column = picked.columns.get(key + measure)
+            if column is None or (unit := unit_of(column.name, measure)) is None:
+                continue
+            first = first or (column.name, unit)
+            if unit != first[1]:
+                message = f"is in {unit}, but {quoted(first[0])} is in {first[1]}. Use one unit."
+                findings.add(picked.table.problem(message, "units", column))
+
+
+def _notice_unused(goods: _Picked, shelves: _Picked, findings: Findings) -> None:
+    """A limit under a header that we don't know must not be passed over in silence."""
+    for picked in goods, shelves:
+        taken = {column.name for column in picked.columns.values()}
+        unused = [c.name for c in picked.table.columns if c.name not in taken and c.is_numeric()]
+        # `placed` is in a result's racks.csv, which serves as the next delivery's racks.
+        if unused := [name for name in unused if name != "placed"]:
+            message = f"the numbers in {listed(unused)} are not used. If a column matters, name "
+            message += "it with --column." + " Each row is one package." * (picked is goods)
+            findings.notice(picked.table.problem(message, "unused column"))
+    for own, theirs, effect in (
+        ("volume", "max_volume", "take no volume"),
+        ("zone", "rack_zone", "may go to any zone"),
+    ):
+        if _has(shelves, theirs) and not (
+            own in goods.columns if own == "zone" else _has(goods, own)
+        ):
+            message = f"gives no {own}, so its packages {effect}. If a column does give it, name "
+            message += f'it, as in: --column {own}="..."'
+            findings.notice(goods.table.problem(message, "unused column"))

@@ -1,0 +1,86 @@
+"""The columns that packages and racks have, and the headers that they usually go by."""
+
+import re
+
+from whogets.tables.headers import Role, words_of
+from whogets.tables.table import Column
+
+_UNITS = {
+    "weight": {
+        "kg": "kgs?|kilos?|kilograms?",
+        "g": "g|grams?",
+        "t": "t|tonnes?|tons?",
+        "lb": "lbs?|pounds?",
+        "oz": "oz|ounces?",
+    },
+    "volume": {
+        "m³": "m ?3|cbm|cubic met(?:re|er)s?",
+        "l": "l|lit(?:re|er)s?|dm ?3",
+        "cm³": "cm ?3|cc|ml",
+        "ft³": "ft ?3|cu ?ft|cubic feet",
+        "in³": "in ?3|cu ?in|cubic inches",
+    },
+}
+_KILOS, _LITRES = (f"( in)? ({'|'.join(units.values())})" for units in _UNITS.values())
+_WEIGHT, _VOLUME = "(weight|wt|mass|load)", "(volume|vol|cube)"
+_COUNT = "(packages|parcels|items|pallets|slots|places|count)"
+_NUMBER = "( ?(id|no|number|code))?"
+_USED = "(used|current|existing|occupied)"
+_ZONE = "((storage|required|temperature|temp|rack|package) )?zone"
+
+
+def _limit(measure: str, unit: str) -> str:
+    worded = f"max(imum)? ?{measure}|{measure} ?(limit|capacity|max)"
+    return f"({worded})({unit})?|(capacity|max|limit){unit}"
+
+
+def _in_use(measure: str, unit: str) -> str:
+    return f"({_USED} ?{measure}|{measure} ?(used|in use))({unit})?|used{unit}"
+
+
+def _all_distinct(column: Column) -> bool:
+    return column.cells().n_unique() == len(column)
+
+
+PACKAGES = {
+    "id": Role(
+        "the package's id",
+        f"id|(package|parcel|item|pallet|box|carton){_NUMBER}|tracking (id|no|number)|barcode",
+        "id",
+        likely=_all_distinct,
+    ),
+    "weight": Role(
+        "the package's weight",
+        f"((gross|package) )?(weight|wt|mass)({_KILOS})?|kg|lbs?",
+        "weight",
+        likely=Column.is_numeric,
+    ),
+    "priority": Role("the priority", "(priority|prio|urgency)( level)?", "priority"),
+    "volume": Role("the package's volume", f"(package )?{_VOLUME}({_LITRES})?|m3|cbm", "volume"),
+    "zone": Role("the package's zone", _ZONE, "zone"),
+}
+RACKS = {
+    "rack": Role(
+        "the rack's id", f"id|(rack|shelf|bin|bay|location){_NUMBER}", "rack", likely=_all_distinct
+    ),
+    "capacity": Role(
+        "the rack's capacity", f"capacity( {_COUNT})?|max(imum)? ?{_COUNT}|slots|places", "capacity"
+    ),
+    "max_weight": Role("the rack's weight limit", _limit(_WEIGHT, _KILOS), "max_weight"),
+    "max_volume": Role("the rack's volume limit", _limit(_VOLUME, _LITRES), "max_volume"),
+    "rack_zone": Role("the rack's zone", _ZONE, "zone"),
+    "used": Role(
+        "the count of packages there already",
+        f"used|occupied|in use|{_USED} ?({_COUNT}|capacity)|({_COUNT}|capacity) used",
+        "used",
+    ),
+    "used_weight": Role("the weight there already", _in_use(_WEIGHT, _KILOS), "used_weight"),
+    "used_volume": Role("the volume there already", _in_use(_VOLUME, _LITRES), "used_volume"),
+}
+
+
+def unit_of(header: str, measure: str) -> str | None:
+    """The unit of `weight` or `volume` that a header ends with, if it does."""
+    words = words_of(header)
+    units = _UNITS[measure].items()
+    return next((unit for unit, spelt in units if re.search(f"(^| )({spelt})$", words)), None)
