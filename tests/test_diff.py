@@ -39,7 +39,7 @@ def test_who_gains_who_loses_and_how_cutoffs_move(two):
 
 def test_the_command(two):
     out = two.run("diff a b --out moves.csv", expect=0).out
-    assert "2 gain, 1 lose" in out
+    assert "who gain: 2; who lose: 1" in out
     assert "90 -> 80" in out
     assert [row["applicant"] for row in two.rows("moves.csv")] == list("bcdef")
     assert "No differences" in two.run("diff a a --out moves.csv", expect=0).out

@@ -25,7 +25,12 @@ BLANKS = '[ranking]\nblanks = "last"\n'
 @pytest.mark.parametrize(
     ("rules", "who", "reason", "says"),
     [
-        (BLANKS, "Dee", "outranked", ["score 70", "had score 80", "2nd of 3 on the waitlist"]),
+        (
+            BLANKS,
+            "Dee",
+            "outranked",
+            ["score 70", "admitted: score 80", "2nd of 3 on the waitlist"],
+        ),
         (BLANKS, "Cal", "lost_tie", ["tied for the last seat", "lower id"]),
         (BLANKS, "Eve", "outranked", ["no score (a blank ranks last)"]),
         (f"{BLANKS}[waitlists]\nlength = 1", "Eve", "outranked", ["3rd of 3"]),
@@ -36,7 +41,7 @@ BLANKS = '[ranking]\nblanks = "last"\n'
             ["born 2008-01-03 (earlier comes first)", "born 2008-01-02"],
         ),
         (f'{BLANKS}ties = "reject-all"', "Ben", "lost_tie", ["Not all fitted"]),
-        (f'{BLANKS}ties = "reject-all"', "Dee", "outranked", ["tied group had score 80"]),
+        (f'{BLANKS}ties = "reject-all"', "Dee", "outranked", ["tied group: score 80"]),
         ('[ranking]\nblanks = "ineligible"', "Eve", "ineligible", ["their score is blank"]),
         (
             "[eligibility]\nscore = { min = 75 }",
@@ -54,9 +59,9 @@ BLANKS = '[ranking]\nblanks = "last"\n'
             BLANKS + WOMEN,
             "Ben",
             "minimum",
-            ["guaranteed to a group (women)", "on merit had score 90"],
+            ["guaranteed to a group (women)", "on merit: score 90"],
         ),
-        (BLANKS + WOMEN, "Eve", "outranked", ['minimum "women" had score 70']),
+        (BLANKS + WOMEN, "Eve", "outranked", ['minimum "women": score 70']),
     ],
 )
 def test_words(office, rules, who, reason, says):

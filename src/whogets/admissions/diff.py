@@ -15,7 +15,7 @@ from whogets.errors import InputError, Problem
 from whogets.publish.csv import as_text, write_csv
 from whogets.publish.plain import SCREEN_ROWS, plain_table
 from whogets.tables.ids import natural_order, positions
-from whogets.text import did_you_mean, fold, fold_name, joined, listed, quoted
+from whogets.text import did_you_mean, fold, fold_name, listed, quoted
 
 _KINDS = {
     "gain": GAINS,
@@ -65,13 +65,10 @@ class Diff:
         if self.applicants.is_empty() and self.cutoffs.is_empty():
             return "No differences: the seats and the cut-offs are the same."
         total = {kind: self.counts[kind].sum() for kind in _KINDS}
-        words = {"new": "are new", "gone": "are gone", "other": "moved sideways"}
-        said = [
-            f"{n:,} {words.get(kind, kind)}"
-            for kind, n in total.items()
-            if n or kind in ("gain", "lose")
-        ]
-        parts = [f"Applicants: {joined(said)}."]
+        words = {"new": "are new", "gone": "are gone", "other": "move sideways"}
+        shown = [kind for kind in _KINDS if total[kind] or kind in ("gain", "lose")]
+        said = "; ".join(f"who {words.get(kind, kind)}: {total[kind]:,}" for kind in shown)
+        parts = [f"Applicants {said}."]
         if self.counts.width > len(_KINDS):
             parts.append(_shortened(self.counts, ""))
         if len(self.applicants):

@@ -71,7 +71,14 @@ class _Case:
             "round": self.record.store.run.round,
             "held": {"programme": programme[1], "pool": pool[1]} if self.held >= 0 else None,
             "response": response.name.lower() if response else None,
-            "ranking": [{"key": key.name, "descending": key.descending} for key in ranking.keys],
+            "ranking": [
+                {
+                    "key": key.name,
+                    "descending": key.descending,
+                    "flag": bool(self.rules.flag(key.name)),
+                }
+                for key in ranking.keys
+            ],
             "ties": ranking.ties,
             "choices": list(self.choices()),
         }

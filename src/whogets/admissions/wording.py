@@ -84,7 +84,9 @@ def _sentences(pool: Json, facts: Json) -> Iterator[str]:
 
 
 def _outcome(pool: Json, facts: Json) -> str:
-    seats = "The only seat" if pool["seats"] == 1 else f"All {pool['seats']:,} seats"
+    seats = {1: "The only seat", 2: "Both seats"}.get(
+        pool["filled"], f"All {pool['filled']:,} seats"
+    )
     match pool["reason"]:
         case "placed" if pool["kept"]:
             return "They keep the seat that they held."
@@ -115,7 +117,9 @@ def _outcome(pool: Json, facts: Json) -> str:
             return f"{held} held from earlier, and a held seat is never taken away."
     if "refused_tie" in pool:
         return "A tied group above them did not fit, so it was turned away with everyone below it."
-    return f"{seats} went to {'someone' if pool['seats'] == 1 else 'applicants'} ranked above them."
+    return (
+        f"{seats} went to {'someone' if pool['filled'] == 1 else 'applicants'} ranked above them."
+    )
 
 
 def _comparison(pool: Json, facts: Json) -> Iterator[str]:
@@ -139,8 +143,8 @@ def _comparison(pool: Json, facts: Json) -> Iterator[str]:
         for line in shown.values()
     ]
     keys = keys[: max(decided, default=len(keys)) if pool["reason"] != "placed" else None]
-    yield f"They have {_values(theirs, keys, hints=True)}."
-    yield from (f"{label} had {_values(line, keys)}." for label, line in shown.items())
+    yield f"This applicant: {_values(theirs, keys, hints=True)}."
+    yield from (f"{label}: {_values(line, keys)}." for label, line in shown.items())
 
 
 def _values(values: Json, keys: list[Json], *, hints: bool = False) -> str:
@@ -148,12 +152,13 @@ def _values(values: Json, keys: list[Json], *, hints: bool = False) -> str:
         value = values[key["key"]]
         if value is None:
             return f"no {key['key']}" + (" (a blank ranks last)" if hints else "")
+        value = ("no", "yes")[int(value)] if key["flag"] else value
         order = "earlier" if "-" in value[1:] else "lower"
         return f"{key['key']} {value}" + (
             f" ({order} comes first)" if hints and not key["descending"] else ""
         )
 
-    return joined([one(key) for key in keys])
+    return ", ".join(map(one, keys))
 
 
 def _failure(failure: Json) -> str:
