@@ -17,7 +17,7 @@ import numpy as np
 from whogets.arrays import Ints
 from whogets.engine.bins import NOWHERE, Bins, Items
 
-_BRANCHES = 4
+_BRANCHES = 8
 
 
 class _Node:
@@ -86,9 +86,15 @@ def fits_alone(items: Items, bins: Bins) -> list[bool]:
 
 def first_fit(items: Items, bins: Bins) -> Ints:
     """Each item's bin, or `NOWHERE`."""
-    homes = []
+    homes, searched, least_x, least_y = [], None, 0, 0
+    leaf: _Node | None = None
     for tree, x, y in _searches(items, bins):
-        if y <= tree.ys[bisect_left(tree.xs, x)] and (leaf := tree.find(x, y)):
+        # Whatever turned the last search away turns away anything larger, so most need none.
+        larger = tree is searched and x >= least_x and y >= least_y
+        if not (larger and leaf and x <= leaf.xs[0] and y <= leaf.ys[0]):
+            searched, least_x, least_y = tree, x, y
+            leaf = tree.find(x, y) if y <= tree.ys[bisect_left(tree.xs, x)] else None
+        if leaf:
             leaf.places -= 1
             leaf.xs[0] -= x
             leaf.ys[0] = leaf.ys[0] - y if leaf.places else -1
