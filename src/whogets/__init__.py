@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from whogets._version import __version__
 
 if _TYPE_CHECKING:
+    from whogets._headers import headers
     from whogets._load import load
     from whogets.admissions.admit import admit
     from whogets.admissions.diff import Diff, diff
@@ -36,6 +37,7 @@ __all__ = [
     "__version__",
     "admit",
     "diff",
+    "headers",
     "init",
     "load",
     "pace",
@@ -44,6 +46,7 @@ __all__ = [
 
 # Each name is imported when it is first used, so `import whogets` loads neither NumPy nor polars.
 _HOMES = {
+    "_headers": ["headers"],
     "_load": ["load"],
     "admissions.admit": ["admit"],
     "admissions.diff": ["Diff", "diff"],

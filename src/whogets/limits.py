@@ -11,6 +11,9 @@ WORKBOOK_UNPACKED_BYTES = 1_000_000_000
 WORKBOOK_CELLS = 50_000_000
 SHEET_ROWS = 1_048_576  # the most that a spreadsheet opens
 
+UPLOAD_BYTES = 1_000_000_000  # all the files sent to `whogets serve` at once
+ARCHIVE_BYTES = 5_000_000_000  # an uploaded result, unpacked
+
 RULES_BYTES = 1_000_000
 RULES_NESTING = 10
 SCORES_AND_FLAGS = 100

@@ -10,7 +10,7 @@ from contextlib import suppress
 import click
 
 from whogets._version import __version__
-from whogets.cli import admissions, classic, demo, pace, results, stow
+from whogets.cli import admissions, classic, demo, pace, results, serve, stow
 from whogets.cli.terminal import complain
 
 
@@ -27,6 +27,7 @@ def whogets() -> None:
 
 for _command in (
     demo.demo,
+    serve.serve,
     admissions.init,
     admissions.admit,
     results.why,
@@ -58,6 +59,9 @@ def run(arguments: list[str]) -> int:
     except CheckFailed as error:
         complain(str(error))
         return 1
+    except MemoryError:
+        complain("There is not enough memory. Close other programs, or use a larger computer.")
+        return 2
     except KeyboardInterrupt:
         complain("Stopped. Nothing was left half written.")
         return 130

@@ -59,9 +59,9 @@ class JobResult(ABC):
 
         return notebook_html(self._outline(), self._store.run)
 
+    @abstractmethod
     def _outline(self) -> Outline:
         """What the report, the workbook's summary and a notebook say."""
-        return Outline(self._JOB, "", [], [], None, [], "")  # type: ignore[arg-type]
 
     @abstractmethod
     def _tables(self) -> dict[str, pl.DataFrame]:

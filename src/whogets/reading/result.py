@@ -7,7 +7,9 @@ import polars as pl
 
 from whogets.checks import Verdict
 from whogets.publish.explanation import Reasons
+from whogets.publish.outline import Outline
 from whogets.publish.result import JobResult
+from whogets.reading.report import outline
 from whogets.reading.wording import explain, summary
 from whogets.verify.reading import check_readers
 
@@ -41,6 +43,9 @@ class PaceResult(JobResult):
 
     def __str__(self) -> str:
         return summary(self.readers, self._store.run)
+
+    def _outline(self) -> Outline:
+        return outline(self.readers, self._store.run)
 
     def _tables(self) -> dict[str, pl.DataFrame]:
         return {"readers.csv": self._store.frame("readers")}

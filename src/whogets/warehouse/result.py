@@ -9,9 +9,11 @@ import polars as pl
 
 from whogets.checks import Verdict
 from whogets.publish.explanation import Reasons
+from whogets.publish.outline import Outline
 from whogets.publish.result import JobResult
 from whogets.verify.putaway import CLAIMED, check_placements
 from whogets.warehouse.reasons import explain
+from whogets.warehouse.report import outline
 from whogets.warehouse.stock import Stock
 from whogets.warehouse.summary import summary
 
@@ -64,6 +66,9 @@ class StowResult(JobResult):
 
     def __str__(self) -> str:
         return summary(self.placements, self.racks, self._store.run)
+
+    def _outline(self) -> Outline:
+        return outline(self.placements, self.racks, self._store.run)
 
     def _tables(self) -> dict[str, pl.DataFrame]:
         frame = self._store.frame

@@ -16,6 +16,7 @@ from whogets.engine.room_fit import fit_by_room
 from whogets.errors import Findings, Problem
 from whogets.publish.result import describe_run
 from whogets.publish.run import Progress, Stopwatch
+from whogets.publish.sheets import refuse_if_too_long, wants_workbook
 from whogets.publish.store import Store
 from whogets.tables.picking import refuse_unless_among
 from whogets.tables.read import Source
@@ -57,6 +58,8 @@ def stow(
 
     with watch.stage("read"):
         intake = take_in(packages, racks, columns, decimal, findings)
+        if wants_workbook(xlsx, intake.picker.sources.values()):
+            refuse_if_too_long("placements", len(intake.packages))
     with watch.stage("rank"):
         stock = Stock(intake.packages, intake.racks, priority_order)
     with watch.stage("solve"):

@@ -1,0 +1,53 @@
+"""What each control of a task's form offers, and what it holds."""
+
+from whogets.web.controls import Field, Slot
+from whogets.web.jobs import EARLIER, RESPONSES
+from whogets.web.task import Task
+
+
+class Form:
+    def __init__(self, task: Task) -> None:
+        self._task, self.rules = task, task.rules
+
+    @property
+    def rare_slots(self) -> list[Slot]:
+        """Those to fold away, so that a newcomer sees only the files that they need."""
+        task = self._task
+        in_use = {*task.uploads, *[RESPONSES.key] * bool({EARLIER.key, "held"} & {*task.uploads})}
+        rare = [slot for slot in task.job.slots if not slot.required and slot.key not in in_use]
+        return rare if len(rare) > 1 else []
+
+    @property
+    def columns(self) -> list[Field]:
+        """Those of the tables that have been read. A table of choices replaces their columns."""
+        headers = self._task.headers
+        return [
+            field
+            for field in self._task.job.columns
+            if headers.get(field.tables[0])
+            and not (field.role == "choices" and "choices" in headers)
+        ]
+
+    def value(self, field: Field) -> str | list[str]:
+        if self._task.job.has_rules:
+            return self.rules.value(field)
+        return self._task.typed.get(field.key, field.default)
+
+    def headers(self, field: Field) -> list[str]:
+        return [header for table in field.tables for header in self._task.headers.get(table, [])]
+
+    def options(self, field: Field) -> dict[str, str]:
+        if field.kind == "option":
+            return dict(field.options)
+        names = [*self.headers(field), *([] if field.role else self.rules.derived), *field.options]
+        blank = self.automatic(field) if field.role else "(choose)"
+        return {"": blank} | {name: name for name in names if name}
+
+    def automatic(self, field: Field) -> str:
+        """What comes of leaving a column unsaid, as far as the last run shows."""
+        if not self._task.found or self.value(field):
+            return "(find by the header)"
+        found = self._task.found.get(field.role or "")
+        if not found:
+            return "(none found)"
+        return f"{found if isinstance(found, str) else ', '.join(found)} (found)"

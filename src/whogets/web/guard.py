@@ -1,0 +1,71 @@
+"""Let in the one who started the server, and nobody else.
+
+The token is the first part of every path, so each link and form carries it and no other site can
+forge one. A cookie would be worse: browsers send those to every port of this computer.
+"""
+
+import secrets
+from collections.abc import Iterable
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from werkzeug import Request, Response
+from werkzeug.utils import redirect
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; script-src 'self'; img-src data:; "
+        "frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cache-Control": "no-store",  # or the browser would keep names on disk after we stop
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+_REFUSAL = "This page is private. Open the whole address that `whogets serve` printed last.\n"
+
+
+class Guard:
+    def __init__(self, app: WSGIApplication, port: int) -> None:
+        self._app, self._token = app, secrets.token_urlsafe(24)
+        suffix = "" if port == 80 else f":{port}"
+        self._hosts = (f"127.0.0.1{suffix}", f"localhost{suffix}")
+        self._tickets: list[str] = []
+        self.address = f"http://{self._hosts[0]}/{self._token}/"
+
+    def single_use_address(self) -> str:
+        """For starting a browser, whose command line other users of this computer can read."""
+        self._tickets.append(ticket := secrets.token_urlsafe(24))
+        return f"http://{self._hosts[0]}/{ticket}/"
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        def start(status: str, headers: list[tuple[str, str]], *error: object) -> object:
+            own = {name for name, _ in headers}
+            ours = [(name, value) for name, value in _HEADERS.items() if name not in own]
+            return start_response(status, [*headers, *ours], *error)  # type: ignore[arg-type]
+
+        return self._answerer(environ)(environ, start)  # type: ignore[arg-type]
+
+    def _answerer(self, environ: WSGIEnvironment) -> WSGIApplication:
+        key, slash, path = environ["PATH_INFO"].removeprefix("/").partition("/")
+        if self._is_from_here(Request(environ)):
+            if _same(key, self._token):
+                environ["SCRIPT_NAME"], environ["PATH_INFO"] = f"/{key}", slash + path
+                return self._app
+            if any(_same(key, ticket) for ticket in self._tickets):
+                self._tickets.clear()
+                return redirect(self.address, 303)
+        return Response(_REFUSAL, 403)
+
+    def _is_from_here(self, request: Request) -> bool:
+        """A foreign Host is a site that has pointed its own name at this computer."""
+        host, site = request.headers.get("Host"), request.headers.get("Sec-Fetch-Site")
+        return (
+            host in self._hosts
+            and request.origin in (None, f"http://{host}")
+            and (request.method in ("GET", "HEAD") or site in (None, "same-origin"))
+        )
+
+
+def _same(given: str, secret: str) -> bool:
+    return secrets.compare_digest(given.encode(), secret.encode())

@@ -1,0 +1,177 @@
+"""The three jobs: what each asks for, and its one call of the library."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import whogets
+from whogets.web import rules_form
+from whogets.web.controls import DATES, DECIMAL, NO_COLUMN, Field, Slot, column, option
+
+Settings = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    """Of its function in the library, and of its folder of samples."""
+    title: str
+    pitch: str
+    verb: str
+    subject: str
+    """What `why` is asked about."""
+    slots: tuple[Slot, ...]
+    columns: tuple[Field, ...]
+    settings: tuple[Field, ...] = ()
+    arguments: Callable[[Settings], dict[str, Any]] = lambda _: {}
+    """The call's keywords, from what was typed."""
+    sample_settings: Settings = field(default_factory=dict)
+
+    @property
+    def has_rules(self) -> bool:
+        return RULES in self.slots
+
+    def call(self, files: Mapping[str, str], typed: Settings, **more: Any) -> Any:
+        keywords = {s.keyword or s.key: files[s.key] for s in self.slots if s.key in files}
+        return getattr(whogets, self.name)(**keywords | self.arguments(typed) | more)
+
+
+def _named_columns(typed: Settings) -> dict[str, str]:
+    return {
+        key.removeprefix("columns."): "" if header == NO_COLUMN else header
+        for key, header in typed.items()
+        if key.startswith("columns.") and header
+    }
+
+
+def _count(text: str) -> int | str | None:
+    """Anything else goes to the library as it is, to be refused in its words."""
+    return int(text) if text.isdecimal() and len(text) < 20 else text or None
+
+
+def _stow_arguments(typed: Settings) -> dict[str, Any]:
+    return {
+        "fit": typed.get("fit", "first"),
+        "priority_order": typed.get("priority_order", "desc"),
+        "decimal": typed.get("input.decimal") or None,
+        "columns": _named_columns(typed),
+    }
+
+
+def _pace_arguments(typed: Settings) -> dict[str, Any]:
+    given = {key: typed.get(key, "").strip() for key in ("pages", "days", "due", "class_code")}
+    if not given["pages"] or bool(given["days"]) == bool(given["due"]):
+        message = "Give the pages in the book, and either the days left or the due date."
+        raise whogets.InputError(whogets.Problem(message, "usage"))
+    return {
+        "pages": _count(given["pages"]),
+        "days": _count(given["days"]),
+        "due": given["due"] or None,
+        "class_code": given["class_code"] or None,
+        "dates": typed.get("input.dates") or None,
+        "columns": _named_columns(typed),
+    }
+
+
+def _columns(table: str, needed: int, **labels: str) -> list[Field]:
+    """The first few are `needed`. The user may say that the table has none of the others."""
+    return [
+        column(f"columns.{role}", label, table, may_be_none=place >= needed)
+        for place, (role, label) in enumerate(labels.items())
+    ]
+
+
+RULES = Slot("rules", "Rules file", "One saved earlier. It replaces the rules here.", (".toml",))
+EARLIER = Slot(
+    "after", "The last round", "To run the next round: the .zip that you downloaded.", (".zip",)
+)
+RESPONSES = Slot(
+    "responses",
+    "Responses",
+    "A row for each holder who answered: applicant, and response (float, slide, freeze, release "
+    "or withdraw).",
+)
+_FITS = {
+    "first": "The first rack that takes it",
+    "best": "The rack left with the least room",
+    "emptiest": "The rack left with the most room",
+    "optimal": "Wherever places the most (slower)",
+}
+_URGENT = {"desc": "The highest priority number", "asc": "The lowest priority number"}
+
+_ADMIT = Job(
+    "admit",
+    "Admissions",
+    "Give out seats by merit and by choice, with cut-offs, waitlists and a reason for everyone.",
+    "Allocate the seats",
+    "Applicant's id",
+    (
+        Slot("applicants", "Applicants", "A row each: id, marks and choices.", required=True),
+        Slot("programmes", "Programmes", "A row each: id and seats.", required=True),
+        RESPONSES,
+        EARLIER,
+        Slot("choices", "Choices", "If they are a table of their own: applicant, programme, rank."),
+        Slot("held", "Held seats", "Seats that were given elsewhere: applicant, programme, pool."),
+        RULES,
+    ),
+    rules_form.COLUMNS,
+)
+_STOW = Job(
+    "stow",
+    "Put-away",
+    "Put packages into racks by priority, within every limit, and print a list for each rack.",
+    "Put the packages away",
+    "Package's id",
+    (
+        Slot("packages", "Packages", "A row each: id, weight and priority.", required=True),
+        Slot("racks", "Racks", "A row each: rack, and capacity or max_weight.", required=True),
+    ),
+    (
+        *_columns("packages", 3, id="Package's id", weight="Weight", priority="Priority"),
+        *_columns("packages", 0, volume="Volume", zone="Package's zone"),
+        *_columns("racks", 1, rack="Rack's id", rack_zone="Rack's zone", capacity="Most packages"),
+        *_columns("racks", 0, max_weight="Most weight", max_volume="Most volume"),
+        *_columns("racks", 0, used="Packages there already", used_weight="Weight there already"),
+        *_columns("racks", 0, used_volume="Volume there already"),
+    ),
+    (
+        option("fit", "Each package goes to", _FITS),
+        option("priority_order", "The most urgent has", _URGENT),
+        DECIMAL,
+    ),
+    _stow_arguments,
+)
+_PACE = Job(
+    "pace",
+    "Reading pace",
+    "See who will finish the book in time, from the answers to a form.",
+    "See who will finish",
+    "Reader's name",
+    (
+        Slot(
+            "form",
+            "Answers",
+            "The form's export: name, pages a day.",
+            required=True,
+            keyword="responses",
+        ),
+        Slot("roster", "Class list", "To see who has not answered: a column of names."),
+    ),
+    (
+        *_columns("form", 2, name="Name", pace="Pages a day", surname="Surname"),
+        *_columns("form", 0, read="Pages read already", timestamp="Time of the answer"),
+        column("columns.class", "Class code", "form", may_be_none=True),
+        *_columns("roster", 1, roster_name="Name on the class list"),
+        *_columns("roster", 0, roster_surname="Surname there", roster_class="Class code there"),
+    ),
+    (
+        Field("pages", "Pages in the book", kind="number"),
+        Field("days", "Days left", "Or give the due date.", "number"),
+        Field("due", "Due date", "Today and that day both count.", "date"),
+        Field("class_code", "Only this class", "Leave it empty to count everyone."),
+        DATES,
+    ),
+    _pace_arguments,
+    {"pages": "180", "days": "14", "class_code": "ENG1D-2"},
+)
+JOBS = {job.name: job for job in (_ADMIT, _STOW, _PACE)}

@@ -1,0 +1,131 @@
+"""An admission's rules as a form. The rules file's text is the only copy, and the form edits it.
+
+So a loaded file keeps its comments, and every rule that the form has no control for.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+from werkzeug.datastructures import MultiDict
+
+from whogets.web.controls import DATES, DECIMAL, Field, column, option
+from whogets.web.rule_rows import MINIMUMS, POOLS, RANKING, Row, Rows
+
+_TIES = {
+    "id": "The lower id wins",
+    "lottery": "One lottery for all programmes",
+    "lottery-per-programme": "A lottery at each programme",
+    "admit-all": "Admit all, beyond the seats if need be",
+    "reject-all": "Admit none, unless all fit",
+}
+_SEED = "Only for a lottery. Take a public value that nobody could know before applications closed."
+_LEFTOVER = {"none": "Stay unplaced", "most-vacant": "Get a seat where most are empty"}
+_BLANKS = {"error": "Stop and tell me", "last": "Rank them last", "ineligible": "Don't place them"}
+_SILENCE = {
+    "float": "Keep the seat, and may move up",
+    "freeze": "Stay in the programme",
+    "withdraw": "Lose the seat",
+}
+
+COLUMNS = (
+    column("columns.id", "Applicant's id", "applicants"),
+    column("columns.name", "Applicant's name", "applicants"),
+    column("columns.programme", "Programme's id", "programmes"),
+    column("columns.programme_name", "Programme's name", "programmes"),
+    column("columns.seats", "Seats", "programmes"),
+    column("columns.institute", "Institute", "programmes"),
+    column("columns.choice_applicant", "Who made the choice", "choices"),
+    column("columns.choice_programme", "What they chose", "choices"),
+    column("columns.choice_rank", "Its place on their list", "choices"),
+    replace(column("columns.choices", "Choices", "applicants"), kind="columns"),
+)
+TIES = (option("ranking.ties", "Ties", _TIES), Field("ranking.seed", "Lottery seed", _SEED))
+LEFTOVER = option("leftover.place", "Those who get none of their choices", _LEFTOVER)
+SILENCE = option("rounds.silence", "Holders who give no response", _SILENCE)
+UNTIDY = (
+    option("ranking.blanks", "If someone has a blank mark", _BLANKS),
+    option(
+        "input.unknown_choices",
+        "If a choice is not among the programmes",
+        {"error": "Stop and tell me", "skip": "Skip that choice"},
+    ),
+    option(
+        "input.duplicates",
+        "If an id is repeated",
+        {"error": "Stop and tell me", "last": "The lowest row counts"},
+    ),
+    DECIMAL,
+    DATES,
+)
+_FIELDS = (*COLUMNS, *TIES, LEFTOVER, SILENCE, *UNTIDY)
+
+
+class RulesForm:
+    ranking, minimums, pools = RANKING, MINIMUMS, POOLS
+    ties, leftover, silence, untidy = TIES, LEFTOVER, SILENCE, UNTIDY
+
+    def __init__(self, text: str) -> None:
+        self._text = text.replace("\r\n", "\n")
+        try:
+            self._document = tomlkit.parse(self._text)
+        except (TOMLKitError, RecursionError):
+            self._document, self.is_readable = tomlkit.document(), False
+        else:
+            sections = (self._document.get(field.key.partition(".")[0], {}) for field in _FIELDS)
+            self.is_readable = all(isinstance(section, dict) for section in sections)
+
+    def __str__(self) -> str:
+        return self._document.as_string() if self.is_readable else self._text
+
+    def get(self, key: str) -> Any:
+        value: Any = self._document.unwrap() if self.is_readable else {}
+        for part in key.split("."):
+            value = value.get(part) if isinstance(value, dict) else None
+        return value
+
+    def set(self, key: str, value: object) -> None:
+        """None takes the setting away."""
+        section, _, name = key.rpartition(".")
+        table: Any = self._document.setdefault(section, {}) if section else self._document
+        if value is None:
+            table.pop(name, None)
+        else:
+            table[name] = value
+
+    def value(self, field: Field) -> str | list[str]:
+        value = self.get(field.key)
+        if field.kind == "columns":
+            return list(map(str, value if isinstance(value, list) else [value] * bool(value)))
+        return field.default if value is None else str(value)
+
+    def rows(self, rows: Rows) -> list[Row] | None:
+        return rows.shown(self.get(rows.key))
+
+    @property
+    def derived(self) -> list[str]:
+        """The scores and flags, which rules use as they do columns."""
+        sections = (self.get("scores"), self.get("flags"))
+        return [name for section in sections if isinstance(section, dict) for name in section]
+
+
+def edited(posted: MultiDict[str, str]) -> RulesForm:
+    """The text as it was sent, with the change of each control that the user moved."""
+    shown, rules = RulesForm(posted["rules-shown"]), RulesForm(posted["rules-text"])
+    if not (shown.is_readable and rules.is_readable):
+        return rules
+    for field in (field for field in _FIELDS if field.key in posted):
+        if field.kind == "columns":
+            ticked = [header for header in posted.getlist(field.key) if header]
+            if set(ticked) != set(shown.value(field)):
+                rules.set(field.key, ticked or None)
+        elif (value := posted[field.key]) != shown.value(field):
+            rules.set(field.key, None if value == field.default else value)
+    for rows in (RANKING, MINIMUMS, POOLS):
+        cells = [posted.getlist(f"{rows.key}.{field.key}") for field in rows.fields]
+        sent = [tuple(map(str.strip, row)) for row in zip(*cells, strict=False)]
+        filled = [row for row in sent if not rows.is_blank(row)]
+        if sent and filled != shown.rows(rows):
+            rules.set(rows.key, rows.write(filled, shown.get(rows.key)) if filled else None)
+    return rules
