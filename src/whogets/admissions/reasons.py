@@ -153,7 +153,9 @@ class _Case:
             return "no_seats"
         if values == facts.get("refused_tie") or (values in lines and not together):
             return "lost_tie"
-        if position <= state.count("newcomer ahead"):
+        # Only a minimum lets a newcomer pass anyone, so a tie with that one decided nothing.
+        passed = state.count("newcomer ahead")
+        if position <= passed or (passed and values == state.line("newcomer")):
             return "minimum"
         if position <= state.count("last ahead") or (values == facts["closing"] and facts["held"]):
             return "held_seats"
