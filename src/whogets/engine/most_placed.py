@@ -2,6 +2,8 @@
 
 It starts from first fit, and takes a new answer only if that places more of the level at hand with
 no fewer of those before. So whenever it stops, its answer is valid and no worse than first fit.
+Each level tries the cheapest thing first: a bound that may show it is full already, then a quick
+repacking, and only then a solver.
 """
 
 import time
@@ -12,9 +14,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from whogets.arrays import Ints, owners
+from whogets.arrays import Bools, Ints, owners
 from whogets.engine.bins import NOWHERE, Bins, Items
 from whogets.engine.first_fit import first_fit, fits_alone
+from whogets.engine.repacking import repack
 
 MOST_PAIRS = 50_000
 """Of a kind of item and a bin: each is a variable of the model."""
@@ -39,43 +42,66 @@ class Search(NamedTuple):
 def most_placed(items: Items, starts: Ints, bins: Bins, seconds: float) -> Search:
     """The items of level `i` are `starts[i]:starts[i + 1]`."""
     deadline = time.monotonic() + seconds
-    homes, gap, level_of = first_fit(items, bins), None, owners(starts)
-    by_first_fit = int(np.count_nonzero(homes != NOWHERE))
-    hopeful = fits_alone(items, bins)
-    counts = np.bincount(level_of[homes != NOWHERE], minlength=len(starts) - 1)
-
-    for level, bound in enumerate(_ceilings(items, starts, bins, hopeful, counts)):
-        if counts[level] == bound:
+    best, gap = _Best(items, starts, bins), None
+    by_first_fit = int(best.counts.sum())
+    for level, bound in enumerate(_ceilings(items, starts, bins, best.hopeful, best.counts)):
+        if best.counts[level] == bound:
             continue
+        now = time.monotonic()
+        if now >= deadline:
+            return Search(best.homes, by_first_fit, gap or Gap(level, bound, "time"))
+        # A hard level gets only half of the time that is left, so that later ones get some.
+        until = deadline if level == len(best.counts) - 1 else (now + deadline) / 2
+        left_open = best.fill_level(level, bound, until)
+        gap = gap or left_open
+    return Search(best.homes, by_first_fit, gap)
+
+
+class _Best:
+    """The best answer so far."""
+
+    def __init__(self, items: Items, starts: Ints, bins: Bins) -> None:
+        self.items, self.bins, self.level_of = items, bins, owners(starts)
+        self.hopeful = np.array(fits_alone(items, bins))
+        self.counts = np.zeros(len(starts) - 1, np.int64)
+        """How many of each level it places."""
+        self._take(np.full(len(self.level_of), NOWHERE))
+
+    def _take(self, homes: Ints) -> None:
+        """These homes, and first fit for all the items that have none."""
+        rest = np.flatnonzero(homes == NOWHERE)
+        homes[rest] = first_fit(self.items.take(rest), self.bins.after(self.items, homes))
+        self.homes = homes
+        self.counts[:] = np.bincount(self.level_of[homes != NOWHERE], minlength=len(self.counts))
+
+    def fill_level(self, level: int, bound: int, until: float) -> Gap | None:
+        """Place as many of this level as can be by then, with no fewer of each earlier one."""
+        items, bins, level_of, counts = self.items, self.bins, self.level_of, self.counts
+        kept = np.flatnonzero((level_of < level) & (self.homes != NOWHERE))
+        own = np.flatnonzero((level_of == level) & self.hopeful)
+        if (better := repack(items, bins, kept, own, int(counts[level]), bound, until)) is not None:
+            self._take(better)
+        if counts[level] == bound:
+            return None
+
         # A level that got nothing is settled at nothing, so its items can be left out.
-        wanted = (level_of == level) | ((level_of < level) & (counts[level_of] > 0))
-        entrants = np.flatnonzero(wanted & hopeful)
+        earlier = np.flatnonzero((level_of < level) & (counts[level_of] > 0) & self.hopeful)
+        entrants = np.concatenate([earlier, own])
         kinds = _kinds(items, level_of, entrants)
         if len(kinds) * len(bins.group) > MOST_PAIRS:
-            return Search(homes, by_first_fit, gap or Gap(level, bound, "size"))
+            return Gap(level, bound, "size")
         if items.needs[:, entrants].sum(axis=1).max() >= _LARGEST_SUM:
-            return Search(homes, by_first_fit, gap or Gap(level, bound, "digits"))
-        if time.monotonic() >= deadline:
-            return Search(homes, by_first_fit, gap or Gap(level, bound, "time"))
-
+            return Gap(level, bound, "digits")
         from whogets.engine.packing_model import improve  # OR-Tools takes a second to load.
 
-        # A hard level gets only half of the time that is left, so that later ones get some.
-        now, is_last = time.monotonic(), level == len(counts) - 1
-        until = deadline if is_last else (now + deadline) / 2
-        better, bound = improve(items, bins, kinds, level_of, homes, level, bound, until)
+        better, bound = improve(items, bins, kinds, level_of, self.homes, level, bound, until)
         if better is not None:
-            rest = np.flatnonzero(better == NOWHERE)
-            better[rest] = first_fit(items.take(rest), bins.after(items, better))
-            homes = better
-            counts[:] = np.bincount(level_of[homes != NOWHERE], minlength=len(counts))
-        if gap is None and counts[level] < bound:
-            gap = Gap(level, bound, "time")
-    return Search(homes, by_first_fit, gap)
+            self._take(better)
+        return None if counts[level] == bound else Gap(level, bound, "time")
 
 
 def _ceilings(
-    items: Items, starts: Ints, bins: Bins, hopeful: list[bool], counts: Ints
+    items: Items, starts: Ints, bins: Bins, hopeful: Bools, counts: Ints
 ) -> Iterator[int]:
     """The most of each level that would fit if all the bins were one. It often needs no solver.
 
@@ -83,9 +109,9 @@ def _ceilings(
     """
     free = bins.free(items)
     spare = [sum(row) for row in free[:, (free >= 0).all(axis=0) & (free[0] > 0)].tolist()]
-    needs = items.needs.tolist()
+    needs, may_fit = items.needs.tolist(), hopeful.tolist()
     for level, (first, stop) in enumerate(pairwise(starts.tolist())):
-        smallest_first = (sorted(compress(row[first:stop], hopeful[first:stop])) for row in needs)
+        smallest_first = (sorted(compress(row[first:stop], may_fit[first:stop])) for row in needs)
         totals = [list(accumulate(row, initial=0)) for row in smallest_first]
         yield min(bisect_right(row, left) - 1 for row, left in zip(totals, spare, strict=True))
         spare = [left - row[counts[level]] for row, left in zip(totals, spare, strict=True)]

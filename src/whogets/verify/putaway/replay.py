@@ -139,7 +139,7 @@ class _Replay:
     def _doubts(
         self, batch: Ints, keys: Ints, racks: Ints, to_beat: Ints, last: Ints
     ) -> dict[int, Ints]:
-        """By row of the batch, the racks that floats can't rule out. `last` ends each row's ties."""
+        """By row of the batch, the racks that floats can't rule out. Ties count before `last`."""
         if not len(racks):
             return {}
         if (zone := self.facts.zone[batch, None]).any():
