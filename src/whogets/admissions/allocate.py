@@ -6,7 +6,7 @@ import numpy as np
 
 from whogets.admissions.bidding import Bidding
 from whogets.admissions.leftover import place_leftovers
-from whogets.arrays import Bools, Ints, blocks
+from whogets.arrays import Bools, Ints, in_blocks, runs, starts_of
 from whogets.engine.bids import Packing
 from whogets.engine.deferred import Ties, deferred_acceptance
 from whogets.engine.transfers import Settled, settle
@@ -93,18 +93,20 @@ def _turned_away(bidding: Bidding, accepted: Ints) -> tuple[Ints, dict[int, Ints
     """Every bid that comes before its applicant's accepted one was turned away."""
     bids, minimums = bidding.bids, bidding.minimums
     memberships = minimums.memberships.tolist() if minimums else []
-    first = np.full(bids.packing.pools * len(memberships), NOBODY)
     lost = np.where(accepted >= 0, accepted, bids.starts[1:]) - bids.starts[:-1]
-    # Each list is a run of lost bids, and then a run of the others.
-    lengths = np.stack((lost, np.diff(bids.starts) - lost), axis=1)
-    waiting, end = np.empty(lost.sum(), np.int64), 0
-    for people, items in blocks(bids.starts):
-        is_lost = np.repeat(np.tile([True, False], len(lengths[people])), lengths[people].ravel())
-        block = bids.packed[items][is_lost]
-        waiting[end : end + len(block)] = block
-        end += len(block)
+    starts = starts_of(lost)
+    waiting = np.empty(starts[-1], np.int64)
+    kinds = np.empty(starts[-1] if minimums else 0, np.uint16)
+
+    def collect(people: slice, items: slice) -> None:
+        which = runs(bids.starts[people], bids.starts[people] + lost[people])
+        bids.packed.take(which, out=waiting[items], mode="clip")
         if minimums:
-            lanes = bids.packing.pool(block) * len(memberships) + minimums.kinds[items][is_lost]
-            np.minimum.at(first, lanes, block)
+            kinds[items] = minimums.kinds[which]
+
+    in_blocks(collect, starts)
+    first = np.full(bids.packing.pools * len(memberships), NOBODY)
+    if minimums:
+        np.minimum.at(first, bids.packing.pool(waiting) * len(memberships) + kinds, waiting)
     waiting.sort()
     return waiting, {mask: first[kind :: len(memberships)] for kind, mask in enumerate(memberships)}

@@ -8,7 +8,7 @@ from whogets.admissions import merit
 from whogets.admissions.criteria import Criteria
 from whogets.admissions.lists import RoundLists, round_lists
 from whogets.admissions.sizes import Sizes
-from whogets.arrays import Bools, Ints, blocks, starts_of
+from whogets.arrays import Bools, Ints, in_blocks, starts_of
 from whogets.engine.bids import Bids, Packing
 from whogets.engine.minimums import Minimums
 from whogets.engine.ranking import Ranks, within
@@ -38,26 +38,34 @@ def bidding(
     qualified = criteria.qualified()
     _end_at_held_seats(market, rules, start, lists, qualified, findings)
     one_list = merit.is_one_list(market, rules)
-    competing = qualified[:, 0] if pools == 1 else qualified @ np.ones(pools, bool)
-    if one_list:
-        # Somebody with no choices has a place on the merit list too, and may get a leftover seat.
-        ranked = (np.diff(market.starts) == 0) | rules.places_leftover
-        ranked &= start.response != Response.WITHDRAW
-        ranked[lists.pairs.applicant[competing]] = True
-        merit.report_blanks(criteria.per_applicant, ranked, findings)
-    else:
-        merit.report_blanks(criteria, competing, findings)
+    if rules.ranking.blanks == "error":
+        _report_blanks(criteria, start, qualified, findings, one_list=one_list)
     findings.raise_problems()
 
-    per_applicant = merit.ranks(criteria.per_applicant).dense() if one_list else None
-    ranks = per_applicant.take(lists.pairs.applicant) if per_applicant else merit.ranks(criteria)
+    ranks = merit.ranks(criteria.per_applicant).dense() if one_list else merit.ranks(criteria)
     packing = Packing(len(sizes.seats), ranks.span, len(market.applicant_ids))
-    if not packing.fits:
+    if not packing.fits:  # One list always does: it has no more ranks than applicants.
         ranks = within(lists.pairs.programme, ranks)
         packing = Packing(packing.pools, ranks.span, packing.proposers)
-    bids = _bids(lists, qualified, ranks.values, packing)
+    bids = _bids(lists, qualified, ranks.values, packing, by_applicant=one_list)
     minimums = _minimums(criteria, qualified, sizes.slots) if rules.minimum_names else None
-    return Bidding(bids, minimums, bids.starts[lists.holders + 1] - 1, per_applicant)
+    return Bidding(bids, minimums, bids.starts[lists.holders + 1] - 1, ranks if one_list else None)
+
+
+def _report_blanks(
+    criteria: Criteria, start: Start, qualified: Bools, findings: Findings, *, one_list: bool
+) -> None:
+    """A blank ranking value matters only for those who compete."""
+    if not (criteria.per_applicant if one_list else criteria).unranked().any():
+        return
+    competing = qualified @ np.ones(qualified.shape[1], bool)
+    if one_list:
+        # Somebody with no choices has a place on the merit list too, and may get a leftover seat.
+        ranked = (np.diff(criteria.market.starts) == 0) | criteria.rules.places_leftover
+        ranked &= start.response != Response.WITHDRAW
+        ranked[criteria.pairs.applicant[competing]] = True
+        criteria, competing = criteria.per_applicant, ranked
+    merit.report_blanks(criteria, competing, findings)
 
 
 def _end_at_held_seats(
@@ -90,23 +98,31 @@ def _end_at_held_seats(
     findings.add_some(problems, len(lapsed))
 
 
-def _bids(lists: RoundLists, qualified: Bools, ranks: Ints, packing: Packing) -> Bids:
+def _bids(
+    lists: RoundLists, qualified: Bools, ranks: Ints, packing: Packing, *, by_applicant: bool
+) -> Bids:
     pairs, pools = lists.pairs, qualified.shape[1]
-    packed = np.empty(np.count_nonzero(qualified), np.int64)
-    one_each = pools == 1 and len(packed) == len(pairs)
-    starts = lists.starts.copy()
-    end = 0
-    for people, items in blocks(lists.starts):
+    one_each = pools == 1 and qualified.all()
+    starts = lists.starts
+    if not one_each:
+
+        def count(people: slice, items: slice) -> Ints:
+            bounds = (lists.starts[people.start : people.stop + 1] - items.start) * pools
+            return np.diff(np.searchsorted(np.flatnonzero(qualified[items]), bounds))
+
+        starts = starts_of(np.concatenate(in_blocks(count, lists.starts)))
+    packed = np.empty(starts[-1], np.int64)
+
+    def pack(people: slice, items: slice) -> None:
         first_pool = pairs.programme[items].astype(np.int32) * pools
-        block = packing.pack(first_pool, ranks[items], pairs.applicant[items])
+        rank = ranks[pairs.applicant[items]] if by_applicant else ranks[items]
+        block = packing.pack(first_pool, rank, pairs.applicant[items])
         if not one_each:
             which, pool = np.divmod(np.flatnonzero(qualified[items]), pools)
             block = block[which] + (pool << packing.pool_shift)
-            before = starts_of(np.bincount(which, minlength=len(first_pool)))
-            starts[people] = end + before[lists.starts[people] - items.start]
-        packed[end : end + len(block)] = block
-        end += len(block)
-    starts[-1] = end
+        packed[starts[people.start] : starts[people.stop]] = block
+
+    in_blocks(pack, lists.starts)
     return Bids(packed, starts, packing)
 
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from whogets.admissions.catalogue import SKIPPED, UNKNOWN, Catalogue
 from whogets.admissions.roles import Roles, choice_number, grid_parts, place_in
-from whogets.arrays import Bools, Ints, blocks, owners, runs, starts_of
+from whogets.arrays import Bools, Ints, gather, in_blocks, runs, starts_of
 from whogets.errors import Findings, InputError
 from whogets.tables.ids import positions
 from whogets.tables.table import Column, Table
@@ -106,6 +106,8 @@ def from_columns(
 
 
 def _without_gaps(cells: Ints) -> tuple[Ints, Ints]:
+    if cells.min(initial=0) >= 0:
+        return np.arange(len(cells) + 1) * cells.shape[1], cells.ravel()
     given = cells >= 0
     return starts_of(given.sum(axis=1)), cells[given]
 
@@ -221,7 +223,7 @@ def from_long_table(
         rows = np.flatnonzero((applicant >= 0) & (wanted >= 0) & (ranks >= 0))
     if rows is not None or not _in_order(applicant, ranks).all():
         rows = _sorted_rows(applicant, ranks, rows)
-        applicant, wanted, ranks = applicant[rows], wanted[rows], ranks[rows]
+        applicant, wanted, ranks = (gather(each, rows) for each in (applicant, wanted, ranks))
         values = values.take(rows)
         clashes = np.flatnonzero(~_in_order(applicant, ranks))
         # A row that was pasted twice is only a repeated choice.
@@ -277,15 +279,17 @@ def _sorted_rows(applicant: Ints, ranks: Ints, rows: Ints | None) -> Ints:
 
 def _repeats(starts: Ints, wanted: Ints, programmes: int) -> Ints:
     """The choices that their applicant has made already."""
-    found = [np.zeros(0, np.int64)]
-    for lists, items in blocks(starts):
-        small = (lists.stop - lists.start) * programmes < 1 << 31
-        pairs = owners(starts[lists.start : lists.stop + 1]).astype(np.int32 if small else np.int64)
-        pairs = pairs * programmes + wanted[items]
-        if not np.diff(np.sort(pairs)).all():
-            firsts = np.unique(pairs, return_index=True)[1]
-            found.append(np.delete(np.arange(items.start, items.stop), firsts))
-    return np.concatenate(found)
+
+    def repeats_in(lists: slice, items: slice) -> Ints:
+        count = (lists.stop - lists.start) * programmes
+        offsets = np.arange(0, count, programmes, dtype=np.int32 if count < 1 << 31 else np.int64)
+        pairs = offsets.repeat(np.diff(starts[lists.start : lists.stop + 1])) + wanted[items]
+        if np.diff(np.sort(pairs)).all():
+            return np.zeros(0, np.int64)
+        firsts = np.unique(pairs, return_index=True)[1]
+        return np.delete(np.arange(items.start, items.stop), firsts)
+
+    return np.concatenate(in_blocks(repeats_in, starts))
 
 
 def _notice_repeats(table: Table, row: int, programme: str, count: int, findings: Findings) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whogets.arrays import Bools, Ints
+from whogets.arrays import Bools, Ints, gather
 from whogets.market import YES, Market
 from whogets.rules.model import Bound, Condition, Rules, Test, Weight
 from whogets.tables.numbers import Numbers
@@ -134,7 +134,7 @@ class Criteria:
     def holds(self, condition: Condition) -> Bools:
         varies = condition_depends_on(self.market, self.rules, condition)
         if condition and self._many_each() and not varies:
-            return self.per_applicant.holds(condition)[self.pairs.applicant]
+            return gather(self.per_applicant.holds(condition), self.pairs.applicant)
         holds = np.ones(len(self.pairs), bool)
         for name, test in condition.items():
             holds &= self.passes(name, test)
@@ -178,7 +178,7 @@ class Criteria:
         blank = np.zeros(len(self.pairs), bool)
         for key in self.rules.ranking.keys:
             values, index = self.quantity(key.name)
-            blank |= values.blank[index]
+            blank |= gather(values.blank, index)
         return blank
 
     def eligible(self) -> Bools:

@@ -9,7 +9,7 @@ from whogets import limits
 from whogets.admissions import choices as layouts
 from whogets.admissions.binding import Cleaner, Use, unknown_names, uses, with_ranking
 from whogets.admissions.catalogue import Catalogue
-from whogets.admissions.roles import Roles
+from whogets.admissions.roles import Roles, choice_number
 from whogets.errors import Findings, InputError, Problem
 from whogets.market import Market
 from whogets.rules.model import Rules
@@ -73,6 +73,12 @@ class _Reader:
                 lists = layouts.from_columns(people, columns, catalogue, self.findings)
             people = people.without(*columns)
         elif long is not None:
+            headers = [] if people is None else people.headers
+            if self.rules.columns.choices or any(map(choice_number, headers)):
+                unused = (
+                    "The choices come from their own table, so any among the applicants are unused."
+                )
+                self.findings.notice(unused, unused)
             keys = ("choice_applicant", "choice_programme", "choice_rank")
             who, what, rank = (self._column(long, key, required=True) for key in keys)
             if who is not None and what is not None and rank is not None:

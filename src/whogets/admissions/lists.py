@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whogets.admissions.criteria import Pairs
-from whogets.arrays import Bools, Ints, owners, starts_of
+from whogets.arrays import Bools, Ints, find_in_lists, owners, starts_of
 from whogets.market import Market, Response, Start
 
 
@@ -23,11 +23,7 @@ def keeps_seat(start: Start) -> Bools:
 
 def listed_at(market: Market, programme: Ints) -> Ints:
     """For each applicant, the row among the choices where they list this programme, or -1."""
-    repeated = np.repeat(programme.astype(market.wanted.dtype), np.diff(market.starts))
-    rows = np.flatnonzero(market.wanted == repeated)
-    found = np.full(len(programme), -1)
-    found[np.searchsorted(market.starts, rows, "right") - 1] = rows
-    return found
+    return find_in_lists(market.wanted, market.starts, programme)
 
 
 def still_open(market: Market, start: Start, pools: int) -> Bools:

@@ -55,12 +55,11 @@ def _draw(criteria: Criteria) -> Ranks:
 
 
 def report_blanks(criteria: Criteria, competing: Bools, findings: Findings) -> None:
-    """Under `blanks = "error"`, report each blank cell that leaves one of these pairs unranked."""
-    if criteria.rules.ranking.blanks == "error":
-        for key in criteria.rules.ranking.keys:
-            values, index = criteria.quantity(key.name)
-            blank = np.flatnonzero(values.blank[index] & competing)
-            _report_cells(criteria, criteria.pairs.take(blank), key.name, key.name, findings)
+    """Report each blank cell that leaves one of these pairs unranked."""
+    for key in criteria.rules.ranking.keys:
+        values, codes = criteria.quantity(key.name)
+        blank = np.flatnonzero(values.blank[codes] & competing)
+        _report_cells(criteria, criteria.pairs.take(blank), key.name, key.name, findings)
 
 
 def _report_cells(whole: Criteria, pairs: Pairs, name: str, key: str, findings: Findings) -> None:

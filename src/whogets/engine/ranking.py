@@ -15,10 +15,13 @@ class Ranks(NamedTuple):
     span: int
 
     def take(self, index: Ints | slice) -> "Ranks":
-        values = self.values[index] if isinstance(index, slice) else gather(self.values, index)
-        return Ranks(values, self.span)
+        return Ranks(gather(self.values, index), self.span)
 
     def dense(self) -> "Ranks":
+        if 0 < self.span <= len(self.values):  # few enough to count off without a sort
+            used = np.zeros(self.span, bool)
+            used[self.values] = True
+            return Ranks(gather(np.cumsum(used, dtype=np.int32) - 1, self.values), int(used.sum()))
         distinct, values = np.unique(self.values, return_inverse=True)
         return Ranks(values.astype(np.int32), max(len(distinct), 1))
 

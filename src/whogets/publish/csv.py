@@ -24,7 +24,8 @@ def _spelt(cells: pl.Series) -> pl.Series:
 
 
 def _guarded(cells: pl.Series) -> pl.Series:
-    if cells.dtype == pl.String and cells.str.contains(_FORMULA).any():
+    # Ids that begin with a letter all sort after these signs, which spares most columns the search.
+    if cells.dtype == pl.String and str(cells.min()) < "A" and cells.str.contains(_FORMULA).any():
         return cells.str.replace(_FORMULA, "'$1")
     return cells
 

@@ -45,8 +45,6 @@ def _ranking(rules: Rules) -> Mistakes:
             'a lottery needs a seed. Add seed = "..." with a public value that exists only '
             "after applications close, so that nobody can pick it.",
         )
-    if ranking.by == () and ranking.ties == "id" and ranking.seed:
-        yield "ranking.seed", 'is only used by a lottery. Add ties = "lottery", or remove it.'
     for name in _repeated(key.name for key in ranking.keys):
         yield "ranking.by", f"{quoted(name)} is there twice. Remove one."
 

@@ -64,8 +64,7 @@ class Column:
         return [fold(text) for text in self.texts]
 
     def take(self, rows: Ints | slice) -> "Column":
-        codes = self.codes[rows] if isinstance(rows, slice) else gather(self.codes, rows)
-        return replace(self, codes=codes)
+        return replace(self, codes=gather(self.codes, rows))
 
     def pruned(self) -> "Column":
         """With the texts that no cell holds any more blanked, so that nobody judges them."""

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from whogets.arrays import Bools, Ints, blocks, owners
+from whogets.arrays import Bools, Ints, find_in_lists
 from whogets.market import Response, Start
 from whogets.tables.ids import positions
 from whogets.tables.table import Column
@@ -42,13 +42,8 @@ class Claims:
 
     def _row_of(self, pool: Ints) -> Ints:
         """Where among the choices each applicant lists this pool's programme, or -1."""
-        market, found = self.facts.market, np.full(len(pool), -1)
-        programme = (pool // self.facts.pools).astype(market.wanted.dtype)
-        for people, rows in blocks(market.starts) if (pool >= 0).any() else ():
-            starts = market.starts[people.start : people.stop + 1]
-            hits = np.flatnonzero(market.wanted[rows] == programme[people].repeat(np.diff(starts)))
-            found[people.start + owners(starts)[hits]] = rows.start + hits
-        return found
+        market = self.facts.market
+        return find_in_lists(market.wanted, market.starts, pool // self.facts.pools)
 
     def standing(self, pool: Ints, row: Ints) -> Ints:
         """How far down their list a seat is. An unlisted held programme comes after the others."""

@@ -7,12 +7,16 @@ occupants. The rest are counted.
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 
-from whogets.arrays import Bools, Ints, blocks
+from whogets.arrays import Bools, Ints, in_blocks, runs
 from whogets.verify.admissions.claims import NOWHERE, Claims
 from whogets.verify.admissions.facts import Cases, Facts
+
+T = TypeVar("T")
 
 
 class Survey:
@@ -21,20 +25,13 @@ class Survey:
     def __init__(self, facts: Facts, claims: Claims) -> None:
         self.facts = facts
         self.count = len(facts.market.programme_ids) * facts.pools
-        self.turned_away = np.zeros(self.count, np.int64)
         self._best_so_far: dict[int, Ints] = {}
         seated = claims.seated()
-        parts = [(claims.seat[seated.who], *seated)]
-        for cases, index in _wishes(facts, claims):
-            pool = cases.programme.astype(np.int64) * facts.pools + index
-            self.turned_away += np.bincount(pool, minlength=self.count)
-            best = self._best(pool, cases, group=0)
-            for group, minimum in enumerate(facts.rules.pools[index].minimum, 1):
-                members = np.flatnonzero(facts.holds(minimum.only, cases))
-                best = np.union1d(
-                    best, members[self._best(pool[members], cases.only(members), group)]
-                )
-            parts.append((pool[best], *cases.only(best)))
+        queues = _for_each_wish(self._sift, facts, claims)
+        self.turned_away = np.zeros(self.count, np.int64)
+        for index, counts, _ in queues:
+            self.turned_away[index :: facts.pools] += counts
+        parts = [(claims.seat[seated.who], *seated), *(best for _, _, best in queues)]
         pool, *columns = (np.concatenate(each) for each in zip(*parts, strict=True))
         order, self.level = facts.in_order(pool, Cases(*columns))
         """Equal for those at one pool who tie on every key."""
@@ -50,6 +47,17 @@ class Survey:
                 inside = np.flatnonzero(self.pool % facts.pools == index)
                 self.groups[inside] |= facts.holds(minimum.only, self.cases.only(inside)) << bit
 
+    def _sift(self, cases: Cases, index: int) -> tuple[int, Ints, tuple[Ints, ...]]:
+        """Of some whom each programme's nth pool turned away: how many they are, and the best."""
+        facts = self.facts
+        counts = np.bincount(cases.programme, minlength=self.count // facts.pools).astype(np.int32)
+        pool = cases.programme.astype(np.int64) * facts.pools + index
+        best = self._best(pool, cases, group=0)
+        for group, minimum in enumerate(facts.rules.pools[index].minimum, 1):
+            members = np.flatnonzero(facts.holds(minimum.only, cases))
+            best = np.union1d(best, members[self._best(pool[members], cases.only(members), group)])
+        return index, counts, (pool[best], *cases.only(best))
+
     def _best(self, pool: Ints, cases: Cases, group: int) -> Ints:
         """Those who may be their pool's best. Each key need only look at who is still level."""
         facts, ranking = self.facts, self.facts.rules.ranking
@@ -62,11 +70,13 @@ class Survey:
             values = key(cases)
             worst = 10**1000 if values.dtype == object else np.iinfo(values.dtype).max
             lowest = np.full(self.count, worst, values.dtype)
-            if number == 0:  # Earlier portions have set a mark that few of this one will reach.
+            if number == 0:
+                # Earlier portions have set a mark that few of this one will reach. Another thread
+                # may overwrite it with a worse one, which only lets a few more through.
                 lowest = self._best_so_far.setdefault(group, lowest)
             near = np.flatnonzero(values <= lowest[pool])
             np.minimum.at(lowest, pool[near], values[near])
-            level = near[values[near] == lowest[pool[near]]]
+            level = near[values[near] <= lowest[pool[near]]]
             left, pool, cases = left[level], pool[level], cases.only(level)
         return left
 
@@ -95,8 +105,8 @@ class Survey:
         return self.facts.name(self.cases.who[place])
 
 
-def _wishes(facts: Facts, claims: Claims) -> Iterator[tuple[Cases, int]]:
-    """Portions of those who qualify for a programme's nth pool, and prefer it to what they have."""
+def _for_each_wish(work: Callable[[Cases, int], T], facts: Facts, claims: Claims) -> list[T]:
+    """Work on portions of those who qualify for a programme's nth pool, and prefer it."""
     market, pools = facts.market, facts.pools
     # Places on a list count in pools. Everything before `end` is preferred to their seat.
     end = claims.standing(claims.seat, claims.seat_row) * pools + claims.seat % pools
@@ -104,7 +114,7 @@ def _wishes(facts: Facts, claims: Claims) -> Iterator[tuple[Cases, int]]:
     end = np.where(claims.withdrawn, 0, np.minimum(end, held + 1))
     any_holder = (claims.held >= 0).any()
 
-    def by_pool(cases: Cases, place: Ints) -> Iterator[tuple[Cases, int]]:
+    def by_pool(cases: Cases, place: Ints) -> Iterator[T]:
         wanted = end[cases.who] - place * pools if pools > 1 else None
         allowed = facts.eligible(cases)
         if any_holder:
@@ -113,16 +123,17 @@ def _wishes(facts: Facts, claims: Claims) -> Iterator[tuple[Cases, int]]:
             keen = allowed & facts.holds(pool.only, cases)
             if wanted is not None:
                 keen &= wanted > index
-            yield (cases if keen.all() else cases.only(np.flatnonzero(keen))), index
+            yield work(cases if keen.all() else cases.only(np.flatnonzero(keen)), index)
 
     stop = np.clip(-(-end // pools), market.starts[:-1], market.starts[1:])
-    for people, _ in blocks(market.starts):
-        lengths = stop[people] - market.starts[people]
-        who = np.arange(people.start, people.stop).repeat(lengths)
-        rows = (stop[people] - lengths.cumsum()).repeat(lengths) + np.arange(len(who))
-        yield from by_pool(Cases(who, market.wanted[rows], rows), rows)
+
+    def listed(people: slice, _: slice) -> list[T]:
+        rows = runs(market.starts[people], stop[people])
+        who = np.arange(people.start, people.stop).repeat(stop[people] - market.starts[people])
+        return list(by_pool(Cases(who, market.wanted[rows], rows), rows))
+
     who = np.flatnonzero(
         (claims.held >= 0) & (claims.held_row < 0) & (end > market.starts[1:] * pools)
     )
     unlisted = Cases(who, claims.held[who] // pools, np.full(len(who), -1))
-    yield from by_pool(unlisted, market.starts[1:][who])
+    return [*chain(*in_blocks(listed, market.starts)), *by_pool(unlisted, market.starts[1:][who])]
