@@ -113,6 +113,11 @@ def test_names_come_from_two_columns_or_beside_an_empty_one():
     assert readers({"Name": "", "Your name": ["Al"], "pace": 10})["name"].item() == "Al"
 
 
+def test_a_phones_punctuation_matches_a_keyboards():
+    form = {"name": ["O'Neil", "O’Neil"], "pace": ["1", "1.0E+01"], "class": ["E-1", "e – 1"]}
+    assert readers(form, class_code="E-1")["status"].to_list() == ["superseded", "perfect"]
+
+
 def test_an_unknown_column_of_progress_is_pointed_out(office):
     office.write(form="name,pace,Progress\nAl,5,30\n")
     assert '--column read="Progress"' in office.run(PACE, expect=0).err

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 # Control characters, and the marks that reorder the rest of a terminal's line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_QUOTE = 80
+_KEYBOARD_MARKS = str.maketrans("‐‒–—−‘’ʼ", "-----'''")
 
 
 def fold(text: str) -> str:
@@ -18,6 +19,11 @@ def fold(text: str) -> str:
 def fold_name(name: str) -> str:
     """The same for the name of a column, score or flag: `min_maths` is `Min Maths` too."""
     return fold(name.replace("_", " ")) or name
+
+
+def fold_typed(text: str) -> str:
+    """The same for what is typed into a form, where a phone curls apostrophes and dashes."""
+    return fold(text).translate(_KEYBOARD_MARKS)
 
 
 def printable(text: str) -> str:

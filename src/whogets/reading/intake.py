@@ -103,8 +103,8 @@ def _responses(
 def _number(text: str, *, whole: bool) -> str | None:
     """The one number of pages that an answer gives, as a plain decimal; or None if unclear."""
     found = _ANSWER.fullmatch(" ".join(text.lower().split()))
-    # `10 15` may be a range, and `50%` or `1e2` is not a count of pages.
-    if not found or re.search(r"[%٪％e\s]", found[1]) or not (read := simplified(found[1])):
+    # `10 15` may be a range, and `50%` or `1e2` is no count of pages. A sheet's `1E+02` is one.
+    if not found or re.search(r"[%٪％\s]|e\d", found[1]) or not (read := simplified(found[1])):
         return None
     if "," in read[0] or "-" in read[0] or (whole and re.search(r"\.\d{3}$", read[0])):
         return None  # It is negative, or reads two ways.

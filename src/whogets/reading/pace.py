@@ -16,7 +16,7 @@ from whogets.reading.result import PaceResult
 from whogets.reading.standing import identities, squeezed, standings
 from whogets.reading.terms import refuse_bad_date_order, terms
 from whogets.tables.read import Source
-from whogets.text import did_you_mean, fold, listed, quoted
+from whogets.text import did_you_mean, fold_typed, listed, quoted
 from whogets.verify.reading import check_readers
 
 _SUGGESTIONS = 10
@@ -73,7 +73,7 @@ def _notice_roster_troubles(
     keys = identities(roster)
     known = {key[0] for key in keys if key}
     heard = readers.filter(~pl.col("status").is_in(["other_class", "superseded", "missing"]))
-    strangers = [name for name in heard["name"].drop_nulls() if fold(name) not in known]
+    strangers = [name for name in heard["name"].drop_nulls() if fold_typed(name) not in known]
     absent = readers.filter(status="missing")["name"].to_list()
     for name in strangers[:_SUGGESTIONS]:
         hint = did_you_mean(name, absent)

@@ -8,7 +8,7 @@ import polars as pl
 
 from whogets.engine.selection import least_sufficient
 from whogets.tables.numbers import Numbers
-from whogets.text import fold, quoted
+from whogets.text import fold_typed, quoted
 
 Identity: TypeAlias = tuple[str, str]
 """A name and a class code, in the forms in which they match."""
@@ -30,13 +30,13 @@ _SCHEMA = {
 
 def squeezed(code: str | None) -> str:
     """A class code, whatever its letter case and spaces."""
-    return fold(code or "").replace(" ", "")
+    return fold_typed(code or "").replace(" ", "")
 
 
 def identities(people: pl.DataFrame) -> list[Identity | None]:
     """None where there is no name."""
     rows = people.select("name", "class").iter_rows()
-    return [(fold(name), squeezed(code)) if name else None for name, code in rows]
+    return [(fold_typed(name), squeezed(code)) if name else None for name, code in rows]
 
 
 def latest(keys: Sequence[Identity | None], times: Sequence[str | None]) -> dict[Identity, int]:

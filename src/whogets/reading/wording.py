@@ -11,7 +11,7 @@ from whogets.publish.csv import as_text
 from whogets.publish.explanation import Reasons
 from whogets.publish.plain import plain_table
 from whogets.publish.run import Run
-from whogets.text import counted, did_you_mean, fold, joined, printable, quoted
+from whogets.text import counted, did_you_mean, fold_typed, joined, printable, quoted
 
 _LISTED = 200  # Several classes' worth. A teacher needs every name, even past one screen.
 _ASIDE = {"unclear": "unclear", "superseded": "repeated", "other_class": "other class"}
@@ -111,8 +111,10 @@ def _missing(readers: pl.DataFrame) -> str:
 
 
 def explain(readers: pl.DataFrame, rules: Mapping[str, Any], name: str) -> "ReaderReasons":
-    names, wanted = readers["name"].fill_null(""), fold(name)
-    theirs = readers.filter(pl.Series([bool(each) and fold(each) == wanted for each in names]))
+    names, wanted = readers["name"].fill_null(""), fold_typed(name)
+    theirs = readers.filter(
+        pl.Series([bool(each) and fold_typed(each) == wanted for each in names])
+    )
     if theirs.is_empty():
         hint = did_you_mean(name, names) or "readers.csv lists them all."
         raise InputError(Problem(f"no reader {quoted(name)}. {hint}", "unknown id", value=name))

@@ -6,7 +6,7 @@ import polars as pl
 from whogets import limits
 from whogets.arrays import Ints
 from whogets.errors import Findings
-from whogets.tables.table import Column, Table
+from whogets.tables.table import Column, Setting, Table
 from whogets.text import quoted
 
 _RUINED = r"^[0-9][.,][0-9]+[Ee]\+?[0-9]{2}$|^[0-9][Ee]\+[0-9]{2}$"
@@ -86,7 +86,13 @@ def check_ids(table: Table, column: Column, findings: Findings) -> None:
 
 
 def distinct_rows(
-    table: Table, column: Column, findings: Findings, remedy: str | None, *, folded: bool = False
+    table: Table,
+    column: Column,
+    findings: Findings,
+    remedy: str | None,
+    *,
+    folded: bool = False,
+    setting: Setting = ("input.duplicates", "last"),
 ) -> Ints:
     """The last row of each id, in natural order.
 
@@ -104,14 +110,7 @@ def distinct_rows(
                 first = table.row_numbers[keys.index_of(keys[row]) or 0]
                 return f"{quoted(ids[row])} is in row {first} too. {remedy}"
 
-            table.report(
-                findings,
-                "repeated id",
-                column,
-                repeats,
-                say,
-                None if folded else ("input.duplicates", "last"),
-            )
+            table.report(findings, "repeated id", column, repeats, say, None if folded else setting)
         elif len(repeats):
             message = f"{quoted(column[repeats[0]])} is repeated, and the lowest row counts"
             message += f" ({len(repeats):,} repeats in all)." if len(repeats) > 1 else "."

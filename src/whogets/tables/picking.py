@@ -7,7 +7,7 @@ from whogets.errors import Findings, Problem
 from whogets.tables.headers import Role, fit_of
 from whogets.tables.read import Source, read_table
 from whogets.tables.table import Column, Table
-from whogets.text import did_you_mean, fold, listed, quoted
+from whogets.text import did_you_mean, listed, quoted
 
 
 def refuse_unless_among(option: str, value: object, known: Collection[str], to: Findings) -> None:
@@ -48,8 +48,8 @@ class Picker:
         table = read_table(source, label, fit, self._findings, most_rows=most_rows)
         self.sources[label] = table.without(*table.columns)
 
-        named = {fold(role.given) for role in roles.values() if role.given}
-        unnamed = table.without(*(c for c in table.columns if fold(c.name) in named))
+        named = [role for role in roles.values() if role.given]
+        unnamed = table.without(*(c for c in table.columns for r in named if r.matches(c.name)))
         columns: dict[str, Column] = {}
         for key, role in roles.items():
             among = table if role.given else _without_empty_twins(unnamed, role)

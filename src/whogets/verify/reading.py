@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from whogets.checks import Check, judged
-from whogets.text import fold, quoted
+from whogets.text import fold_typed, quoted
 
 _COUNTED = ("behind", "perfect", "ahead")
 Row = Mapping[str, Any]
@@ -63,7 +63,7 @@ def _read(answer: Row) -> int:
 
 
 def _code(text: str) -> str:
-    return "".join(fold(text).split())
+    return "".join(fold_typed(text).split())
 
 
 def _figure(text: str) -> Fraction | None:
@@ -89,7 +89,7 @@ def _grounds_to_set_aside(answers: list[dict[str, Any]], rules: Row) -> list[str
     by_person = defaultdict[tuple[str, str], list[Row]](list)
     for answer in answers:
         if answer["name"]:
-            by_person[fold(answer["name"]), _code(answer["class"])].append(answer)
+            by_person[fold_typed(answer["name"]), _code(answer["class"])].append(answer)
     replaced = set()
     for theirs in by_person.values():
         timed = all(answer["timestamp"] for answer in theirs)
@@ -159,11 +159,11 @@ def _absentees_are_listed(
 ) -> Iterator[str]:
     """After the answers come the class's names on the roster that gave none, once each."""
     wanted = _code(rules.get("class", ""))
-    heard = {(fold(answer["name"]), _code(answer["class"])) for answer in answers}
+    heard = {(fold_typed(answer["name"]), _code(answer["class"])) for answer in answers}
     anywhere = {name for name, _ in heard}
 
     def person(row: Row) -> tuple[str, str]:
-        return fold(row["name"]), _code(row["class"]) or wanted
+        return fold_typed(row["name"]), _code(row["class"]) or wanted
 
     due = set()
     for name, code in map(person, roster.fill_null("").to_dicts()):

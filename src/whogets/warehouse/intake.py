@@ -115,7 +115,8 @@ def _rows_by_id(picked: _Picked | None, key: str, noun: str, findings: Findings)
     table, column = picked.table, picked.columns[key]
     check_ids(table, column, findings)
     remedy = f"Give each {noun} one row, and an id of its own."
-    return pl.Series(distinct_rows(table, column, findings, remedy, folded=key == "rack"))
+    rows = distinct_rows(table, column, findings, remedy, folded=key == "rack", setting=None)
+    return pl.Series(rows)
 
 
 def _has(picked: _Picked | None, key: str) -> bool:
@@ -129,8 +130,12 @@ def _refuse_blanks(goods: _Picked, shelves: _Picked | None, findings: Findings) 
         remedies["volume"] = "Write the package's volume, since racks have a limit on it."
     for key, remedy in remedies.items():
         if (column := goods.columns.get(key)) is not None:
-            rows, message = np.flatnonzero(column.blank()), f"is blank. {remedy}"
-            goods.table.report(findings, "blank", column, rows, lambda _, m=message: m)  # type: ignore[misc]
+            _report_blanks(goods.table, column, remedy, findings)
+
+
+def _report_blanks(table: Table, column: Column, remedy: str, findings: Findings) -> None:
+    rows = np.flatnonzero(column.blank())
+    table.report(findings, "blank", column, rows, lambda _: f"is blank. {remedy}")
 
 
 def _refuse_no_limits(shelves: _Picked, findings: Findings) -> None:
