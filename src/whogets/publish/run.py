@@ -1,6 +1,7 @@
 """`run.json`: what was run, on what, and how it went."""
 
 import hashlib
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -53,6 +54,11 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     """Whether `result.xlsx` is written unless `save` is told otherwise."""
     seconds: dict[str, float] = {}
     files: dict[str, Written] = {}
+
+    @property
+    def notices_without_folders(self) -> list[str]:
+        """For a page or a workbook that is passed on. A notice may begin with its file's path."""
+        return [re.sub(r'^[^"]*[/\\](?=[^"/\\]+\.\w+[,: ])', "", each) for each in self.notices]
 
     def fingerprint(self) -> str:
         hashes = {label: each.sha256 for label, each in self.inputs.items()}

@@ -111,7 +111,7 @@ class _Summary:
         self._sentence("In short", outline.headline)
         if run.checks:
             self._sentence("Checks", Verdict(run.checks).headline)
-        for notice in run.notices:
+        for notice in run.notices_without_folders:
             self._sentence("Notice", notice)
         self._heading("Totals")
         for figure in outline.figures:

@@ -52,7 +52,7 @@ def outline(readers: pl.DataFrame, run: Run) -> Outline:
             Section("How it was worked out", [Points(list(_terms(heard, run, task)))]),
         ],
         main_table=table,
-        notices=run.notices,
+        notices=run.notices_without_folders,
         audience="This report names readers: it is for their teacher.",
         check_meanings=_CHECKS,
     )

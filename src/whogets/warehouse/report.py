@@ -60,7 +60,7 @@ def outline(placements: pl.DataFrame, racks: pl.DataFrame, run: Run) -> Outline:
             *([Section("Put-away list", lists, own_page=True)] if placed else []),
         ],
         main_table=use,
-        notices=run.notices,
+        notices=run.notices_without_folders,
         audience="This report names packages and racks.",
         check_meanings=_CHECKS,
     )
@@ -95,11 +95,10 @@ def _use(racks: pl.DataFrame) -> Listing:
     text, columns = as_text(racks), {"Rack": racks["rack"]}
     if racks["zone"].count():
         columns["Zone"] = racks["zone"]
-    columns["New packages"] = racks["placed"]
     for measure, limit, use in zip(_MEASURES, LIMITS, USES, strict=True):
         if racks[limit].count():
             columns[measure.capitalize()] = text[use] + (" of " + text[limit]).replace(" of ", "")
-    frame = pl.DataFrame(columns)
+    frame = pl.DataFrame(columns | {"New packages": racks["placed"]})
     return Listing("Racks", frame, "racks.csv", len(racks) > _RACKS_CHARTED, _ROWS)
 
 

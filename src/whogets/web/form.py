@@ -40,7 +40,7 @@ class Form:
         if field.kind == "option":
             return dict(field.options)
         names = [*self.headers(field), *([] if field.role else self.rules.derived), *field.options]
-        blank = self.automatic(field) if field.role else "(choose)"
+        blank = self.automatic(field) if field.role else "(none)"
         return {"": blank} | {name: name for name in names if name}
 
     def automatic(self, field: Field) -> str:

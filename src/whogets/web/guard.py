@@ -11,11 +11,11 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from werkzeug import Request, Response
 from werkzeug.utils import redirect
 
+_POLICY = (
+    "default-src 'none'; style-src 'self'; script-src 'self'; img-src data:; "
+    "frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
 _HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; style-src 'self'; script-src 'self'; img-src data:; "
-        "frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    ),
     "Cache-Control": "no-store",  # or the browser would keep names on disk after we stop
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -40,9 +40,8 @@ class Guard:
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         def start(status: str, headers: list[tuple[str, str]], *error: object) -> object:
-            own = {name for name, _ in headers}
-            ours = [(name, value) for name, value in _HEADERS.items() if name not in own]
-            return start_response(status, [*headers, *ours], *error)  # type: ignore[arg-type]
+            guarded = {"Content-Security-Policy": _POLICY} | dict(headers) | _HEADERS
+            return start_response(status, list(guarded.items()), *error)  # type: ignore[arg-type]
 
         return self._answerer(environ)(environ, start)  # type: ignore[arg-type]
 

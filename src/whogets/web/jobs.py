@@ -83,7 +83,10 @@ def _columns(table: str, needed: int, **labels: str) -> list[Field]:
 
 RULES = Slot("rules", "Rules file", "One saved earlier. It replaces the rules here.", (".toml",))
 EARLIER = Slot(
-    "after", "The last round", "To run the next round: the .zip that you downloaded.", (".zip",)
+    "after",
+    "The last round",
+    "For the next round: the .zip that you downloaded, with its rules.",
+    (".zip",),
 )
 RESPONSES = Slot(
     "responses",

@@ -14,7 +14,7 @@ _NOTHING = "(nothing: all are tied)"
 _VALUES = ("applicants", "choices")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rows:
     key: str
     """In the rules."""

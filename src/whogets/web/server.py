@@ -2,11 +2,14 @@
 
 import errno
 import logging
+import shutil
 import signal
 import socket
-from collections.abc import Callable
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from waitress.server import create_server
 
@@ -14,19 +17,47 @@ from whogets import InputError, Problem, limits
 from whogets.web.guard import Guard
 from whogets.web.pages import create_app
 
+_STOPS = [
+    each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+]
+_DELETIONS = 30
+
 
 def serve(port: int, when_ready: Callable[[Guard], None]) -> None:
     """Serve until interrupted. Port 0 takes any free port."""
-    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):  # Each system has some of these.
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), signal.default_int_handler)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    # Only its owner can read a temporary directory.
-    with _listen(port) as listener, TemporaryDirectory(prefix="whogets-") as folder:
-        guard = Guard(create_app(Path(folder)), listener.getsockname()[1])
+    with _listen(port) as listener, _private_folder() as folder:
+        guard = Guard(create_app(folder), listener.getsockname()[1])
         server = create_server(guard, sockets=[listener], max_request_body_size=limits.UPLOAD_BYTES)
         when_ready(guard)
         server.run()
+
+
+@contextmanager
+def _private_folder() -> Iterator[Path]:
+    """Only its owner can read it, and it goes however the server is asked to stop."""
+    for number in _STOPS:
+        signal.signal(number, signal.default_int_handler)
+    folder = Path(tempfile.mkdtemp(prefix="whogets-"))
+    # It also takes the files that libraries make, for half-read uploads and half-written sheets.
+    tempfile.tempdir = str(folder)
+    try:
+        yield folder
+    finally:
+        for number in _STOPS:
+            signal.signal(number, signal.SIG_IGN)  # A second Ctrl-C must not leave half of it.
+        tempfile.tempdir = None
+        _delete(folder)
+
+
+def _delete(folder: Path) -> None:
+    for _ in range(_DELETIONS):  # A run that is under way may still be adding files.
+        shutil.rmtree(folder, ignore_errors=True)
+        if not folder.exists():
+            return
+        time.sleep(0.1)
+    message = "holds the uploads, and could not be deleted. Delete it yourself."
+    raise InputError(Problem(message, "temporary folder", str(folder)))
 
 
 def _listen(port: int) -> socket.socket:

@@ -128,10 +128,11 @@ class Task:
         self.checked = True
 
     def run(self) -> None:
-        result = self._call(xlsx=self.typed.get("xlsx") != "no")
+        xlsx = self.typed.get("xlsx") != "no"
+        result = self._call(xlsx=xlsx)
         self.stage = "write"
         folder = self._new_folder() / "result"
-        result.save(folder)
+        result.save(folder, xlsx=xlsx)
         archive.pack(folder, folder.with_suffix(".zip"))
         title = self.job.title + (f", round {result.round}" if self.job.has_rules else "")
         as_run = (dict(self.uploads), dict(self.typed), str(self.rules))
