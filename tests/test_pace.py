@@ -188,7 +188,7 @@ def test_a_format_1_folder_loads_explains_and_verifies():
         ("superseded", "behind", "answers set aside"),
         ("8,behind", "8,ahead", "who finishes"),
         ("Eli,7,10", "Eli,7,9", "who finishes"),
-        ("true", "false", "most efficient"),
+        ("yes", "no", "most efficient"),
         ("Fay", "Gus", "who is missing"),
         ("is later", "is newer", "files as published"),
     ],

@@ -20,6 +20,8 @@ def _spelt(cells: pl.Series) -> pl.Series:
     if isinstance(cells.dtype, pl.Datetime):
         text = cells.dt.to_string("%Y-%m-%d %H:%M:%S%.6f").str.strip_suffix(".000000")
         return text.str.strip_suffix(" 00:00:00")
+    if cells.dtype == pl.Boolean:  # A spreadsheet would save "true" again as TRUE, or as WAHR.
+        return cells.replace_strict({True: "yes", False: "no"}, default=None)
     return cells
 
 

@@ -150,7 +150,7 @@ def _slowest_finishers_are_marked(counted: list[_Reader], days: int) -> Iterator
     lowest = min((each.pace for each in counted if each.pace * days >= each.left), default=None)
     for who, pace, left, said in counted:
         deserved = pace == lowest and pace * days >= left
-        if deserved != (said["most_efficient"].lower() == "true"):
+        if deserved != (said["most_efficient"] in ("yes", "true")):
             yield f"{who} should {'' if deserved else 'not '}be marked as the most efficient."
 
 
