@@ -94,7 +94,7 @@ def test_an_admission_and_its_second_round(office):
 def test_an_admissions_report_names_no_applicant_and_no_file(office):
     Path("SECRET").mkdir()
     Path("SECRET/SECRET.csv").write_bytes(
-        "id,name,score,choice 1,choice 2,\n"
+        "Roll no,name,score,choice 1,choice 2,\n"
         "7001,SECRET Ann,1,X,X,SECRET\n"
         "7002,SECRET Zoë,2,SECRET,X,\n"
         "7002,SECRET Zoë,2,SECRET,X,\n"
@@ -105,8 +105,8 @@ def test_an_admissions_report_names_no_applicant_and_no_file(office):
         responses="applicant,response\n7003,freeze",
         rules="""
             input = { unknown_choices = "skip", duplicates = "last" }
-            eligibility = { id = ["7001", "7002"], name = ["SECRET Ann", "SECRET Zoe"] }
-            ranking.by = ["id desc", "score desc"]
+            eligibility = { roll_no = ["7001", "7002"], name = ["SECRET Ann", "SECRET Zoe"] }
+            ranking.by = ["roll_no desc", "score desc"]
         """,
     )
     result = whogets.admit(

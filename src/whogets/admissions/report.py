@@ -11,7 +11,7 @@ from whogets.admissions.summary import Totals, totals
 from whogets.arrays import Ints
 from whogets.publish.charts import Bar, Chart
 from whogets.publish.outline import Figure, Listing, Outline, Points, Section, share
-from whogets.text import counted, fold, ordinal
+from whogets.text import counted, fold_name, ordinal
 
 _CHOICES_SHOWN = 6
 _PROGRAMMES_SHOWN = 10
@@ -44,7 +44,7 @@ _CHANGES = {
 
 def outline(record: Record) -> Outline:
     count, run = totals(record), record.store.run
-    personal = {fold(run.columns[role]) for role in ("id", "name") if role in run.columns}
+    personal = {fold_name(run.columns[role]) for role in ("id", "name") if role in run.columns}
     cutoffs = _cutoffs(record, personal)
     rules = list(rules_in_words(record.rules, personal, later_round=count.by_change is not None))
     sections = [
@@ -151,7 +151,7 @@ def _cutoffs(record: Record, personal: set[str]) -> Listing:
         return {
             f"{title} {key.name}": frame[f"{prefix}_{key.name}" if place else prefix]
             for place, key in enumerate(rules.ranking.keys[:most])
-            if fold(key.name) not in personal and prefix in frame.columns
+            if fold_name(key.name) not in personal and prefix in frame.columns
         }
 
     columns = {"Programme": frame["programme"]}

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from datetime import datetime
 
 from whogets.rules.model import Bound, Condition, Pool, Quota, Rules, Test, Weight
-from whogets.text import counted, fold, joined, listed, quoted
+from whogets.text import counted, fold_name, joined, listed, quoted
 
 _TIES = {
     "id": "A tie goes to the lower id.",
@@ -96,7 +96,7 @@ def _members(quota: Quota, personal: Collection[str]) -> str:
 
 def _condition(condition: Condition, personal: Collection[str]) -> str:
     return ", and ".join(
-        f"{quoted(name)} is {'as the rules list' if fold(name) in personal else _test(test)}"
+        f"{quoted(name)} is {'as the rules list' if fold_name(name) in personal else _test(test)}"
         for name, test in condition.items()
     )
 

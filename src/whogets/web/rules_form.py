@@ -89,9 +89,10 @@ class RulesForm:
         """None takes the setting away."""
         section, _, name = key.rpartition(".")
         table: Any = self._document.setdefault(section, {}) if section else self._document
-        if value is None:
+        # A whole section moves to the end: in the place of a plain key, it would swallow the next.
+        if value is None or not section:
             table.pop(name, None)
-        else:
+        if value is not None:
             table[name] = value
 
     def value(self, field: Field) -> str | list[str]:
