@@ -15,9 +15,9 @@ if _TYPE_CHECKING:
     from whogets.admissions.diff import Diff, diff
     from whogets.admissions.result import Result
     from whogets.admissions.starter import init
-    from whogets.admissions.wording import Explanation
     from whogets.checks import Check, CheckFailed, Verdict
     from whogets.errors import InputError, Problem
+    from whogets.publish.explanation import Explanation
     from whogets.reading.pace import pace
     from whogets.reading.result import PaceResult
     from whogets.warehouse.result import StowResult
@@ -52,9 +52,9 @@ _HOMES = {
     "admissions.diff": ["Diff", "diff"],
     "admissions.result": ["Result"],
     "admissions.starter": ["init"],
-    "admissions.wording": ["Explanation"],
     "checks": ["Check", "CheckFailed", "Verdict"],
     "errors": ["InputError", "Problem"],
+    "publish.explanation": ["Explanation"],
     "reading.pace": ["pace"],
     "reading.result": ["PaceResult"],
     "warehouse.result": ["StowResult"],

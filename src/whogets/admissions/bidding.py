@@ -108,7 +108,8 @@ def _bids(
 
         def count(people: slice, items: slice) -> Ints:
             bounds = (lists.starts[people.start : people.stop + 1] - items.start) * pools
-            return np.diff(np.searchsorted(np.flatnonzero(qualified[items]), bounds))
+            counts: Ints = np.diff(np.searchsorted(np.flatnonzero(qualified[items]), bounds))
+            return counts
 
         starts = starts_of(np.concatenate(in_blocks(count, lists.starts)))
     packed = np.empty(starts[-1], np.int64)

@@ -11,10 +11,11 @@ from whogets.admissions.criteria import Criteria, Pairs
 from whogets.admissions.lists import keeps_seat, still_open
 from whogets.admissions.merit import lottery_number
 from whogets.admissions.record import STATUSES, Record
-from whogets.admissions.wording import Explanation
+from whogets.admissions.wording import in_words
 from whogets.errors import InputError, Problem
 from whogets.market import Response
 from whogets.publish.csv import as_text
+from whogets.publish.explanation import Explanation, explained
 from whogets.rules.model import Condition, Pool
 from whogets.text import quoted
 
@@ -32,7 +33,8 @@ def explain(record: Record, applicant: str) -> Explanation:
         raise InputError(
             Problem(message, "unknown applicant", record.store.shown_as, value=applicant)
         )
-    return Explanation(_Case(record, who).facts())
+    facts = _Case(record, who).facts()
+    return explained(facts, in_words(facts))
 
 
 class _Case:

@@ -12,10 +12,10 @@ from whogets.admissions.record import Record
 from whogets.admissions.report import outline
 from whogets.admissions.roles import Roles
 from whogets.admissions.summary import summary
-from whogets.admissions.wording import Explanation
 from whogets.checks import Verdict
 from whogets.errors import Findings, InputError, Problem
 from whogets.publish.csv import as_text
+from whogets.publish.explanation import Explanation
 from whogets.publish.folder import TEMPLATE
 from whogets.publish.outline import Outline
 from whogets.publish.result import JobResult

@@ -177,7 +177,8 @@ class _Opener:
                 "applicants who hold no seat"
             )
             example = quoted(self.ids[int(idle[0])])
-            self.findings.notice(f"{said_of_all}, such as {example}.", f"{said_of_all}.")
+            later = "It will apply once they hold one, unless they respond again."
+            self.findings.notice(f"{said_of_all}, such as {example}. {later}", f"{said_of_all}.")
         if (response == Response.SLIDE).any() and "institute" not in self.market.headers:
             message = (
                 'the response "slide" needs each programme\'s institute. Add a column '

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from whogets.publish.explanation import Reasons
-from whogets.text import counted, joined, ordinal, printable
+from whogets.text import counted, joined, ordinal
 
 Json = dict[str, Any]
 
@@ -22,14 +21,7 @@ _BRIEF = {
 }
 
 
-class Explanation(Reasons):
-    """`print` it for the words; `to_dict()` gives the facts behind them."""
-
-    def __str__(self) -> str:
-        return "\n".join(map(printable, _lines(self._facts)))
-
-
-def _lines(facts: Json) -> Iterator[str]:
+def in_words(facts: Json) -> Iterator[str]:
     yield _headline(facts)
     if held := facts["held"]:
         yield f"They held a seat at {_seat(held)}, and {_RESPONSES[facts['response']]}."

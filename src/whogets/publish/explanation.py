@@ -1,22 +1,26 @@
 """The answer to `why`, for any job."""
 
 import copy
-from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Any
 
+from whogets.text import printable
 
-class Reasons(ABC):
-    """Facts, which each job words in its own way."""
 
-    def __init__(self, facts: dict[str, Any]) -> None:
-        self._facts = facts
+class Explanation(str):
+    """Why one person or package got what it got, in words."""
+
+    _facts: dict[str, Any]
 
     def to_dict(self) -> dict[str, Any]:
-        """What `whogets why --json` prints. Exact numbers and dates are text."""
+        """The facts behind the words, as `why --json` prints them. Exact numbers are text."""
         return copy.deepcopy(self._facts)
 
-    @abstractmethod
-    def __str__(self) -> str: ...
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        printer.text(str(self))  # A notebook would otherwise show one long quoted line.
 
-    def __repr__(self) -> str:
-        return str(self)
+
+def explained(facts: dict[str, Any], lines: Iterable[str]) -> Explanation:
+    explanation = Explanation("\n".join(map(printable, lines)))
+    explanation._facts = facts
+    return explanation

@@ -6,7 +6,7 @@ docs/reading-pace.md describes its stored tables. They are a released format: ad
 import polars as pl
 
 from whogets.checks import Verdict
-from whogets.publish.explanation import Reasons
+from whogets.publish.explanation import Explanation
 from whogets.publish.outline import Outline
 from whogets.publish.result import JobResult
 from whogets.reading.report import outline
@@ -25,7 +25,7 @@ class PaceResult(JobResult):
         self._refuse_if_edited()
         return self._store.frame("readers").clone()
 
-    def why(self, name: str) -> Reasons:
+    def why(self, name: str) -> Explanation:
         """What came of each answer under one name. It names nobody else."""
         return explain(self.readers, self._store.run.rules, str(name))
 

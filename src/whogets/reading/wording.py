@@ -8,7 +8,7 @@ import polars as pl
 from whogets.checks import Verdict
 from whogets.errors import InputError, Problem
 from whogets.publish.csv import as_text
-from whogets.publish.explanation import Reasons
+from whogets.publish.explanation import Explanation, explained
 from whogets.publish.plain import plain_table
 from whogets.publish.run import Run
 from whogets.text import counted, did_you_mean, fold_typed, joined, printable, quoted
@@ -110,7 +110,7 @@ def _missing(readers: pl.DataFrame) -> str:
     return printable(f"Missing, of those on the roster: {joined(names, most=_LISTED)}.")
 
 
-def explain(readers: pl.DataFrame, rules: Mapping[str, Any], name: str) -> "ReaderReasons":
+def explain(readers: pl.DataFrame, rules: Mapping[str, Any], name: str) -> Explanation:
     names, wanted = readers["name"].fill_null(""), fold_typed(name)
     theirs = readers.filter(
         pl.Series([bool(each) and fold_typed(each) == wanted for each in names])
@@ -120,20 +120,17 @@ def explain(readers: pl.DataFrame, rules: Mapping[str, Any], name: str) -> "Read
         raise InputError(Problem(f"no reader {quoted(name)}. {hint}", "unknown id", value=name))
     answers = theirs.with_columns(as_text(theirs)["pace"].replace("", None)).drop("name")
     facts = {"name": theirs["name"][0], "pages": rules["pages"], "days": rules["days"]}
-    return ReaderReasons(facts | {"answers": answers.to_dicts()})
+    facts["answers"] = answers.to_dicts()
+    return explained(facts, _in_words(facts))
 
 
-class ReaderReasons(Reasons):
-    """What came of one reader's answers. `print` it, or take `to_dict()`."""
-
-    def __str__(self) -> str:
-        facts = self._facts
-        lines = [f"{facts['name']}, with {_task(facts)}:"]
-        for answer in facts["answers"]:
-            first, *more = _sentences(answer)
-            lines.append(f"  Row {answer['row']}: {first}" if answer["row"] else f"  {first}")
-            lines += [f"    {sentence}" for sentence in more]
-        return "\n".join(map(printable, lines))
+def _in_words(facts: dict[str, Any]) -> list[str]:
+    lines = [f"{facts['name']}, with {_task(facts)}:"]
+    for answer in facts["answers"]:
+        first, *more = _sentences(answer)
+        lines.append(f"  Row {answer['row']}: {first}" if answer["row"] else f"  {first}")
+        lines += [f"    {sentence}" for sentence in more]
+    return lines
 
 
 def _sentences(answer: Mapping[str, Any]) -> list[str]:

@@ -154,7 +154,7 @@ def _ask(text: str, setting: str) -> str:
 def _not_a_number(text: str) -> str:
     if text.startswith(("#", "Err:")):
         return f"{quoted(text)} {ERROR_CELL}"
-    return f"{quoted(text)} is not a number. Write one such as 72.5, or leave the cell blank."
+    return f"{quoted(text)} is not a number. Write one such as 72.5, with no unit or note."
 
 
 def clean_counts(

@@ -9,9 +9,9 @@ import polars as pl
 from whogets.engine.bins import ANY_GROUP, NO_LIMIT, NOWHERE
 from whogets.errors import InputError, Problem
 from whogets.publish.csv import as_text
-from whogets.publish.explanation import Reasons
+from whogets.publish.explanation import Explanation, explained
 from whogets.tables.ids import positions
-from whogets.text import counted, did_you_mean, fold, joined, ordinal, printable, quoted
+from whogets.text import counted, did_you_mean, fold, joined, ordinal, quoted
 from whogets.warehouse.stock import MEASURES, Stock
 from whogets.warehouse.tabulate import judged_at
 
@@ -29,7 +29,7 @@ _OBSTACLES = {
 }
 
 
-def explain(stock: Stock, placements: pl.DataFrame, fit: str, package: str) -> "PackageReasons":
+def explain(stock: Stock, placements: pl.DataFrame, fit: str, package: str) -> Explanation:
     row = _row_of(package, placements["package"])
     said = as_text(placements.slice(row, 1)).row(0, named=True)
     rows = positions(stock.packages["package"], placements["package"])[stock.order]
@@ -63,7 +63,7 @@ def explain(stock: Stock, placements: pl.DataFrame, fit: str, package: str) -> "
             for measure in (1, 2)
             if open_racks.any() and short[measure, open_racks].all()
         }
-    return PackageReasons(facts)
+    return explained(facts, _in_words(facts))
 
 
 def _row_of(package: str, ids: pl.Series) -> int:
@@ -76,18 +76,13 @@ def _row_of(package: str, ids: pl.Series) -> int:
     raise InputError(Problem(f"no package {quoted(package)}. {hint}", "unknown id", value=package))
 
 
-class PackageReasons(Reasons):
-    """What happened to one package. `print` it, or take `to_dict()`."""
-
-    def __str__(self) -> str:
-        facts = self._facts
-        traits = [f"{n} {facts[n]}" for n in ("priority", "weight", "volume", "zone") if facts[n]]
-        if facts["status"] == "placed":
-            fate = f"goes to rack {facts['rack']}, position {facts['position']:,}"
-        else:
-            fate = f"fits nowhere: it is kept out by {facts['reason']}"
-        lines = [f"{facts['package']} {fate}.", f"It has {joined(traits)}.", *_grounds(facts)]
-        return "\n".join(map(printable, lines))
+def _in_words(facts: dict[str, Any]) -> list[str]:
+    traits = [f"{n} {facts[n]}" for n in ("priority", "weight", "volume", "zone") if facts[n]]
+    if facts["status"] == "placed":
+        fate = f"goes to rack {facts['rack']}, position {facts['position']:,}"
+    else:
+        fate = f"fits nowhere: it is kept out by {facts['reason']}"
+    return [f"{facts['package']} {fate}.", f"It has {joined(traits)}.", *_grounds(facts)]
 
 
 def _grounds(facts: dict[str, Any]) -> list[str]:

@@ -8,7 +8,7 @@ from functools import cached_property
 import polars as pl
 
 from whogets.checks import Verdict
-from whogets.publish.explanation import Reasons
+from whogets.publish.explanation import Explanation
 from whogets.publish.outline import Outline
 from whogets.publish.result import JobResult
 from whogets.verify.putaway import CLAIMED, check_placements
@@ -40,7 +40,7 @@ class StowResult(JobResult):
         frame = self._store.frame
         return Stock(frame("packages"), frame("racks"), self._store.run.rules["priority_order"])
 
-    def why(self, package: str) -> Reasons:
+    def why(self, package: str) -> Explanation:
         """Where one package goes, and what ruled out the other racks."""
         return explain(self._stock, self.placements, self._store.run.rules["fit"], str(package))
 
