@@ -99,16 +99,25 @@ def test_long_work_shows_its_stage_and_ctrl_c_stops_it_cleanly(office):
     import pty
 
     office.write(applicants="id,score,choice 1\na,1,X", programmes="programme,seats\nX,1")
-    endless = (
-        "import time; from whogets.admissions import allocate; from whogets.cli import main;"
-        "allocate.deferred_acceptance = lambda *_: time.sleep(60); main()"
-    )
+    endless = """if True:
+        import contextlib, time
+        from whogets.admissions import allocate
+        from whogets.cli import main
+
+        def swallow_one_interrupt(*_):
+            with contextlib.suppress(KeyboardInterrupt):
+                time.sleep(60)
+            for _ in range(600):
+                time.sleep(0.1)
+
+        allocate.deferred_acceptance = swallow_one_interrupt
+        main()
+    """
     screen, terminal = pty.openpty()
     child = subprocess.Popen(
         [sys.executable, "-c", endless, "admit", "applicants.csv", "programmes.csv"],
         stderr=terminal,
         env=os.environ | {"TERM": "xterm", "NO_COLOR": "1"},
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     )
     os.close(terminal)
     shown = b""

@@ -1,6 +1,7 @@
 """Answers go to standard output. Notices, errors and progress go to standard error."""
 
 import os
+import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -50,7 +51,34 @@ def notify(notices: Iterable[str]) -> None:
 
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
-    """Show the stage of work that runs past a second, on a terminal."""
+    """Long work: it says which stage it is at, and Ctrl-C stops it."""
+    with _insistent_ctrl_c(), _stages_shown() as stage:
+        yield stage
+
+
+@contextmanager
+def _insistent_ctrl_c() -> Iterator[None]:
+    """Compiled libraries now and then swallow an interrupt, so repeat it until it gets through."""
+    timers = []
+
+    def interrupt(*_: object) -> None:
+        timers.append(timer := threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]))
+        timer.start()
+        if not isinstance(sys.exception(), KeyboardInterrupt):  # else we are clearing up already
+            raise KeyboardInterrupt
+
+    usual = signal.signal(signal.SIGINT, interrupt)  # before polars loads, and chains its own to it
+    try:
+        yield
+    finally:
+        for timer in timers:
+            timer.cancel()
+        signal.signal(signal.SIGINT, usual)
+
+
+@contextmanager
+def _stages_shown() -> Iterator[Callable[[str], None]]:
+    """On a terminal, once the work has run for a second."""
     if not sys.stderr.isatty():
         yield lambda _: None
         return

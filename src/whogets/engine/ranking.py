@@ -18,10 +18,12 @@ class Ranks(NamedTuple):
         return Ranks(gather(self.values, index), self.span)
 
     def dense(self) -> "Ranks":
-        if 0 < self.span <= len(self.values):  # few enough to count off without a sort
+        if self.span <= len(self.values):  # few enough to count off without a sort
             used = np.zeros(self.span, bool)
             used[self.values] = True
-            return Ranks(gather(np.cumsum(used, dtype=np.int32) - 1, self.values), int(used.sum()))
+            return Ranks(
+                gather(np.cumsum(used, dtype=np.int32) - 1, self.values), max(int(used.sum()), 1)
+            )
         distinct, values = np.unique(self.values, return_inverse=True)
         return Ranks(values.astype(np.int32), max(len(distinct), 1))
 
@@ -29,10 +31,15 @@ class Ranks(NamedTuple):
 def ranks_of(units: Ints, *, descending: bool = False, last: Bools | None = None) -> Ranks:
     """Rank by one key. Items marked `last` share the rank after all the others."""
     low, high = int(units.min(initial=0)), int(units.max(initial=0))
-    if units.dtype != object and high - low < len(units):
+    if units.dtype == object and high - low >= 1 << 62:
+        # Python's integers sort slowly, so rank their leading 62 bits and then the rest.
+        units, spare = units - low, (high - low).bit_length() - 62
+        parts = (units >> spare, units & ((1 << spare) - 1))
+        values, span = in_turn(map(ranks_of, parts), len(units)).dense()
+    elif high - low < len(units):
         values, span = (units - low).astype(np.int32), high - low + 1  # no sort is needed
     else:
-        values, span = Ranks(units, 0).dense()
+        values, span = Ranks((units - low).astype(np.int64, copy=False), high - low + 1).dense()
     if descending:
         np.subtract(span - 1, values, out=values)
     if last is not None and last.any():

@@ -1,6 +1,7 @@
 """Dates and times in their usual spellings, to ISO form."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
@@ -18,12 +19,16 @@ _TIME = re.compile(
     r"(?:t|,? +(?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?(?:([ap])\.?m\.?)?"
     r" ?(?:z|utc|gmt)?(?:([+-]\d{1,2})(?::?(\d\d))?)?$"
 )
+_ISO = re.compile(r"[1-9]\d{3}-\d\d-\d\d([ T]\d\d:\d\d:\d\d(\.\d+)?)?", re.ASCII)
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _PARTS = re.compile(r"([a-z]+|\d+)[-/., ]+([a-z]+|\d+)[-/., ]+(\d+)\.?")
 
 
 def readings(text: str) -> tuple[datetime | None, datetime | None]:
     """What a text means day-first, and month-first. Most spellings mean the same either way."""
+    if _ISO.fullmatch(text):  # A million timestamps are all distinct, and mostly look like this.
+        with suppress(ValueError):
+            return (moment := datetime.fromisoformat(text)), moment
     text = _WEEKDAY.sub("", ascii_digits(text).lower())
     time = _TIME.search(text)
     day = re.sub(r"(?<=\d)(st|nd|rd|th)\b( of)?", "", text[: time.start()] if time else text)

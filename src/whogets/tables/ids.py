@@ -1,5 +1,7 @@
 """Ids are text, and sort naturally: `S-9` before `S-10`."""
 
+import re
+
 import numpy as np
 import polars as pl
 
@@ -9,6 +11,7 @@ from whogets.errors import Findings
 from whogets.tables.table import Column, Setting, Table
 from whogets.text import quoted
 
+_NUMBER = re.compile("0*([0-9]+)")
 _RUINED = r"^[0-9][.,][0-9]+[Ee]\+?[0-9]{2}$|^[0-9][Ee]\+[0-9]{2}$"
 _SPREADSHEET_ERROR = r"^#([A-Z/0]{3,}[!?]|N/A|GETTING_DATA)$|^Err:5[0-9]{2}$|^#{3,}$"
 ERROR_CELL = "is a spreadsheet's error, not a value. Mend the formula, recalculate, and save."
@@ -29,12 +32,12 @@ def natural_order(ids: pl.Series) -> Ints:
         order = np.argsort(numbers, kind="stable")
         if np.diff(numbers[order]).all():
             return order
-    longest = ids.str.extract_all("[0-9]+").explode().str.len_bytes().max()
-    width = longest if isinstance(longest, int) else 1
-    # Pad every run of digits to one width. \x01 makes a run sort before any other character.
-    padded = ids.str.to_lowercase().str.replace_all("[0-9]+", "\x01" + "0" * width + "$0")
-    key = padded.str.replace_all(f"\x010*([0-9]{{{width}}})", "\x01$1")
-    both = pl.DataFrame({"key": key, "id": ids})
+    # Each number follows its length, and \x01 puts it before any other character.
+    keys = [
+        _NUMBER.sub(lambda run: f"\x01{chr(len(run[1]))}{run[1]}", each)
+        for each in ids.str.to_lowercase()
+    ]
+    both = pl.DataFrame({"key": keys, "id": ids})
     return both.select(pl.arg_sort_by("key", "id")).to_series().to_numpy().astype(np.int64)
 
 

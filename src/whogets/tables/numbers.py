@@ -63,18 +63,23 @@ class Numbers:
 
     def text(self, index: int) -> str:
         """One number in its shortest spelling: `80.1`, `2008-03-21`, or "" for a blank."""
-        if self.blank[index]:
-            return ""
-        units = int(self.units[index])
+        return "" if self.blank[index] else self._spelt(int(self.units[index]))
+
+    def texts(self) -> list[str]:
+        units = self.units.tolist()
+        spelt = {each: self._spelt(each) for each in set(units)}
+        return [
+            "" if blank else spelt[each]
+            for each, blank in zip(units, self.blank.tolist(), strict=True)
+        ]
+
+    def _spelt(self, units: int) -> str:
         if self.dates:
             moment = _EPOCH + units * _MICROSECOND
             return moment.isoformat(" ") if units % _DAY else moment.date().isoformat()
         whole, fraction = divmod(abs(units), 10**self.scale)
         plain = f"{whole}.{fraction:0{self.scale}}".rstrip("0").rstrip(".")
         return f"-{plain}" if units < 0 else plain
-
-    def texts(self) -> list[str]:
-        return [self.text(index) for index in range(len(self.units))]
 
     def series(self) -> pl.Series:
         """As polars decimals or dates, with null for a blank."""
