@@ -15,14 +15,22 @@ from benchmarks import markets
 from benchmarks.timing import Figure, in_turns, process, reading, whogets
 
 
-def admit(folder: Path, applicants="applicants", choices="choices", *more: object, out="result"):
+_WITHOUT_REPORT = (
+    "from whogets.cli import main; from whogets.publish.result import JobResult;"
+    "assert JobResult._report; JobResult._report = lambda _: b''; main()"
+)
+
+
+def admit(
+    folder: Path, applicants="applicants", choices="choices", *more, out="result", run=whogets
+):
     """The whole command's seconds and megabytes, and its `seconds.solve`."""
     shutil.rmtree(folder / out, ignore_errors=True)
     tables = [folder / f"{applicants}.csv", folder / "programmes.csv"]
     tables += ["--choices", folder / f"{choices}.csv"] if choices else []
-    usage = whogets("admit", *tables, "--out", folder / out, *more)
-    run = json.loads((folder / out / "run.json").read_text())
-    return usage.seconds, usage.megabytes, run["seconds"]["solve"]
+    usage = run("admit", *tables, "--out", folder / out, *more)
+    seconds = json.loads((folder / out / "run.json").read_text())["seconds"]
+    return usage.seconds, usage.megabytes, seconds["solve"]
 
 
 def c_solver(folder: Path) -> list[float]:
@@ -60,14 +68,17 @@ def regional(root: Path) -> Iterator[Figure]:
     market.write_european(folder / "european.csv")
     market.write_withdrawals(folder / "responses.csv")
     second = ("--after", folder / "result", "--responses", folder / "responses.csv")
-    (read,), (c,), (whole, memory, solve), pools, european, later = in_turns(
-        5,
+    (read,), (c,), (whole, memory, solve), pools, european, later, bare = in_turns(
+        9,
         lambda: reading(folder / "choices.csv")[:1],
         lambda: c_solver(folder),
         lambda: admit(folder),
         _with_pools(market, folder),
         lambda: admit(folder, "applicants", "european", out="other"),
         lambda: admit(folder, "applicants", "choices", *second, out="other"),
+        lambda: admit(
+            folder, out="other", run=partial(process, sys.executable, "-c", _WITHOUT_REPORT)
+        ),
     )
     yield _differences("100,000", folder)
     yield Figure("100,000: the whole command", whole, None, "s")
@@ -77,6 +88,7 @@ def regional(root: Path) -> Iterator[Figure]:
     yield Figure("100,000: five pools, minimums and transfers", pools[0] / whole, 5, "× plain")
     yield Figure("100,000: semicolons, commas, CRLF, a title", european[0] / whole, 1.5, "× plain")
     yield Figure("100,000: a second round, 10% withdrawing", later[0] / whole, 2, "× plain")
+    yield Figure("100,000: with the report", whole / bare[0], 1.1, "× without it")
 
 
 def national(root: Path) -> Iterator[Figure]:
