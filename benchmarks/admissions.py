@@ -14,7 +14,6 @@ import polars as pl
 from benchmarks import markets
 from benchmarks.timing import Figure, in_turns, process, reading, whogets
 
-
 _WITHOUT_REPORT = (
     "from whogets.cli import main; from whogets.publish.result import JobResult;"
     "assert JobResult._report; JobResult._report = lambda _: b''; main()"
