@@ -77,7 +77,7 @@ def test_every_command_and_option_is_documented():
     sections = dict(re.findall(r"^## (\w+)\n(.*?)(?=^## |\Z)", page("commands.md"), re.M | re.S))
     for name, command in cli.whogets.commands.items():
         options = {o for each in command.params for o in each.opts if o.startswith("--")}
-        assert set(re.findall(r"--[a-z-]+", sections[name])) == options, name
+        assert set(re.findall(r"--[a-z][a-z-]*", sections[name])) == options, name
 
 
 def rules_words(kind):
@@ -102,7 +102,10 @@ def test_every_public_name_is_documented():
     names = set(whogets.__all__)
     for public in (getattr(whogets, name) for name in whogets.__all__):
         if isinstance(public, type):
-            own = {*dir(public), *getattr(public, "__annotations__", ())} - set(dir(Exception))
+            own = {*dir(public), *getattr(public, "__annotations__", ())} - {
+                *dir(Exception),
+                *dir(str),
+            }
             names |= {name for name in own if not name.startswith("_")}
     assert names - set(re.findall(r"\w+", page("python.md"))) == set()
 

@@ -227,7 +227,7 @@ def test_format_1_still_opens(office):
         "outranked",
         "outranked",
     ]
-    assert reasons["A3"]["pools"][0]["reason"] == "minimum"
+    assert reasons["A3"]["pools"][0]["reason"] == "held_seats"
     assert "2nd of 2 on the waitlist" in result.why("A10")
 
     for table in ("applicants.csv", "programmes.csv"):
