@@ -28,5 +28,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[$*,optimal]"
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
 	@touch $@

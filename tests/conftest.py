@@ -1,8 +1,10 @@
 import csv
 import io
+import re
 import shlex
 import sys
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from textwrap import dedent
 
@@ -19,6 +21,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    if sys.version_info >= (3, 15) and find_spec("ortools") is None:
+        for item in (each for each in items if re.search("optimal|put-away.md", each.name)):
+            item.add_marker(pytest.mark.skip("OR-Tools has no build for this Python"))
 
 
 @dataclass
