@@ -121,7 +121,7 @@ def test_long_work_shows_its_stage_and_ctrl_c_stops_it_cleanly(office):
     )
     os.close(terminal)
     shown = b""
-    while b"Allocating" not in shown:
+    while b"who gets what" not in shown:
         shown += os.read(screen, 4096)
     child.send_signal(signal.SIGINT)
     while b"Stopped" not in shown:

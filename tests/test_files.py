@@ -241,6 +241,11 @@ def test_two_choices_with_one_rank(office):
 
 def test_too_many_rows_are_refused(office, monkeypatch):
     monkeypatch.setattr(limits, "APPLICANTS", 3)
+    monkeypatch.setattr(limits, "SHEET_ROWS", 50)
+    office.write(
+        applicants="id,score,choice 1\na,1,X\n" + ",,\n" * 40, programmes="programme,seats\nX,1"
+    )
+    office.admit("--out blanks-do-not-count")
     for count in (4, 100):
         rows = "".join(f"a{n},1,X\n" for n in range(count))
         office.write(applicants=f"id,score,choice 1\n{rows}", programmes="programme,seats\nX,1\n")

@@ -101,5 +101,6 @@ def test_an_unknown_id_suggests_the_nearest(office, count):
     rows = "".join(f"R-{n:05},1,X\n" for n in range(count))
     office.write(applicants=f"id,score,choice 1\n{rows}", programmes="programme,seats\nX,1")
     office.admit()
-    for typed in ("r-00003", "R00003"):
+    assert office.run("why result r-00003", expect=0).out.startswith("R-00003 has")
+    for typed in ("R_00003", "R00003"):
         assert 'Did you mean "R-00003"?' in office.run(f"why result {typed}", expect=2).err

@@ -93,7 +93,6 @@ def test_sheets_and_layout(extension):
         ["", "", "", "1", "1", "x", "x"],
     ]
     assert "unseen" not in book.read("Layout")[1].texts
-    assert '"Cases"' in refusal(path, "Nowhere").message
 
 
 @every_format

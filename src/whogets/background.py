@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import TypeVar
 
 S = TypeVar("S")
@@ -23,8 +23,13 @@ def start(work: Callable[[], T]) -> Callable[[], T]:
         except BaseException as error:
             future.set_exception(error)
 
+    def result() -> T:
+        while not wait([future], timeout=0.1).done:
+            pass  # On Windows, Ctrl-C can't end a wait that has no timeout.
+        return future.result()
+
     threading.Thread(target=run, daemon=True).start()
-    return future.result
+    return result
 
 
 def each(work: Callable[[S], T], items: Sequence[S], size: int) -> list[T]:

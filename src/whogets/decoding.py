@@ -1,9 +1,11 @@
 """Private. From a file's bytes to its text, for tables, rules files and the classic formats."""
 
 import codecs
+import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from whogets.errors import Findings, InputError, Problem
 from whogets.text import quoted
@@ -40,6 +42,11 @@ def opening(file: str) -> Iterator[None]:
             PermissionError: "can't be read. Close it in other programs, or check its permissions.",
         }.get(type(error), f"can't be read ({error.strerror or error}). Check the file's name.")
         raise InputError(Problem(message, "unreadable file", file)) from None
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def evident_encoding(head: bytes) -> str | None:

@@ -1,13 +1,15 @@
 """What is wrong with an input, where it is, and what to do about it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 from whogets.text import counted, printable, quoted
 
 _SHOWN = 20
+_KEPT = 1000
 _WITHHELD = "A notice about the input files is left out here. It is in run.json."
 
 
@@ -72,12 +74,12 @@ class Findings:
     def add(self, problem: Problem) -> None:
         self.problems.append(problem)
 
-    def add_some(self, problems: Iterable[Problem], of: int) -> None:
-        """Keep the first problems of one kind, and only count the rest: there may be millions."""
-        kept = list(problems)
+    def add_each(self, places: Any, problem_at: Callable[[Any], Problem]) -> None:
+        """A problem at each of these places. Only the first are kept: there may be millions."""
+        kept = [problem_at(place) for place in places[:_KEPT].tolist()]
         self.problems += kept
-        if of > len(kept):
-            self._omitted[kept[0].kind] += of - len(kept)
+        if len(places) > len(kept):
+            self._omitted[kept[0].kind] += len(places) - len(kept)
 
     def notice(self, message: str | Problem, public: str = _WITHHELD) -> None:
         """Something that the user should know, which doesn't stop the run.
@@ -100,7 +102,11 @@ class Findings:
 
     def raise_problems(self) -> None:
         if self.problems:
-            distinct = list(dict.fromkeys(self.problems))
-            files = list(dict.fromkeys(problem.file for problem in distinct))
-            distinct.sort(key=lambda each: (files.index(each.file), each.row or each.line or 0))
-            raise InputError(*distinct, omitted=self._omitted)
+            raise self.error()
+
+    def error(self) -> InputError:
+        """All the problems, file by file and from the top."""
+        distinct = list(dict.fromkeys(self.problems))
+        files = list(dict.fromkeys(problem.file for problem in distinct))
+        distinct.sort(key=lambda each: (files.index(each.file), each.row or each.line or 0))
+        return InputError(*distinct, omitted=self._omitted)

@@ -11,11 +11,15 @@ import numpy as np
 import polars as pl
 
 from whogets.arrays import Ints
+from whogets.rules.model import Rules
 from whogets.tables.numbers import Numbers
 from whogets.tables.table import Column, Table
+from whogets.text import quoted
 
 YES = frozenset({"yes", "y", "true", "1"})
 NO = frozenset({"no", "n", "false", "0", ""})
+STATUSES = ["unplaced", "placed", "leftover", "withdrawn"]
+"""Stored by their numbers, so the order is fixed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +62,13 @@ class Market:
 def _present(column: Column | None) -> Column:
     assert column is not None, "every name in the rules was found when the tables were read"
     return column
+
+
+def place_name(market: Market, rules: Rules, pool: int) -> str:
+    """A programme's pool, as a message names it."""
+    programme, index = divmod(int(pool), len(rules.pools))
+    inside = f" (pool {quoted(rules.pool_names[index])})" if rules.pool else ""
+    return quoted(market.programme_ids[programme]) + inside
 
 
 class Response(IntEnum):

@@ -4,6 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 # Control characters, and the marks that reorder the rest of a terminal's line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -52,6 +53,11 @@ def listed(values: Iterable[str], last: str = "and") -> str:
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """`1 seat`, `1,200 seats`."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def moment_text(moment: datetime) -> str:
+    """`2008-03-21`, with a time only if it has one."""
+    return moment.isoformat(" ").removesuffix(" 00:00:00")
 
 
 def ordinal(number: int) -> str:

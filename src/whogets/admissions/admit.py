@@ -8,14 +8,14 @@ from whogets.admissions.bidding import bidding
 from whogets.admissions.cutoffs import Closings
 from whogets.admissions.intake import take_in
 from whogets.admissions.moves import round_changes
-from whogets.admissions.notices import notice_effects_of_earlier_rounds, opening_seats
+from whogets.admissions.notices import notice_effects_of_earlier_rounds
 from whogets.admissions.record import Record, stored_tables
 from whogets.admissions.result import Result, as_result
 from whogets.admissions.rounds import open_round
-from whogets.admissions.sizes import sizes
+from whogets.admissions.sizes import opening_seats, sizes
 from whogets.errors import Findings, InputError, Problem
 from whogets.publish.csv import as_text
-from whogets.publish.result import describe_run
+from whogets.publish.result import checked_run
 from whogets.publish.run import Progress, Run, Stopwatch
 from whogets.publish.sheets import refuse_if_too_long, wants_workbook
 from whogets.publish.store import Store
@@ -86,7 +86,7 @@ def admit(
         allocation, seats = record.allocation_columns(), record.pools("seats")
         checks, _ = check_allocation(market, in_force, start, allocation, seats, cutoffs)
 
-    run = describe_run(
+    run = checked_run(
         "admit",
         draft.rules,
         intake.sources,

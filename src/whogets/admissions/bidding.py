@@ -91,11 +91,8 @@ def _end_at_held_seats(
             '"release" or "withdraw".'
         )
 
-    problems = (
-        market.applicants.problem(say(index), "held seat", row=lists.holders[index])
-        for index in lapsed[:1000].tolist()
-    )
-    findings.add_some(problems, len(lapsed))
+    table, rows = market.applicants, lists.holders
+    findings.add_each(lapsed, lambda each: table.problem(say(each), "held seat", row=rows[each]))
 
 
 def _bids(

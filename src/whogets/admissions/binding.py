@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec.structs import replace
 
@@ -22,7 +22,7 @@ from whogets.tables.table import Column, Table
 from whogets.text import did_you_mean, fold, fold_name, listed, quoted
 
 Kind = Literal["count", "number", "quantity", "yes or no", "text"]
-"""A quantity is a number or a date."""
+"""The strictest first. A quantity is a number or a date."""
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,8 @@ def unknown_names(
             message = f"no column {quoted(use.name)} for {where}. {hint}"
         else:
             continue
-        yield Problem(message, KIND, file, value=use.name, key=use.key)
+        kind = "ambiguous column" if count else "missing column"
+        yield Problem(message, kind, file, value=use.name, key=use.key)
 
 
 class Cleaner:
@@ -123,9 +124,7 @@ class Cleaner:
     def clean(self, all_uses: list[Use]) -> None:
         done = set()
         # Numbers first, so that a column that is also matched as text is matched as it is stored.
-        for use in sorted(
-            all_uses, key=lambda use: ("count", "number", "quantity", use.kind).index(use.kind)
-        ):
+        for use in sorted(all_uses, key=lambda use: get_args(Kind).index(use.kind)):
             numeric = use.kind in ("count", "number", "quantity")
             what = (fold_name(use.name), use.of_programme, numeric or use.kind)
             if what not in done and (found := self._find(use.name, use.of_programme)):

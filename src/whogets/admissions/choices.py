@@ -1,6 +1,7 @@
 """Every layout of choices, to the one that the rest of the job uses: flat lists with starts."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -11,10 +12,10 @@ import polars as pl
 from whogets.admissions.catalogue import SKIPPED, UNKNOWN, Catalogue
 from whogets.admissions.roles import Roles, choice_number, grid_parts, place_in
 from whogets.arrays import Bools, Ints, gather, in_blocks, runs, starts_of
-from whogets.errors import Findings, InputError
-from whogets.tables.ids import positions
+from whogets.errors import Findings, InputError, Problem
+from whogets.tables.ids import nearest_id, positions
 from whogets.tables.table import Column, Table
-from whogets.text import counted, did_you_mean, fold, listed, quoted
+from whogets.text import counted, fold, listed, quoted
 
 _SETTING = "[columns] choices = [...]"
 
@@ -146,17 +147,14 @@ def _from_grid(
     ranks = np.stack([_ranks(table, column, findings) for column in columns], axis=1)
     order = np.argsort(ranks, axis=1, kind="stable")
     ranks = np.take_along_axis(ranks, order, axis=1)
-    rows, places = np.nonzero((ranks[:, 1:] == ranks[:, :-1]) & (ranks[:, 1:] >= 0))
 
-    def clash(row: int, place: int) -> str:
-        other = columns[order[row, place]].name
-        return f"{quoted(other)} has the same rank. Give each choice its own."
+    def clash(where: list[int]) -> Problem:
+        row, place = where
+        first, second = (columns[index] for index in order[row, place : place + 2])
+        message = f"{quoted(first.name)} has the same rank. Give each choice its own."
+        return table.problem(message, "repeated rank", second, row)
 
-    problems = (
-        table.problem(clash(row, place), "repeated rank", columns[order[row, place + 1]], row)
-        for row, place in zip(rows[:1000].tolist(), places.tolist(), strict=False)
-    )
-    findings.add_some(problems, len(rows))
+    findings.add_each(np.argwhere((ranks[:, 1:] == ranks[:, :-1]) & (ranks[:, 1:] >= 0)), clash)
     return _without_gaps(np.where(ranks >= 0, programmes[order], -1))
 
 
@@ -190,31 +188,23 @@ def applicant_numbers(table: Table, column: Column, ids: pl.Series, findings: Fi
     return numbers
 
 
-def nearest_id(text: str, ids: pl.Series) -> str:
-    """A question that suggests an id. Among very many, only those that begin or end alike."""
-    if len(ids) > 2000:
-        lower, half = ids.str.to_lowercase(), (len(text) + 1) // 2
-        for length in range(len(text), half - 1, -1)[:6]:
-            head, tail = text.lower()[:length], text.lower()[-length:]
-            if (alike := lower.str.starts_with(head) | lower.str.ends_with(tail)).any():
-                return did_you_mean(text, ids.filter(alike).head(2000))
-        return ""
-    return did_you_mean(text, ids)
-
-
 def from_long_table(
     table: Table,
     columns: tuple[Column, Column, Column],
     ids: pl.Series,
     catalogue: Catalogue,
     findings: Findings,
+    kept: Collection[Column],
 ) -> Lists:
-    """One row for each choice, in any order. `columns` are its applicant, programme and rank."""
+    """One row for each choice, in any order.
+
+    `columns` are its applicant, programme and rank. Those that are `kept` are values too.
+    """
     who, what, rank = columns
     applicant = applicant_numbers(table, who, ids, findings)
     wanted = catalogue.programmes(table, what, findings)
     ranks = _ranks(table, rank, findings)
-    values = table.without(*columns)
+    values = table.without(*(column for column in columns if column not in kept))
     rows = None
     if min(applicant.min(initial=0), wanted.min(initial=0), ranks.min(initial=0)) < 0:
         unranked = np.flatnonzero(rank.blank() & (wanted >= 0))
@@ -229,26 +219,25 @@ def from_long_table(
         # A row that was pasted twice is only a repeated choice.
         same = [wanted, *(column.codes for column in values.columns)]
         clashes = clashes[np.any([each[clashes] != each[clashes + 1] for each in same], axis=0)]
-        earlier = dict(zip(rows[clashes[:1000] + 1].tolist(), rows[clashes].tolist(), strict=False))
-        table.report(
-            findings,
-            "repeated rank",
-            rank,
-            rows[clashes + 1],
-            lambda row: (
+
+        def clash(pair: list[int]) -> Problem:
+            earlier, row = pair
+            message = (
                 f"{quoted(who[row])} has rank {quoted(rank[row])} in row "
-                f"{table.row_numbers[earlier[row]]} too. Give each choice its own."
-            ),
-        )
+                f"{table.row_numbers[earlier]} too. Give each choice its own."
+            )
+            return table.problem(message, "repeated rank", rank, row)
+
+        findings.add_each(np.stack((rows[clashes], rows[clashes + 1]), axis=1), clash)
     starts = np.searchsorted(applicant, np.arange(len(ids) + 1, dtype=applicant.dtype))
     if len(repeats := _repeats(starts, wanted, len(catalogue.ids))):
         first = int(repeats[0])
         _notice_repeats(values, first, catalogue.ids[wanted[first]], len(repeats), findings)
-        starts, kept = (
+        starts, firsts = (
             starts - np.searchsorted(repeats, starts),
             np.delete(np.arange(len(wanted)), repeats),
         )
-        wanted, values = wanted[kept], values.take(kept)
+        wanted, values = wanted[firsts], values.take(firsts)
     return Lists(starts, wanted, values)
 
 

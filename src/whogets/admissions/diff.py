@@ -41,7 +41,7 @@ class Diff:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write `applicants` as a CSV file. It replaces an earlier diff, and no other file."""
         target, header = Path(path), ",".join(COLUMNS).encode()
-        draft = target.with_name(f".{target.name}.whogets-new")
+        draft = target.parent / f".{target.name}.whogets-new"
         try:
             if any((folder / "run.json").exists() for folder in target.resolve().parents[:2]):
                 message = "is inside a result, which is never changed. Choose another place."

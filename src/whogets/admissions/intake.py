@@ -54,70 +54,76 @@ class _Reader:
         self.sources: dict[str, Table] = {}
 
     def take_in(self, applicants: Source, programmes: Source, choices: Source | None) -> Intake:
-        people = self._applicants(applicants)
-        courses = self._programmes(programmes)
-        if (
-            people is not None
-            and courses is not None
-            and (ahead := peek_headers(choices, self.roles.choices_fit()))
-        ):
-            self._refuse_early(people, courses, ahead)
-        long = None if choices is None else self._read(choices, "choices", self.roles.choices_fit())
+        people, courses = self._applicants(applicants), self._programmes(programmes)
         ids, catalogue = self._ids(people, "id"), self._catalogue(courses)
-
-        lists, columns = None, []
-        if people is not None and catalogue is not None and choices is None:
+        lists, choice_columns = None, []
+        values: Table | None = Table("", None, (), range(0))
+        if choices is not None:
+            values, lists = self._long_lists(choices, people, courses, ids, catalogue)
+        elif people is not None and catalogue is not None:
             with self.findings.carrying_on():
                 named = self.rules.columns.choices
-                columns = layouts.choice_columns(people, named, self.roles, catalogue)
-                lists = layouts.from_columns(people, columns, catalogue, self.findings)
-            people = people.without(*columns)
-        elif long is not None:
-            headers = [] if people is None else people.headers
-            if self.rules.columns.choices or any(map(choice_number, headers)):
-                unused = (
-                    "The choices come from their own table, so any among the applicants are unused."
-                )
-                self.findings.notice(unused, unused)
-            keys = ("choice_applicant", "choice_programme", "choice_rank")
-            who, what, rank = (self._column(long, key, required=True) for key in keys)
-            if who is not None and what is not None and rank is not None:
-                if ids is not None and catalogue is not None:
-                    three = (who, what, rank)
-                    lists = layouts.from_long_table(long, three, ids, catalogue, self.findings)
-                long = lists.values if lists else long.without(who, what, rank)
+                choice_columns = layouts.choice_columns(people, named, self.roles, catalogue)
+                lists = layouts.from_columns(people, choice_columns, catalogue, self.findings)
+                values = lists.values
+        if people is not None:  # The ids and the lists have what these columns held.
+            spent = [*choice_columns, people.column(self.headers.get("id", ""))]
+            people = people.without(*(c for c in spent if c is not None and not self._is_used(c)))
 
-        nothing = Table("", None, (), range(0))
-        tables = [nothing if table is None else table for table in (people, long, courses)]
-        whole = people is not None and courses is not None and (long is None) == (choices is None)
-        bound = self._bind(*tables, report_unknown=whole)
+        bound = self._bind(people, values, courses)
         if bound is None or lists is None or ids is None or catalogue is None:
-            self.findings.raise_problems()
-        assert bound is not None and lists is not None and ids is not None and catalogue
+            raise self.findings.error()
         people, values, courses = bound
-        if all(fold_name(use.name) != fold_name(self.headers["id"]) for use in uses(self.rules)):
-            people = people.without(people.column(self.headers["id"]))  # `ids` has them
+        programme_ids = pl.Series(catalogue.ids, dtype=pl.String)
         market = Market(
-            ids,
-            pl.Series(catalogue.ids, dtype=pl.String),
-            people,
-            courses,
-            lists.values if long is None else values,
-            lists.starts,
-            lists.wanted,
-            self.headers,
+            ids, programme_ids, people, courses, values, lists.starts, lists.wanted, self.headers
         )
-        return Intake(market, self.rules, catalogue, [c.name for c in columns], self.sources)
+        return Intake(market, self.rules, catalogue, [c.name for c in choice_columns], self.sources)
+
+    def _is_used(self, column: Column) -> bool:
+        names = (use.name for use in uses(self.rules) if not use.of_programme)
+        return fold_name(column.name) in map(fold_name, names)
+
+    def _long_lists(
+        self,
+        source: Source,
+        people: Table | None,
+        courses: Table | None,
+        ids: pl.Series | None,
+        catalogue: Catalogue | None,
+    ) -> tuple[Table | None, layouts.Lists | None]:
+        """The values of each choice and the lists, as far as each can be read."""
+        headers = [] if people is None else people.headers
+        if self.rules.columns.choices or any(map(choice_number, headers)):
+            unused = (
+                "The choices come from their own table, so any among the applicants are unused."
+            )
+            self.findings.notice(unused, unused)
+        if people is not None and courses is not None:
+            self._refuse_early(people, courses, peek_headers(source, self.roles.choices_fit()))
+        if (table := self._read(source, "choices", self.roles.choices_fit())) is None:
+            return None, None
+        keys = ("choice_applicant", "choice_programme", "choice_rank")
+        who, what, rank = (self._column(table, key, required=True) for key in keys)
+        if who is None or what is None or rank is None or ids is None or catalogue is None:
+            return table.without(who, what, rank), None
+        # A rule may use a choice's own rank, unless the applicants have a column of that name.
+        theirs = set(map(fold_name, headers))
+        kept = [
+            c for c in (who, what, rank) if self._is_used(c) and fold_name(c.name) not in theirs
+        ]
+        lists = layouts.from_long_table(
+            table, (who, what, rank), ids, catalogue, self.findings, kept
+        )
+        return lists.values, lists
 
     def _read(self, source: Source, label: str, fit: Fit, most: int = limits.ROWS) -> Table | None:
         with self.findings.carrying_on():
             encoding = self.rules.input.encoding
             table = read_table(source, label, fit, self.findings, most_rows=most, encoding=encoding)
             if not len(table) and label != "choices":
-                raise InputError(
-                    table.problem("has a header, but is empty below it. Add rows.", "empty")
-                )
-            self.sources[label] = table.without(*table.columns)
+                raise InputError(table.emptiness())
+            self.sources[label] = table.without_cells()
             return table
         return None
 
@@ -184,20 +190,21 @@ class _Reader:
         """Don't make a mistaken rules file wait while a very large table is read."""
         values = [*people.headers, *choice_headers]
         mistakes = unknown_names(self.rules, self.rules_file, values, courses.headers)
-        if missing := [problem for problem in mistakes if problem.message.startswith("no column")]:
+        if choice_headers and (missing := [m for m in mistakes if m.kind == "missing column"]):
             self._add(missing)
-            self.findings.raise_problems()
+            raise self.findings.error()
 
-    def _bind(self, *tables: Table, report_unknown: bool) -> list[Table] | None:
-        """The tables, cleaned for the rules; or None if the rules don't fit them."""
+    def _bind(self, *read: Table | None) -> list[Table] | None:
+        """The tables, cleaned for the rules; or None if one is unread, or the rules don't fit."""
+        all_read = None not in read  # else a name that seems unknown may be in the unread table
+        tables = [Table("", None, (), range(0)) if table is None else table for table in read]
         people, values, courses = tables
-        if report_unknown:
+        if all_read:
             with self.findings.carrying_on():
-                spare = people.without(people.column(self.headers.get("id", ""))).columns
-                self.rules = with_ranking(self.rules, people, [*spare, *values.columns])
+                self.rules = with_ranking(self.rules, people, [*people.columns, *values.columns])
         names = [*people.headers, *values.headers]
         mistakes = list(unknown_names(self.rules, self.rules_file, names, courses.headers))
-        if report_unknown:
+        if all_read:
             self._add(mistakes)
         known = [use for use in uses(self.rules) if use.key not in {m.key for m in mistakes}]
         if "seats" in self.headers:
@@ -206,7 +213,13 @@ class _Reader:
         cleaner.clean(known)
         sized = "seats" in self.headers or all(pool.seats.column for pool in self.rules.pools)
         misused = any(problem.key for problem in self.findings.problems)
-        fits = sized and self.rules.ranking.by is not None and not mistakes and not misused
+        fits = (
+            all_read
+            and sized
+            and self.rules.ranking.by is not None
+            and not mistakes
+            and not misused
+        )
         return cleaner.tables if fits else None
 
     def _add(self, problems: Iterable[Problem]) -> None:

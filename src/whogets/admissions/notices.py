@@ -5,33 +5,12 @@ import numpy as np
 from whogets.admissions.allocate import NOBODY, Outcome
 from whogets.admissions.lists import keeps_seat
 from whogets.admissions.sizes import Sizes
-from whogets.arrays import Bools, Ints
+from whogets.arrays import Bools
 from whogets.engine.minimums import Minimums
 from whogets.errors import Findings
-from whogets.market import Market, Start
+from whogets.market import Market, Start, place_name
 from whogets.rules.model import Rules
-from whogets.text import counted, joined, quoted
-
-
-def _place(market: Market, rules: Rules, pool: int) -> str:
-    programme, index = divmod(int(pool), len(rules.pools))
-    inside = f" (pool {quoted(rules.pool_names[index])})" if rules.pool else ""
-    return quoted(market.programme_ids[programme]) + inside
-
-
-def opening_seats(
-    market: Market, rules: Rules, start: Start, sizes: Sizes, findings: Findings
-) -> Ints:
-    """Transferred seats stay transferred, so a pool can't be cut below what it gave away."""
-    seats: Ints = sizes.seats + start.received - start.given
-    for pool in np.flatnonzero(seats < 0)[:1000].tolist():
-        message = (
-            f"{_place(market, rules, pool)} gave {counted(start.given[pool], 'seat')} away in "
-            f"earlier rounds, and would now be left with {seats[pool]:,}. Give it "
-            f"{counted(-seats[pool], 'more seat')}."
-        )
-        findings.add(market.programmes.problem(message, "pool sizes", row=pool // len(rules.pools)))
-    return seats
+from whogets.text import joined
 
 
 def notice_effects_of_earlier_rounds(
@@ -39,7 +18,7 @@ def notice_effects_of_earlier_rounds(
 ) -> None:
     def notice(where: Bools, message: str) -> None:
         if where.any():
-            places = [_place(market, rules, pool) for pool in np.flatnonzero(where).tolist()]
+            places = [place_name(market, rules, pool) for pool in np.flatnonzero(where).tolist()]
             findings.notice(text := f"{message}: {joined(places)}.", public=text)
 
     staying = start.held[keeps_seat(start) & (start.held == outcome.pool)]

@@ -1,23 +1,20 @@
 """Why one applicant got what they got, as data. `wording` makes the sentences."""
 
-import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from whogets.admissions.choices import nearest_id
 from whogets.admissions.criteria import Criteria, Pairs
 from whogets.admissions.lists import keeps_seat, still_open
 from whogets.admissions.merit import lottery_number
-from whogets.admissions.record import STATUSES, Record
+from whogets.admissions.record import Record
 from whogets.admissions.wording import in_words
-from whogets.errors import InputError, Problem
-from whogets.market import Response
+from whogets.market import STATUSES, Response
 from whogets.publish.csv import as_text
 from whogets.publish.explanation import Explanation, explained
 from whogets.rules.model import Condition, Pool
-from whogets.text import quoted
+from whogets.tables.ids import find_id
 
 Json = dict[str, Any]
 # A choice's reason is the first of these that one of its pools gives: the nearest miss.
@@ -25,14 +22,7 @@ _REASONS = "placed lost_tie minimum held_seats outranked no_seats frozen_list in
 
 
 def explain(record: Record, applicant: str) -> Explanation:
-    wanted = unicodedata.normalize("NFC", applicant.strip())
-    who = record.applicant_ids.index_of(wanted)
-    if who is None:
-        hint = nearest_id(wanted, record.applicant_ids) or "The ids are in allocation.csv."
-        message = f"no applicant {quoted(applicant)}. {hint}"
-        raise InputError(
-            Problem(message, "unknown applicant", record.store.shown_as, value=applicant)
-        )
+    who = find_id(applicant, record.applicant_ids, "applicant", "allocation.csv")
     facts = _Case(record, who).facts()
     return explained(facts, in_words(facts))
 
@@ -133,7 +123,7 @@ class _Case:
         }
         facts |= {"transferred_away": state.count("given"), "values": values, "minimums": minimums}
         facts |= {"closing": state.line("last"), "merit_closing": state.line("merit")}
-        if self.rules.ranking.ties.startswith("lottery"):
+        if self.rules.ranking.is_lottery:
             programme = self.market.programme_ids[pool // self.pools]
             facts["lottery_number"] = lottery_number(self.rules.ranking, self.id, programme).hex()
         if pool == self.seat:

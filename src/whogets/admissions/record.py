@@ -12,7 +12,7 @@ from whogets.admissions.allocate import Outcome
 from whogets.admissions.lists import listed_at
 from whogets.arrays import Bools, Ints, runs, starts_of
 from whogets.errors import Findings
-from whogets.market import Market, Response, Start
+from whogets.market import STATUSES, Market, Response, Start
 from whogets.publish.store import Store
 from whogets.rules.model import Rules
 from whogets.rules.read import read_rules
@@ -20,20 +20,20 @@ from whogets.tables.table import Column, Table, encode
 
 # Beside users' own headers, which never have this form.
 ID, CHOICES, PROGRAMME = "whogets:id", "whogets:choices", "whogets:programme"
-STATUSES = ["unplaced", "placed", "leftover", "withdrawn"]
 
 
 def stored_tables(
     market: Market, rules: Rules, start: Start, said: Ints, outcome: Outcome, pools: pl.DataFrame
 ) -> dict[str, pl.DataFrame]:
     row = listed_at(market, outcome.pool // len(rules.pools))
-    withdrawn = start.response == Response.WITHDRAW
+    status = np.zeros(len(row), np.int8)
+    status[outcome.pool >= 0] = STATUSES.index("placed")
+    status[outcome.leftover] = STATUSES.index("leftover")
+    status[start.response == Response.WITHDRAW] = STATUSES.index("withdrawn")
     outcomes = {
         "pool": outcome.pool.astype(np.int32),
         "choice": np.where(row >= 0, row - market.starts[:-1] + 1, 0).astype(np.int32),
-        "status": np.select([withdrawn, outcome.leftover, outcome.pool >= 0], [3, 2, 1]).astype(
-            np.int8
-        ),
+        "status": status,
         "held": start.held.astype(np.int32),
         "response": start.response.astype(np.int8),
         "last_response": said,

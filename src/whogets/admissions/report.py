@@ -11,7 +11,7 @@ from whogets.admissions.summary import Totals, totals
 from whogets.arrays import Ints
 from whogets.publish.charts import Bar, Chart
 from whogets.publish.outline import Figure, Listing, Outline, Points, Section, share
-from whogets.text import counted, fold_name, ordinal
+from whogets.text import counted, fold_name
 
 _CHOICES_SHOWN = 6
 _PROGRAMMES_SHOWN = 10
@@ -78,16 +78,7 @@ def outline(record: Record) -> Outline:
 
 
 def _choices(count: Totals) -> Section:
-    shown = count.by_choice[:_CHOICES_SHOWN]
-    got = {f"{ordinal(place)} choice": each for place, each in enumerate(shown, 1)}
-    rarer = {
-        "A later choice": sum(count.by_choice[_CHOICES_SHOWN:]),
-        "A held seat, no longer listed": count.by_status["placed"] - sum(count.by_choice),
-        "A leftover seat": count.by_status["leftover"],
-        "Withdrawn": count.by_status["withdrawn"],
-    }
-    got |= {label: each for label, each in rarer.items() if each}
-    got["Unplaced"] = count.by_status["unplaced"]
+    got = {label.capitalize(): n for label, n in count.outcomes(_CHOICES_SHOWN).items()}
     seatless = ("Withdrawn", "Unplaced")
     bars = [
         Bar(label, each, f"{each:,} ({share(each, count.applicants)})", striped=label in seatless)

@@ -96,7 +96,7 @@ class Result(JobResult):
         )
         if allocation is not None:
             return Verdict(tuple(checks), int(np.count_nonzero(pools != record.outcomes("pool"))))
-        return Verdict((*checks, self._check_unedited()) if on_disk else tuple(checks))
+        return self._verdict_on(checks)
 
     def _read_allocation(self, source: Source, labels: tuple[str, ...]) -> dict[str, Column]:
         rules, findings = self._stored.rules, Findings()

@@ -64,13 +64,13 @@ def grid_parts(header: str) -> tuple[str, str] | None:
     return (found[1], found[2]) if found else None
 
 
-def _all_distinct(column: Column) -> bool:
-    return column.cells().n_unique() == len(column) and not holds_dates(column)
+def _could_be_ids(column: Column) -> bool:
+    return column.is_distinct() and not holds_dates(column)
 
 
 _LIKELY: dict[str, Callable[[Column], bool]] = {
-    "id": _all_distinct,
-    "programme": _all_distinct,
+    "id": _could_be_ids,
+    "programme": _could_be_ids,
     "seats": lambda column: (
         column.is_numeric() and not re.search(_PROGRAMME, words_of(column.name))
     ),

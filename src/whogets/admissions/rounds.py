@@ -11,7 +11,7 @@ from whogets.admissions.intake import Intake
 from whogets.admissions.moves import seats_of
 from whogets.admissions.record import Record
 from whogets.admissions.roles import Roles
-from whogets.arrays import Ints
+from whogets.arrays import Bools, Ints
 from whogets.errors import Findings, Problem
 from whogets.market import Response, Start
 from whogets.tables.headers import Role, fit_of
@@ -105,7 +105,7 @@ class _Opener:
     def read(self, source: Source, label: str, *roles: Role) -> tuple[Table, list[Column]]:
         encoding = self.rules.input.encoding
         table = read_table(source, label, fit_of(roles), self.findings, encoding=encoding)
-        self.intake.sources[label] = table.without(*table.columns)
+        self.intake.sources[label] = table.without_cells()
         return table, [role.require(table) for role in roles]
 
     def read_held(self, source: Source) -> None:
@@ -193,7 +193,7 @@ class _Opener:
         silenced = self.ids.filter(silent & withdrawn)
         return Opening(start, said[: self.count], self.before, silenced, gone.alias("applicant"))
 
-    def held_pools(self, withdrawn: Ints) -> Ints:
+    def held_pools(self, withdrawn: Bools) -> Ints:
         held = np.full(self.count, -1)
         if self.seats is None:
             return held
@@ -213,7 +213,5 @@ class _Opener:
             return f"{holder}, in the pool {quoted(pools[row])}. The pool must be {known}."
 
         lost = np.flatnonzero(~found & ~programmes.blank() & ~withdrawn[who])
-        self.findings.add_some(
-            (self.blame(row, say(row)) for row in lost[:1000].tolist()), len(lost)
-        )
+        self.findings.add_each(lost, lambda row: self.blame(row, say(row)))
         return held

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from datetime import datetime
 
 from whogets.rules.model import Bound, Condition, Pool, Quota, Rules, Test, Weight
-from whogets.text import counted, fold_name, joined, listed, quoted
+from whogets.text import counted, fold_name, joined, listed, moment_text, quoted
 
 _TIES = {
     "id": "A tie goes to the lower id.",
@@ -67,7 +67,7 @@ def _ranking(rules: Rules) -> Iterator[tuple[str, str]]:
     order = f"By {'; then by '.join(keys)}." if keys else "None: all applicants are tied."
     yield "Ranking", f"{order} {_BLANKS.get(ranking.blanks, '')}".strip()
     # Whole and exact, unlike `quoted`, so that anyone can draw the lottery again.
-    seed = f' Its seed is "{ranking.seed}".' if ranking.ties.startswith("lottery") else ""
+    seed = f' Its seed is "{ranking.seed}".' if ranking.is_lottery else ""
     yield "Ties", _TIES[ranking.ties] + seed
 
 
@@ -118,7 +118,7 @@ def _test(test: Test) -> str:
 
 def _bound(bound: Bound) -> str:
     if isinstance(bound, datetime):
-        return bound.isoformat(" ").removesuffix(" 00:00:00")
+        return moment_text(bound)
     return f"{_of_programme(bound)} (if it has one)" if isinstance(bound, str) else f"{bound:f}"
 
 

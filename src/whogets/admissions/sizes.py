@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from whogets.arrays import Bools, Ints
-from whogets.errors import Findings
-from whogets.market import Market
+from whogets.errors import Findings, Problem
+from whogets.market import Market, Start, place_name
 from whogets.rules.model import Quota, Rules
-from whogets.text import joined, quoted
+from whogets.text import counted, joined, quoted
 
 
 class Sizes(NamedTuple):
@@ -38,6 +38,24 @@ def sizes(market: Market, rules: Rules, findings: Findings) -> Sizes:
             key = f"pool[{index + 1}].minimum"
             _report(market, findings, key, pool.minimum, own, seats[:, index], over)
     return Sizes(seats.ravel(), slots.reshape(seats.size, slots.shape[2]))
+
+
+def opening_seats(
+    market: Market, rules: Rules, start: Start, sizes: Sizes, findings: Findings
+) -> Ints:
+    """Transferred seats stay transferred, so a pool can't be cut below what it gave away."""
+    seats: Ints = sizes.seats + start.received - start.given
+
+    def overdrawn(pool: int) -> Problem:
+        message = (
+            f"{place_name(market, rules, pool)} gave {counted(start.given[pool], 'seat')} away in "
+            f"earlier rounds, and would now be left with {seats[pool]:,}. Give it "
+            f"{counted(-seats[pool], 'more seat')}."
+        )
+        return market.programmes.problem(message, "pool sizes", row=pool // len(rules.pools))
+
+    findings.add_each(np.flatnonzero(seats < 0), overdrawn)
+    return seats
 
 
 def _divide(market: Market, total: Ints, quotas: Sequence[Quota]) -> Ints:
@@ -83,5 +101,4 @@ def _report(
             f"{quoted(market.programme_ids[row])} has {total[row]:,} seats for them. {remedy}"
         )
 
-    problems = (table.problem(say(row), "pool sizes", row=row) for row in rows[:100].tolist())
-    findings.add_some(problems, len(rows))
+    findings.add_each(rows, lambda row: table.problem(say(row), "pool sizes", row=row))

@@ -36,7 +36,7 @@ _ROLES = {
 }
 _INPUT = {
     "unknown_choices": ("skip", "leave out choices that aren't among the programmes"),
-    "duplicates": ("last", "when an id is repeated, the lowest row counts"),
+    "duplicates": ("last", "when an id is repeated, the last row counts"),
     "decimal": (",", 'or ".", for numbers such as 1,250 that read both ways'),
     "dates": ("day-first", 'or "month-first", for dates such as 03/04/2008'),
 }

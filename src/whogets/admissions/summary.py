@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from whogets.admissions.record import STATUSES, Record
+from whogets.admissions.record import Record
 from whogets.checks import Verdict
+from whogets.market import STATUSES
 from whogets.publish.plain import SCREEN_ROWS, plain_table
 from whogets.text import counted, joined, ordinal
 
@@ -25,6 +26,18 @@ class Totals:
     @property
     def seated(self) -> int:
         return self.by_status["placed"] + self.by_status["leftover"]
+
+    def outcomes(self, choices: int) -> dict[str, int]:
+        """Every applicant, once. Only so many choices get a line of their own."""
+        got = {f"{ordinal(place)} choice": n for place, n in enumerate(self.by_choice[:choices], 1)}
+        rarer = {
+            "a later choice": sum(self.by_choice[choices:]),
+            "a held seat, no longer listed": self.by_status["placed"] - sum(self.by_choice),
+            "a leftover seat": self.by_status["leftover"],
+            "withdrawn": self.by_status["withdrawn"],
+        }
+        got |= {label: n for label, n in rarer.items() if n}
+        return got | {"unplaced": self.by_status["unplaced"]}
 
 
 def totals(record: Record) -> Totals:
@@ -48,15 +61,7 @@ def summary(record: Record) -> str:
         + f" {count.seated:,} of {counted(count.applicants, 'applicant')}"
         + f" in {counted(count.seats, 'seat')} ({count.empty_seats:,} empty)."
     ]
-    rows = {f"{ordinal(place)} choice": got for place, got in enumerate(count.by_choice[:3], 1)}
-    rarer = {
-        "a later choice": sum(count.by_choice[3:]),
-        "a held seat that they don't list": count.by_status["placed"] - sum(count.by_choice),
-        "a leftover seat": count.by_status["leftover"],
-        "withdrawn": count.by_status["withdrawn"],
-    }
-    rows |= {label: got for label, got in rarer.items() if got}
-    rows["unplaced"] = count.by_status["unplaced"]
+    rows = count.outcomes(choices=3)
     left, right = max(map(len, rows)), len(f"{count.applicants:,}")
     for label, got in rows.items():
         lines.append(f"  {label:<{left}}  {got:>{right},}  {got / count.applicants:>4.0%}")

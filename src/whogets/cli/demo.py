@@ -1,6 +1,7 @@
 """`demo`."""
 
 import shlex
+import sys
 from importlib.resources import files
 from pathlib import Path
 
@@ -39,6 +40,8 @@ def demo(context: click.Context, job: str, out: str | None) -> None:
 
     Files that are there already are kept, so you can edit them and run this again.
     """
+    from subprocess import list2cmdline
+
     from whogets.errors import InputError, Problem
 
     folder = Path(out or ("whogets-demo" if job == "admit" else f"whogets-demo-{job}"))
@@ -55,7 +58,8 @@ def demo(context: click.Context, job: str, out: str | None) -> None:
         return [word.replace("{}", folder.as_posix()) for word in command.split()]
 
     def shown(command: str) -> str:
-        return printable(f"  whogets {shlex.join(arguments(command))}")
+        quote = list2cmdline if sys.platform == "win32" else shlex.join
+        return printable(f"  whogets {quote(arguments(command))}")
 
     command, next_steps = _DEMOS[job]
     command += " --out {}/result --force"

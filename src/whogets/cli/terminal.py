@@ -11,20 +11,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from whogets.stages import STAGES
 from whogets.text import printable
 
 if TYPE_CHECKING:
     from whogets.publish.result import JobResult
 
 F = TypeVar("F", bound=Callable[..., Any])
-_STAGES = {
-    "read": "Reading the tables",
-    "rank": "Ranking",
-    "solve": "Allocating",
-    "tabulate": "Working out the results",
-    "verify": "Verifying",
-    "write": "Writing the result",
-}
 _PATIENCE_SECONDS = 1.0
 
 
@@ -90,13 +83,13 @@ def _stages_shown() -> Iterator[Callable[[str], None]]:
         from rich.console import Console
         from rich.progress import BarColumn, Progress, SpinnerColumn, TimeElapsedColumn
 
-        columns = (SpinnerColumn(), "{task.description:<24}", BarColumn(), TimeElapsedColumn())
+        columns = (SpinnerColumn(), "{task.description:<32}", BarColumn(), TimeElapsedColumn())
         console = Console(stderr=True)
         with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-            task = bar.add_task("", total=len(_STAGES))
+            task = bar.add_task("", total=len(STAGES))
             while not done.is_set():
-                step = list(_STAGES).index(stages[-1])
-                bar.update(task, description=_STAGES[stages[-1]], completed=step + 0.5)
+                step = list(STAGES).index(stages[-1])
+                bar.update(task, description=STAGES[stages[-1]], completed=step + 0.5)
                 done.wait(0.1)
 
     thread = threading.Thread(target=show, daemon=True)

@@ -53,12 +53,12 @@ def deferred_acceptance(
     as_ranked = bids.packed[certain]
     bids.packed[certain] &= ~bids.packing.rank_mask  # in place: a copy would double the memory
     try:
-        return _Auction(bids, seats, ties, minimums).run()
+        return _Matching(bids, seats, ties, minimums).run()
     finally:
         bids.packed[certain] = as_ranked
 
 
-class _Auction:
+class _Matching:
     def __init__(self, bids: Bids, seats: Ints, ties: Ties, minimums: Minimums | None) -> None:
         self.bids, self.starts, self.packing = bids.packed, bids.starts, bids.packing
         self.seats, self.ties, self.minimums = seats.astype(np.int64), ties, minimums
@@ -67,7 +67,7 @@ class _Auction:
         self.floors = self.packing.floors()
         self.lowest_bar = self.floors[:-1] + self.packing.proposer_mask + 1  # certain bids pass it
         self.has_minimum = minimums.slots.any(axis=1) if minimums else np.zeros(len(seats), bool)
-        # With minimums, a pool has a bar for each kind of bid.
+        # With minimums, a pool has a bar for each kind of bid. Their flat index is the bid's lane.
         kinds = len(minimums.memberships) if minimums else 1
         open_bars = np.where(self.seats > 0, self.floors[1:], self.lowest_bar)
         self.bars = np.repeat(open_bars[:, None], kinds, axis=1)
@@ -159,6 +159,7 @@ class _Auction:
         overflow = int(self.ties is Ties.REJECT_ALL)
         touched: dict[int, list[int]] = {}
         while free:
+            # Step 1: one free proposer makes their next bid that is under the bar.
             proposer = free.pop()
             for at in range(next_bid[proposer], starts[proposer + 1]):
                 bid = bids[at]
@@ -168,20 +169,28 @@ class _Auction:
             else:
                 continue
             next_bid[proposer] = at + 1
+            # Steps 2 and 3: the pool ranks it among those kept, and frees whom it turns away.
             if (ranked := touched.get(pool)) is None:
                 ranked = touched[pool] = kept[edge[pool] : edge[pool + 1]].tolist()
             insort(ranked, bid)
             if has_minimum[pool]:
                 if len(ranked) > seats[pool]:
-                    whole = np.array([0, len(ranked)])
-                    chosen = self._by_minimums(np.array([pool]), whole, np.array(ranked))
-                    free += [ranked.pop(i) & mask for i in np.flatnonzero(~chosen)[::-1].tolist()]
+                    free += [ranked.pop(at) & mask for at in self._unchosen(pool, ranked)]
             elif len(ranked) >= seats[pool] + overflow and seats[pool]:
                 bar = max(self._bar(ranked, seats[pool]), lowest_bar[pool])
                 for lane in range(pool * lanes, pool * lanes + lanes):
                     bars[lane] = bar
                 for _ in range(bisect_left(ranked, bar), len(ranked)):
                     free.append(ranked.pop() & mask)
+        self._keep(touched, edges)
+
+    def _unchosen(self, pool: int, ranked: list[int]) -> list[int]:
+        """Where the bids stand that one pool with minimums turns away, from the last."""
+        chosen = self._by_minimums(np.array([pool]), np.array([0, len(ranked)]), np.array(ranked))
+        return [int(at) for at in np.flatnonzero(~chosen)[::-1]]
+
+    def _keep(self, touched: dict[int, list[int]], edges: Ints) -> None:
+        """Replace what these pools kept."""
         pools = np.array(list(touched), np.int64)
         followed = np.array([bid for ranked in touched.values() for bid in ranked], np.int64)
         untouched = np.delete(self.kept, runs(edges[pools], edges[pools + 1]))

@@ -4,8 +4,9 @@ from typing import IO
 
 import polars as pl
 
-# A cell that already has apostrophes there gets one more, so that reading it back is exact.
-_FORMULA = r"^('*[=+\-@])"
+from whogets.tables.layout import FORMULA
+
+_FORMULA = f"^({FORMULA})"
 
 
 def as_text(frame: pl.DataFrame) -> pl.DataFrame:

@@ -1,6 +1,5 @@
 """Write a result folder whole or not at all, and never over anything that isn't ours."""
 
-import hashlib
 import json
 import os
 from collections.abc import Callable, Mapping
@@ -11,6 +10,7 @@ from typing import IO, Any, TypeAlias
 import polars as pl
 
 from whogets.background import start
+from whogets.decoding import file_sha256
 from whogets.errors import InputError, Problem
 from whogets.publish import swap
 from whogets.publish.run import Run, Written
@@ -64,7 +64,7 @@ def _contents(folder: Path) -> tuple[bool, list[str]]:
     foreign = []
     for path in folder.rglob("*"):
         name = path.relative_to(folder).as_posix()
-        if name == TEMPLATE and template and _measure(path).sha256 != template:
+        if name == TEMPLATE and template and file_sha256(path) != template:
             foreign.append(f"answers in {TEMPLATE}")
         elif name not in written and path.name not in _SYSTEM_LITTER:
             foreign.append(name)
@@ -119,10 +119,4 @@ def _seal(path: Path) -> Written:
     """Wait until the file is on the disk, not only in the system's memory."""
     with path.open("r+b") as stream:
         os.fsync(stream.fileno())
-    return _measure(path)
-
-
-def _measure(path: Path) -> Written:
-    with path.open("rb") as stream:
-        digest = hashlib.file_digest(stream, "sha256").hexdigest()
-        return Written(path.stat().st_size, digest)
+    return Written(path.stat().st_size, file_sha256(path))

@@ -134,14 +134,15 @@ class JobResult(ABC):
                     Problem(was, file=file, row=int(now.row_numbers[row]), column=column.name)
                 )
 
-    def _csv_files(self) -> list[str]:
-        return [
-            file for file in self._store.run.files if file.endswith(".csv") and file != TEMPLATE
+    def _check_unedited(self) -> Check:
+        files = [
+            each for each in self._store.run.files if each.endswith(".csv") and each != TEMPLATE
         ]
-
-    def _check_unedited(self, *already_checked: str) -> Check:
-        files = [file for file in self._csv_files() if file not in already_checked]
         return judged("files as published", (edit for file in files for edit in self._edits(file)))
+
+    def _verdict_on(self, checks: list[Check]) -> Verdict:
+        """A job's own checks; and, for a folder, that nobody has edited it."""
+        return Verdict((*checks, self._check_unedited()) if self._store.folder else tuple(checks))
 
     def _refuse_if_edited(self) -> None:
         """Reasons and later rounds rest on the stored result, so it must be the one people see."""
@@ -156,7 +157,7 @@ class JobResult(ABC):
         self._unedited = True
 
 
-def describe_run(
+def checked_run(
     job: str,
     rules: Mapping[str, object],
     tables: Mapping[str, Table],

@@ -9,11 +9,11 @@ from pathlib import Path
 import msgspec
 import polars as pl
 
+from whogets.decoding import file_sha256
 from whogets.errors import InputError, Problem
 from whogets.publish.folder import TEMPLATE
 from whogets.publish.run import FORMAT, Run
 from whogets.publish.swap import restore_if_interrupted
-from whogets.tables.read import file_sha256
 
 # Smaller files are read at once, so that the result outlives its folder. Larger ones wait until
 # they are needed, because `why` needs only a few of their rows.

@@ -8,6 +8,9 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+_AT_FDCWD = -100
+_EXCHANGE = 2  # Linux's RENAME_EXCHANGE, and macOS's RENAME_SWAP
+
 
 def _beside(target: Path, role: str) -> Path:
     return target.with_name(f".{target.name}.whogets-{role}-{secrets.token_hex(4)}")
@@ -72,10 +75,12 @@ def sync_folder(folder: Path) -> None:
 
 def _exchange(one: Path, other: Path) -> bool:
     """Swap two folders in one step, where the system and disk can. Python has no such call."""
-    first, second, swap, here = os.fsencode(one), os.fsencode(other), 2, -100
+    first, second = os.fsencode(one), os.fsencode(other)
     with suppress(AttributeError, OSError):
         if sys.platform == "linux":
-            return bool(ctypes.CDLL(None).renameat2(here, first, here, second, swap) == 0)
+            return bool(
+                ctypes.CDLL(None).renameat2(_AT_FDCWD, first, _AT_FDCWD, second, _EXCHANGE) == 0
+            )
         if sys.platform == "darwin":
-            return bool(ctypes.CDLL(None).renamex_np(first, second, swap) == 0)
+            return bool(ctypes.CDLL(None).renamex_np(first, second, _EXCHANGE) == 0)
     return False

@@ -78,7 +78,7 @@ def _table(sheet: Any, frame: pl.DataFrame, looks: Mapping[str, Any]) -> None:
         for column, (value, text) in enumerate(zip(values, spelt, strict=True)):
             if isinstance(value, date) and value.year >= _EARLIEST_YEAR:
                 sheet.write_datetime(row, column, value, looks["time" if " " in text else "date"])
-            elif isinstance(value, int | float | Decimal) and _is_exact(text):
+            elif type(value) in (int, float, Decimal) and _is_exact(text):
                 sheet.write_number(row, column, float(value), looks["number"])
             elif text:
                 _text(sheet, row, column, text, looks["text"])

@@ -16,8 +16,8 @@ from whogets import limits
 from whogets.errors import Findings
 from whogets.reading.roles import FORM, ROSTER
 from whogets.reading.standing import identities, latest, squeezed
-from whogets.reading.terms import DATES, ORDERS
-from whogets.tables.dates import clean_dates
+from whogets.reading.terms import DATES
+from whogets.tables.dates import ORDERS, clean_dates
 from whogets.tables.decimals import simplified
 from whogets.tables.picking import Picker
 from whogets.tables.read import Source
@@ -72,7 +72,7 @@ def take_in(
 def _people(table: Table, columns: dict[str, Column], findings: Findings) -> pl.DataFrame:
     """Each row's `name` and `class`."""
     if not len(table):
-        findings.add(table.problem("has a header, but is empty below it. Add rows.", "empty"))
+        findings.add(table.emptiness())
     names = columns["name"].cells()
     if "surname" in columns:
         names = (names + " " + columns["surname"].cells()).str.strip_chars()

@@ -8,7 +8,7 @@ from typing import Literal
 import polars as pl
 
 from whogets.errors import Findings
-from whogets.publish.result import describe_run
+from whogets.publish.result import checked_run
 from whogets.publish.run import Progress, Stopwatch
 from whogets.publish.store import Store
 from whogets.reading.intake import take_in
@@ -60,7 +60,7 @@ def pace(
     with watch.stage("verify"):
         checks = check_readers(answers, names, rules, readers)
 
-    run = describe_run(
+    run = checked_run(
         "pace", rules, picker.sources, checks, findings, watch, xlsx=xlsx, columns=picker.headers
     )
     return PaceResult(Store(run, {"responses": answers, "roster": names, "readers": readers}))

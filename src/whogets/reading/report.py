@@ -8,6 +8,7 @@ from whogets.publish.charts import Bar, Chart
 from whogets.publish.csv import as_text
 from whogets.publish.outline import Figure, Listing, Outline, Part, Points, Section, share
 from whogets.publish.run import Run
+from whogets.reading.wording import mixes_classes, task_of
 from whogets.text import counted, joined
 
 _CHARTED = 40
@@ -33,21 +34,23 @@ def outline(readers: pl.DataFrame, run: Run) -> Outline:
     )
     behind, missing = len(heard.filter(status="behind")), len(readers.filter(status="missing"))
     finishing, table = len(heard) - behind, _table(heard, run)
-    task = f"{counted(run.rules['pages'], 'page')} in {counted(run.rules['days'], 'day')}"
+    task = task_of(run.rules)
+    figures = [
+        Figure("Will not finish", behind, f"{share(behind, len(heard))} of readers"),
+        Figure("Will finish", finishing, f"{share(finishing, len(heard))} of readers"),
+        Figure("Set aside", len(readers) - len(heard) - missing, "of the answers"),
+    ]
+    if "roster" in run.inputs:
+        figures.append(Figure("No answer", missing, "of those on the roster"))
+    paces = Section("Each reader against the pace needed", [*_chart(heard), table])
     return Outline(
         title="Reading pace" + (f": {run.rules['class']}" if "class" in run.rules else ""),
         headline=f"{behind:,} of {counted(len(heard), 'reader')} will not finish {task}."
         if len(heard)
         else f"No answer could be counted, so it is not known who will finish {task}.",
-        figures=[
-            Figure("Will not finish", behind, f"{share(behind, len(heard))} of readers"),
-            Figure("Will finish", finishing, f"{share(finishing, len(heard))} of readers"),
-            Figure("Set aside", len(readers) - len(heard) - missing, "of the answers"),
-            *[Figure("No answer", missing, "of those on the roster")] * ("roster" in run.inputs),
-        ],
+        figures=figures,
         sections=[
-            *[Section("Each reader against the pace needed", [*_chart(heard), table])]
-            * (len(heard) > 0),
+            *([paces] if len(heard) else []),
             *_not_counted(readers),
             Section("How it was worked out", [Points(list(_terms(heard, run, task)))]),
         ],
@@ -75,10 +78,9 @@ def _chart(heard: pl.DataFrame) -> Iterator[Part]:
 
 
 def _table(heard: pl.DataFrame, run: Run) -> Listing:
-    several_classes = "class" not in run.rules and heard["class"].drop_nulls().n_unique() > 1
     frame = heard.select(
         pl.col("name").alias("Reader"),
-        *[pl.col("class").alias("Class")] * several_classes,
+        *[pl.col("class").alias("Class")] * mixes_classes(heard, run.rules),
         pl.col("status").replace(_STANDINGS).alias("Standing"),
         pl.col("pace").alias("Reads a day"),
         pl.col("needed").alias("Needs a day"),

@@ -39,7 +39,7 @@ class PaceResult(JobResult):
         checks = check_readers(
             store.frame("responses"), store.frame("roster"), store.run.rules, readers
         )
-        return Verdict((*checks, self._check_unedited()) if store.folder else tuple(checks))
+        return self._verdict_on(checks)
 
     def __str__(self) -> str:
         return summary(self.readers, self._store.run)

@@ -5,12 +5,11 @@ from numbers import Integral
 from typing import Any
 
 from whogets.errors import Findings, Problem
-from whogets.tables.dates import readings
+from whogets.tables.dates import ORDERS, readings
 from whogets.tables.picking import refuse_unless_among
 from whogets.text import quoted
 
 DATES = "--dates {}"
-ORDERS = ("day-first", "month-first")
 _MOST = 1_000_000
 
 

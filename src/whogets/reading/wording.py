@@ -29,9 +29,13 @@ def summary(readers: pl.DataFrame, run: Run) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _task(rules: Mapping[str, Any]) -> str:
+def task_of(rules: Mapping[str, Any]) -> str:
     dates = f" ({rules['today']} to {rules['due']})" if "due" in rules else ""
     return f"{counted(rules['pages'], 'page')} in {counted(rules['days'], 'day')}{dates}"
+
+
+def mixes_classes(heard: pl.DataFrame, rules: Mapping[str, Any]) -> bool:
+    return "class" not in rules and heard["class"].drop_nulls().n_unique() > 1
 
 
 def _table(frame: pl.DataFrame) -> str:
@@ -43,14 +47,13 @@ def _table(frame: pl.DataFrame) -> str:
 
 def _behind(heard: pl.DataFrame, rules: Mapping[str, Any]) -> str:
     if heard.is_empty():
-        return f"No answer could be counted, so it is not known who will finish {_task(rules)}."
+        return f"No answer could be counted, so it is not known who will finish {task_of(rules)}."
     behind, readers = heard.filter(status="behind"), counted(len(heard), "reader")
     if behind.is_empty():
-        return f"Everyone who was counted ({readers}) will finish {_task(rules)}."
-    several_classes = "class" not in rules and heard["class"].drop_nulls().n_unique() > 1
+        return f"Everyone who was counted ({readers}) will finish {task_of(rules)}."
     shown = behind.sort("pages_short", descending=True, maintain_order=True).select(
         "name",
-        *["class"] * several_classes,
+        *["class"] * mixes_classes(heard, rules),
         pl.col("pace").alias("reads a day"),
         pl.col("needed").alias("needs a day"),
         "pages_short",
@@ -59,7 +62,7 @@ def _behind(heard: pl.DataFrame, rules: Mapping[str, Any]) -> str:
         .otherwise(pl.format("{} late", _days(pl.col("days_to_finish") - rules["days"])))
         .alias("finishes"),
     )
-    return f"{len(behind):,} of {readers} will not finish {_task(rules)}:\n{_table(shown)}"
+    return f"{len(behind):,} of {readers} will not finish {task_of(rules)}:\n{_table(shown)}"
 
 
 def _days(count: pl.Expr) -> pl.Expr:
@@ -125,7 +128,7 @@ def explain(readers: pl.DataFrame, rules: Mapping[str, Any], name: str) -> Expla
 
 
 def _in_words(facts: dict[str, Any]) -> list[str]:
-    lines = [f"{facts['name']}, with {_task(facts)}:"]
+    lines = [f"{facts['name']}, with {task_of(facts)}:"]
     for answer in facts["answers"]:
         first, *more = _sentences(answer)
         lines.append(f"  Row {answer['row']}: {first}" if answer["row"] else f"  {first}")

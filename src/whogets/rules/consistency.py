@@ -39,7 +39,7 @@ def _cycle(graph: Mapping[str, Iterable[str]]) -> str | None:
 
 def _ranking(rules: Rules) -> Mistakes:
     ranking = rules.ranking
-    if ranking.ties.startswith("lottery") and not (ranking.seed or "").strip():
+    if ranking.is_lottery and not (ranking.seed or "").strip():
         yield (
             "ranking.seed",
             'a lottery needs a seed. Add seed = "..." with a public value that exists only '

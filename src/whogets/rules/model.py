@@ -77,8 +77,8 @@ class Input(Section, frozen=True):
 
     @property
     def duplicates_remedy(self) -> str | None:
-        """What to tell the user about a repeated id; None if the lowest row simply counts."""
-        remedy = 'Remove one; or, to let the lowest row count, set: [input] duplicates = "last"'
+        """What to tell the user about a repeated id; None if the last row simply counts."""
+        remedy = 'Remove one; or, to let the last row count, set: [input] duplicates = "last"'
         return remedy if self.duplicates == "error" else None
 
 
@@ -91,6 +91,10 @@ class Ranking(Section, frozen=True):
     @property
     def keys(self) -> tuple[Key, ...]:
         return self.by or ()
+
+    @property
+    def is_lottery(self) -> bool:
+        return self.ties.startswith("lottery")
 
     @property
     def keeps_ties_together(self) -> bool:

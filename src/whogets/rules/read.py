@@ -36,7 +36,7 @@ def read_rules(source: RulesSource | None, findings: Findings) -> Rules:
     rules: Rules = _convert({} if data is None else data, Rules, "", mistakes)
     if mistakes := mistakes or list(inconsistencies(rules)):
         raise InputError(*(Problem(message, KIND, file, key=key) for key, message in mistakes))
-    if rules.ranking.seed and not rules.ranking.ties.startswith("lottery"):
+    if rules.ranking.seed and not rules.ranking.is_lottery:
         unused = 'The seed is not used, as there is no lottery. For one, set: ties = "lottery"'
         findings.notice(unused, unused)
     return rules

@@ -13,7 +13,7 @@ from typing import Any
 
 from whogets import limits
 from whogets.rules.model import Bound, Key, Size, Test, Weight
-from whogets.text import did_you_mean, quoted
+from whogets.text import did_you_mean, moment_text, quoted
 
 _TEST_KEYS = ("min", "max", "same_as")
 
@@ -137,6 +137,6 @@ def written(value: Test | Weight | Key | Size) -> Any:
             return yes
     parts = {key: getattr(value, key) for key in _TEST_KEYS if getattr(value, key) is not None}
     return {
-        key: part.isoformat(" ").removesuffix(" 00:00:00") if isinstance(part, datetime) else part
+        key: moment_text(part) if isinstance(part, datetime) else part
         for key, part in parts.items()
     }

@@ -10,10 +10,10 @@ import polars as pl
 from whogets.errors import Findings
 from whogets.tables.decimals import ascii_digits, clean_decimals, simplified
 from whogets.tables.table import Column, Table
-from whogets.text import quoted
+from whogets.text import moment_text, quoted
 
 SETTING = '[input] dates = "{}"'
-_ORDERS = ("day-first", "month-first")
+ORDERS = ("day-first", "month-first")
 _MONTHS = "january february march april may june july august september october november december"
 _TIME = re.compile(
     r"(?:t|,? +(?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?(?:([ap])\.?m\.?)?"
@@ -79,29 +79,29 @@ def clean_dates(
     """The column with every text an ISO date or blank. One day above 12 settles the order."""
     read = {code: readings(text) for code, text in enumerate(column.texts) if text}
     proof = [sum(1 for pair in read.values() if pair[way] and not pair[1 - way]) for way in (0, 1)]
-    way = _ORDERS.index(order) if order else int(proof[1] > proof[0])
+    way = ORDERS.index(order) if order else int(proof[1] > proof[0])
     if not order and not any(proof):
         unsure = [code for code, pair in read.items() if pair[0] != pair[1]]
-        remedy = f"Set {setting.format(_ORDERS[0])}, or {setting.format(_ORDERS[1])}."
+        remedy = f"Set {setting.format(ORDERS[0])}, or {setting.format(ORDERS[1])}."
         table.report_texts(
             findings,
             "date order",
             column,
             unsure,
             lambda t: f"{quoted(t)} reads two ways. {remedy}",
-            ("input.dates", _ORDERS[0]),
+            ("input.dates", ORDERS[0]),
         )
 
     def say(text: str) -> str:
         if readings(text)[1 - way]:
-            return f"{quoted(text)} is not {_ORDERS[way]}, as the column is. Write it the same way."
+            return f"{quoted(text)} is not {ORDERS[way]}, as the column is. Write it the same way."
         return f"{quoted(text)} is not a date. Write one such as 2008-03-21, or leave it blank."
 
     bad = [code for code, pair in read.items() if not pair[way]]
     table.report_texts(findings, "not a date", column, bad, say)
     plain = [""] * len(column.texts)
     for code, pair in read.items():
-        plain[code] = (pair[way] or datetime(1970, 1, 1)).isoformat(" ").removesuffix(" 00:00:00")
+        plain[code] = moment_text(pair[way] or datetime(1970, 1, 1))
     return replace(column, texts=pl.Series(plain, dtype=pl.String))
 
 

@@ -75,31 +75,26 @@ def clean_decimals(
     """
     texts, proved = _simplify(table, column, findings)
     stored = column.stored_numbers
-    ours = column.texts.is_in(list(stored)) if isinstance(stored, frozenset) else stored
-    either_way = texts.str.contains(_EITHER_WAY) & (
-        ~ours if isinstance(ours, pl.Series) else not ours
+    by_hand = (
+        ~column.texts.is_in(list(stored))
+        if isinstance(stored, frozenset)
+        else pl.repeat(not stored, len(texts), eager=True)
     )
-    as_written = (texts == column.texts) & ~texts.str.contains(_EITHER_WAY) & (ours != True)  # noqa: E712
-    proved |= {m for m in ".," if (as_written & texts.str.contains(m, literal=True)).any()}
+    three_digits = texts.str.contains(_EITHER_WAY)
+    telling = texts.filter(by_hand & ~three_digits & (texts == column.texts))
+    proved |= {mark for mark in ".," if telling.str.contains(mark, literal=True).any()}
     settled = decimal or (next(iter(proved)) if len(proved) == 1 else None)
     for mark in ".,":
-        unsure = either_way & texts.str.contains(mark, literal=True)
+        unsure = by_hand & three_digits & texts.str.contains(mark, literal=True)
         if settled == mark or not unsure.any():
             continue
         example = str(column.texts.filter(unsure)[0])
         if settled:
             texts = texts.str.replace(mark, "", literal=True).zip_with(unsure, texts)
             if not decimal:
-                findings.notice(
-                    table.problem(
-                        f"other values have a decimal {_MARK_NAMES[settled]}, so {quoted(example)} "
-                        f"is read as {example.replace(mark, '')}. If its {_MARK_NAMES[mark]} is a "
-                        f"decimal mark too, set: {setting.format(mark)}",
-                        "decimal mark",
-                        column,
-                    ),
-                    f"A {_MARK_NAMES[mark]} before three digits was read as marking thousands.",
-                )
+                message = _taken_for_thousands(example, mark, setting)
+                public = f"A {_MARK_NAMES[mark]} before three digits was read as marking thousands."
+                findings.notice(table.problem(message, "decimal mark", column), public)
         elif mark == "," or whole:
             table.report_texts(
                 findings,
@@ -141,6 +136,14 @@ def _simplify(table: Table, column: Column, findings: Findings) -> tuple[pl.Seri
 def _looks_like_thousands(texts: pl.Series, unsure: pl.Series) -> bool:
     rest = texts.filter(~unsure & (texts != ""))
     return len(rest) > 0 and bool(rest.str.contains("^[0-9]{3}$").all())
+
+
+def _taken_for_thousands(text: str, mark: str, setting: str) -> str:
+    return (
+        f"other values have a decimal {_MARK_NAMES[_OTHER[mark]]}, so {quoted(text)} is read as "
+        f"{text.replace(mark, '')}. If its {_MARK_NAMES[mark]} is a decimal mark too, set: "
+        f"{setting.format(mark)}"
+    )
 
 
 def _ask(text: str, setting: str) -> str:

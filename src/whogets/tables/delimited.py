@@ -49,7 +49,7 @@ def read_delimited(
 
 
 def _refuse_too_many_rows(path: Path, head: bytes, file: str, most_rows: int) -> None:
-    most_lines = most_rows + limits.HEADER_SEARCH_ROWS
+    most_lines = most_rows + limits.SHEET_ROWS  # A spreadsheet may export all its blank rows.
     if head.count(b"\n") * path.stat().st_size > most_lines * len(head):
         with path.open("rb") as stream:
             lines = sum(block.count(b"\n") for block in iter(lambda: stream.read(1 << 20), b""))

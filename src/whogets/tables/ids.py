@@ -1,15 +1,16 @@
 """Ids are text, and sort naturally: `S-9` before `S-10`."""
 
 import re
+import unicodedata
 
 import numpy as np
 import polars as pl
 
 from whogets import limits
 from whogets.arrays import Ints
-from whogets.errors import Findings
+from whogets.errors import Findings, InputError, Problem
 from whogets.tables.table import Column, Setting, Table
-from whogets.text import quoted
+from whogets.text import did_you_mean, quoted
 
 _NUMBER = re.compile("0*([0-9]+)")
 _RUINED = r"^[0-9][.,][0-9]+[Ee]\+?[0-9]{2}$|^[0-9][Ee]\+[0-9]{2}$"
@@ -48,6 +49,29 @@ def positions(texts: pl.Series, among: pl.Series) -> Ints:
     known = among.alias("id").to_frame().with_row_index()
     found = texts.alias("id").to_frame().join(known, on="id", how="left", maintain_order="left")
     return found["index"].cast(pl.Int32).fill_null(-1).to_numpy()
+
+
+def nearest_id(text: str, ids: pl.Series) -> str:
+    """A question that suggests an id. Among very many, only those that begin or end alike."""
+    if len(ids) > 2000:
+        lower, half = ids.str.to_lowercase(), (len(text) + 1) // 2
+        for length in range(len(text), half - 1, -1)[:6]:
+            head, tail = text.lower()[:length], text.lower()[-length:]
+            if (alike := lower.str.starts_with(head) | lower.str.ends_with(tail)).any():
+                return did_you_mean(text, ids.filter(alike).head(2000))
+        return ""
+    return did_you_mean(text, ids)
+
+
+def find_id(typed: str, ids: pl.Series, noun: str, listed_in: str) -> int:
+    """The row of an id that somebody typed. Letter case matters only where it tells two apart."""
+    wanted = unicodedata.normalize("NFC", typed.strip()).encode(errors="replace").decode()
+    if (row := ids.index_of(wanted)) is not None:
+        return row
+    if len(alike := (ids.str.to_lowercase() == wanted.lower()).arg_true()) == 1:
+        return int(alike[0])
+    hint = nearest_id(wanted, ids) or f"{listed_in} lists them all."
+    raise InputError(Problem(f"no {noun} {quoted(typed)}. {hint}", "unknown id", value=typed))
 
 
 def refuse_error_cells(table: Table, column: Column, findings: Findings) -> None:
@@ -115,9 +139,9 @@ def distinct_rows(
 
             table.report(findings, "repeated id", column, repeats, say, None if folded else setting)
         elif len(repeats):
-            message = f"{quoted(column[repeats[0]])} is repeated, and the lowest row counts"
+            message = f"{quoted(column[repeats[0]])} is repeated, and the last row counts"
             message += f" ({len(repeats):,} repeats in all)." if len(repeats) > 1 else "."
-            public = f"Where an id was repeated, the lowest row counts ({len(repeats):,} in all)."
+            public = f"Where an id was repeated, the last row counts ({len(repeats):,} in all)."
             findings.notice(table.problem(message, "repeated id", column, int(repeats[0])), public)
         usable &= keys.is_last_distinct()
     rows: Ints = usable.arg_true().to_numpy().astype(np.int64)[natural_order(ids.filter(usable))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -17,6 +18,8 @@ Fit = Callable[[Sequence[str]], int]
 
 _TOTALS = {"total", "totals", "grand total", "overall total", "total seats", "totale", "totaal"}
 _TOTALS |= {"gesamt", "summe", "sum total", "итого", "всего", "合計", "合计", "average"}
+# A cell that already has apostrophes there gets one more, so that reading it back is exact.
+FORMULA = r"'*[=+\-@]"
 _NO_VALUE = r"^([-–—=_]*|```\w*)$"  # a ruled line, or the fence around a table copied from a chat
 _FIGURE_SIGNS = str.maketrans("", "", " ,.%-+'")
 
@@ -59,7 +62,7 @@ def take_off_formula_guards(table: Table) -> Table:
     def bare(column: Column) -> Column:
         if not column.texts.str.starts_with("'").any():
             return column
-        return replace(column, texts=column.texts.str.replace(r"^'('*[=+\-@])", "$1"))
+        return replace(column, texts=column.texts.str.replace(f"^'({FORMULA})", "$1"))
 
     return replace(table, columns=tuple(map(bare, table.columns)))
 
@@ -118,12 +121,7 @@ def drop_unnamed_columns(table: Table, header_cells: int, findings: Findings) ->
             continue
         rows = np.flatnonzero(~column.blank())
         if index >= header_cells:
-            remedy = "Put quotes around a value that holds the separator, or add a header."
-            for row in rows[:100].tolist():
-                message = (
-                    f"has more cells than the header: {quoted(column[row])} is spare. {remedy}"
-                )
-                findings.add(table.problem(message, "broken row", row=row))
+            findings.add_each(rows, partial(_slipped, table, column))
         else:
             findings.notice(
                 f"{table.file}: column {index + 1} has no header, so its values "
@@ -131,6 +129,14 @@ def drop_unnamed_columns(table: Table, header_cells: int, findings: Findings) ->
                 "A column with no header was not used.",
             )
     return replace(table, columns=tuple(column for column in table.columns if column.name))
+
+
+def _slipped(table: Table, column: Column, row: int) -> Problem:
+    message = (
+        f"has more cells than the header: {quoted(column[row])} is spare. Put quotes around a "
+        "value that holds the separator, or add a header."
+    )
+    return table.problem(message, "broken row", row=row)
 
 
 def refuse_long_cells(table: Table, findings: Findings) -> None:

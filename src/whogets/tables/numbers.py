@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from whogets.arrays import Bools, Ints
+from whogets.text import moment_text
 
 _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
@@ -75,8 +76,7 @@ class Numbers:
 
     def _spelt(self, units: int) -> str:
         if self.dates:
-            moment = _EPOCH + units * _MICROSECOND
-            return moment.isoformat(" ") if units % _DAY else moment.date().isoformat()
+            return moment_text(_EPOCH + units * _MICROSECOND)
         whole, fraction = divmod(abs(units), 10**self.scale)
         plain = f"{whole}.{fraction:0{self.scale}}".rstrip("0").rstrip(".")
         return f"-{plain}" if units < 0 else plain

@@ -46,7 +46,7 @@ class Picker:
         wanted = [role.matches for key, role in roles.items() if key in wants]
         fit = fit_of([roles[key] for key in needs], wanted)
         table = read_table(source, label, fit, self._findings, most_rows=most_rows)
-        self.sources[label] = table.without(*table.columns)
+        self.sources[label] = table.without_cells()
 
         named = [role for role in roles.values() if role.given]
         unnamed = table.without(*(c for c in table.columns for r in named if r.matches(c.name)))

@@ -1,6 +1,5 @@
 """The one way in for every table of every job: a chain of small named steps."""
 
-import hashlib
 import os
 import re
 from contextlib import suppress
@@ -12,13 +11,14 @@ import polars as pl
 
 from whogets import limits
 from whogets.background import start
-from whogets.decoding import opening
+from whogets.decoding import file_sha256, opening
 from whogets.errors import Findings, InputError, Problem
 from whogets.tables import layout
 from whogets.tables.delimited import peek_delimited, read_delimited
 from whogets.tables.frames import frame_sha256, read_frame
 from whogets.tables.layout import Fit
 from whogets.tables.table import Column, Table
+from whogets.tables.workbook import Workbook, is_workbook
 from whogets.text import did_you_mean, fold, listed, quoted
 
 Source: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | Any
@@ -27,7 +27,6 @@ Source: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | Any
 # The extension must come just before the colon, so a Windows drive letter never matches.
 _WITH_SHEET = re.compile(r"(.*\.(?:xlsx|xlsm|xls|ods)):([^\\/]+)", re.IGNORECASE | re.DOTALL)
 _LARGE_BYTES = 100_000_000
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_table(
@@ -55,14 +54,17 @@ def read_table(
         file = str(path)
         with opening(file):
             with path.open("rb") as stream:
-                signature = stream.read(4)
+                signature = stream.read(8)
+            if re.search("[\ud800-\udfff]", str(path.absolute())):
+                message = "has a name, or a folder, in an old encoding. Rename it."
+                raise InputError(Problem(message, "unreadable file", file))
             if not path.is_file():
                 message = "is not an ordinary file. Save the table to a file, and give its name."
                 raise InputError(Problem(message, "unreadable file", file))
             sha256 = start(partial(file_sha256, path))
-            if signature == b"PAR1":
+            if signature.startswith(b"PAR1"):
                 table = _from_frame(pl.scan_parquet(path.absolute(), glob=False), file)
-            elif sheet or signature in _WORKBOOK_SIGNATURES:
+            elif sheet or is_workbook(signature):
                 table = layout.split_header(_from_workbook(path, sheet, fit, findings), fit)
             else:
                 columns, header_cells = read_delimited(
@@ -97,11 +99,6 @@ def split_sheet(source: str) -> tuple[Path, str | None]:
     return (Path(found[1]), found[2]) if found else (Path(source), None)
 
 
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
 def _grid(file: str, sheet: str | None, columns: list[Column], first_row: int = 1) -> Table:
     rows = range(first_row, first_row + (len(columns[0]) if columns else 0))
     return layout.trim_cells(Table(file, sheet, tuple(columns), rows))
@@ -118,8 +115,6 @@ def _from_frame(frame: Any, file: str) -> Table:
 
 
 def _from_workbook(path: Path, wanted: str | None, fit: Fit, findings: Findings) -> Table:
-    from whogets.tables.workbook import Workbook
-
     file = str(path)
     book = Workbook(path, file)
     if wanted is not None:

@@ -13,7 +13,6 @@ from whogets.background import each
 from whogets.errors import Findings, Problem
 from whogets.text import fold, fold_name
 
-_PROBLEMS_KEPT = 1000
 Setting = tuple[str, object] | None
 
 
@@ -48,6 +47,9 @@ class Column:
 
     def blank(self) -> Bools:
         return self.spread((self.texts == "").to_numpy())
+
+    def is_distinct(self) -> bool:
+        return self.cells().n_unique() == len(self)
 
     def is_numeric(self) -> bool:
         """Whether it looks like numbers: enough for a suggestion, never for a decision."""
@@ -125,6 +127,13 @@ class Table:
     def without(self, *dropped: Column | None) -> "Table":
         return replace(self, columns=tuple(c for c in self.columns if c not in dropped))
 
+    def without_cells(self) -> "Table":
+        """Its name and hash, to keep once the memory is needed."""
+        return replace(self, columns=())
+
+    def emptiness(self) -> Problem:
+        return self.problem("has a header, but is empty below it. Add rows.", "empty")
+
     def with_column(self, old: Column, new: Column) -> "Table":
         return replace(self, columns=tuple(new if c is old else c for c in self.columns))
 
@@ -167,9 +176,7 @@ class Table:
         setting: Setting = None,
     ) -> None:
         """Report a problem in each of these rows of a column. `say` words it for one row."""
-        first = rows[:_PROBLEMS_KEPT].tolist()
-        problems = (self.problem(say(row), kind, column, row, setting) for row in first)
-        findings.add_some(problems, len(rows))
+        findings.add_each(rows, lambda row: self.problem(say(row), kind, column, row, setting))
 
     def report_texts(
         self,

@@ -16,9 +16,9 @@ from whogets.tables.read import Source
 from whogets.tables.table import Column, Table
 from whogets.text import listed, quoted
 from whogets.warehouse.roles import PACKAGES, RACKS, unit_of
+from whogets.warehouse.stock import LIMITS
 
 _DECIMAL = '--decimal "{}"'
-_LIMITS = ("capacity", "max_weight", "max_volume")
 _NOT_NUMBERS = ("id", "rack", "zone", "rack_zone")
 
 
@@ -90,7 +90,7 @@ def _clean(picked: _Picked, decimal: str | None, findings: Findings, *, commas: 
     """Where decimals have `commas`, a limit of 1.000 is never taken for 1 without asking."""
     table = picked.table
     if not len(table):
-        findings.add(table.problem("has a header, but is empty below it. Add rows.", "empty"))
+        findings.add(table.emptiness())
     for key, column in picked.columns.items():
         if key in ("zone", "rack_zone"):
             refuse_error_cells(table, column, findings)
@@ -141,10 +141,10 @@ def _report_blanks(table: Table, column: Column, remedy: str, findings: Findings
 def _refuse_no_limits(shelves: _Picked, findings: Findings) -> None:
     table = shelves.table
     reported = any(p.file == table.file and p.kind == "ambiguous column" for p in findings.problems)
-    if not reported and not any(key in shelves.columns for key in _LIMITS):
+    if not reported and not any(key in shelves.columns for key in LIMITS):
         message = (
             f"no column for a rack's limit among {listed(table.headers)}. Head one "
-            f'{listed(_LIMITS, "or")}, or name it, as in: --column max_weight="..."'
+            f'{listed(LIMITS, "or")}, or name it, as in: --column max_weight="..."'
         )
         findings.add(table.problem(message, "missing column"))
 

@@ -7,15 +7,13 @@ import numpy as np
 import polars as pl
 
 from whogets.engine.bins import ANY_GROUP, NO_LIMIT, NOWHERE
-from whogets.errors import InputError, Problem
 from whogets.publish.csv import as_text
 from whogets.publish.explanation import Explanation, explained
-from whogets.tables.ids import positions
-from whogets.text import counted, did_you_mean, fold, joined, ordinal, quoted
+from whogets.tables.ids import find_id, positions
+from whogets.text import counted, joined, ordinal
 from whogets.warehouse.stock import MEASURES, Stock
 from whogets.warehouse.tabulate import judged_at
 
-_SUGGESTED_FROM = 20_000
 _RULES = {
     "first": "{rack} is the first of them in the table.",
     "best": "{rack} is left with the least room: {room}.",
@@ -30,7 +28,7 @@ _OBSTACLES = {
 
 
 def explain(stock: Stock, placements: pl.DataFrame, fit: str, package: str) -> Explanation:
-    row = _row_of(package, placements["package"])
+    row = find_id(package, placements["package"], "package", "placements.csv")
     said = as_text(placements.slice(row, 1)).row(0, named=True)
     rows = positions(stock.packages["package"], placements["package"])[stock.order]
     homes = positions(placements["rack"].fill_null(""), stock.racks["rack"])[rows]
@@ -64,16 +62,6 @@ def explain(stock: Stock, placements: pl.DataFrame, fit: str, package: str) -> E
             if open_racks.any() and short[measure, open_racks].all()
         }
     return explained(facts, _in_words(facts))
-
-
-def _row_of(package: str, ids: pl.Series) -> int:
-    if (row := ids.index_of(package)) is not None:
-        return row
-    alike = [row for row, each in enumerate(ids) if fold(each) == fold(package)]
-    if len(alike) == 1:
-        return alike[0]
-    hint = did_you_mean(package, ids.head(_SUGGESTED_FROM)) or "placements.csv lists them all."
-    raise InputError(Problem(f"no package {quoted(package)}. {hint}", "unknown id", value=package))
 
 
 def _in_words(facts: dict[str, Any]) -> list[str]:

@@ -6,12 +6,11 @@ from typing import Any
 import polars as pl
 
 from whogets.publish.charts import Bar, Chart
-from whogets.publish.csv import as_text
 from whogets.publish.outline import Figure, Listing, Outline, Part, Points, Section, share
 from whogets.publish.run import Run
 from whogets.text import counted
 from whogets.warehouse.stock import LIMITS, USES
-from whogets.warehouse.summary import proof
+from whogets.warehouse.summary import proof, use_of_limits
 
 _MEASURES = ("packages", "weight", "volume")
 _RACKS_CHARTED = 30
@@ -92,13 +91,7 @@ def _bar(rack: dict[str, Any]) -> Bar:
 
 
 def _use(racks: pl.DataFrame) -> Listing:
-    text, columns = as_text(racks), {"Rack": racks["rack"]}
-    if racks["zone"].count():
-        columns["Zone"] = racks["zone"]
-    for measure, limit, use in zip(_MEASURES, LIMITS, USES, strict=True):
-        if racks[limit].count():
-            columns[measure.capitalize()] = text[use] + (" of " + text[limit]).replace(" of ", "")
-    frame = pl.DataFrame(columns | {"New packages": racks["placed"]})
+    frame = use_of_limits(racks).rename({"new": "new packages"}).rename(str.capitalize)
     return Listing("Racks", frame, "racks.csv", len(racks) > _RACKS_CHARTED, _ROWS)
 
 

@@ -62,7 +62,7 @@ class StowResult(JobResult):
             placements,
             store.frame("use"),
         )
-        return Verdict((*checks, self._check_unedited()) if store.folder else tuple(checks))
+        return self._verdict_on(checks)
 
     def __str__(self) -> str:
         return summary(self.placements, self.racks, self._store.run)

@@ -38,16 +38,12 @@ def _in_use(measure: str, unit: str) -> str:
     return f"({_USED} ?{measure}|{measure} ?(used|in use))({unit})?|used{unit}"
 
 
-def _all_distinct(column: Column) -> bool:
-    return column.cells().n_unique() == len(column)
-
-
 PACKAGES = {
     "id": Role(
         "the package's id",
         f"id|(package|parcel|item|pallet|box|carton){_NUMBER}|tracking (id|no|number)|barcode",
         "id",
-        likely=_all_distinct,
+        likely=Column.is_distinct,
     ),
     "weight": Role(
         "the package's weight",
@@ -61,7 +57,10 @@ PACKAGES = {
 }
 RACKS = {
     "rack": Role(
-        "the rack's id", f"id|(rack|shelf|bin|bay|location){_NUMBER}", "rack", likely=_all_distinct
+        "the rack's id",
+        f"id|(rack|shelf|bin|bay|location){_NUMBER}",
+        "rack",
+        likely=Column.is_distinct,
     ),
     "capacity": Role(
         "the rack's capacity", f"capacity( {_COUNT})?|max(imum)? ?{_COUNT}|slots|places", "capacity"

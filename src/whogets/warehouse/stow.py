@@ -14,7 +14,7 @@ from whogets.engine.first_fit import first_fit
 from whogets.engine.most_placed import most_placed
 from whogets.engine.room_fit import fit_by_room
 from whogets.errors import Findings, Problem
-from whogets.publish.result import describe_run
+from whogets.publish.result import checked_run
 from whogets.publish.run import Progress, Stopwatch
 from whogets.publish.sheets import refuse_if_too_long, wants_workbook
 from whogets.publish.store import Store
@@ -73,7 +73,7 @@ def stow(
         checks = check_placements(intake.packages, intake.racks, rules, placements, use)
 
     sources, headers = intake.picker.sources, intake.picker.headers
-    run = describe_run(
+    run = checked_run(
         "stow", rules, sources, checks, findings, watch, xlsx=xlsx, columns=headers, details=details
     )
     frames = {"packages": intake.packages, "racks": intake.racks}

@@ -53,6 +53,11 @@ def proof(details: Mapping[str, Any], placed: int) -> list[str]:
 def _use(racks: pl.DataFrame) -> str:
     if len(racks) > SCREEN_ROWS:
         return f"The use of the {len(racks):,} racks is in racks.csv."
+    return plain_table(use_of_limits(racks))
+
+
+def use_of_limits(racks: pl.DataFrame) -> pl.DataFrame:
+    """Each rack, with `12 of 40` for each limit that some rack has."""
     text, columns = as_text(racks), [racks["rack"], racks["placed"].alias("new")]
     if racks["zone"].count():
         columns.insert(1, racks["zone"])
@@ -60,4 +65,4 @@ def _use(racks: pl.DataFrame) -> str:
         if racks[limit].count():
             of = (" of " + text[limit]).replace(" of ", "")
             columns.append((text[use] + of).alias(name))
-    return plain_table(pl.DataFrame(columns))
+    return pl.DataFrame(columns)

@@ -1,5 +1,7 @@
 """The pages: choose a job, fill in its form, wait, and read the result."""
 
+import mimetypes
+import threading
 import time
 from dataclasses import dataclass
 from importlib.resources import files
@@ -14,6 +16,7 @@ from werkzeug.exceptions import HTTPException
 
 import whogets
 from whogets import InputError, limits
+from whogets.stages import STAGES
 from whogets.web import rules_form
 from whogets.web.form import Form
 from whogets.web.jobs import EARLIER, JOBS, RESPONSES
@@ -21,14 +24,6 @@ from whogets.web.remedies import remedies
 from whogets.web.task import Finished, Task, Upload
 
 T = TypeVar("T")
-_STAGES = {
-    "read": "Reading the files",
-    "rank": "Ranking",
-    "solve": "Working out who gets what",
-    "tabulate": "Making the tables",
-    "verify": "Checking the result",
-    "write": "Writing the report and the files",
-}
 # A report narrows this by a policy of its own, to the one script and style that it was made with.
 _REPORT_POLICY = (
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'; "
@@ -41,16 +36,20 @@ pages = Blueprint("pages", __name__)
 class _Desk:
     folder: Path
     tasks: dict[int, Task]
+    one_at_a_time: threading.Lock
 
 
 def create_app(folder: Path) -> Flask:
     """Everything that is uploaded or made goes into `folder`."""
+    # Windows takes these from its registry, where they are often wrong, and we forbid sniffing.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     app = Flask(__package__)
     app.config |= {"MAX_CONTENT_LENGTH": limits.UPLOAD_BYTES}
     app.config |= {"MAX_FORM_MEMORY_SIZE": 4 * limits.RULES_BYTES, "MAX_FORM_PARTS": 10_000}
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals |= {"remedies": remedies, "folder": folder, "limits": limits}
-    app.extensions["desk"] = _Desk(folder, {})
+    app.extensions["desk"] = _Desk(folder, {}, threading.Lock())
     app.register_blueprint(pages)
     return app
 
@@ -71,8 +70,9 @@ def _finished(number: int, run: int) -> tuple[Task, Finished]:
 
 def _new_task(job: str) -> tuple[int, Task]:
     desk = _desk()
-    number = len(desk.tasks) + 1
-    task = desk.tasks[number] = Task(_or_404(JOBS.get(job)), desk.folder / str(number))
+    with desk.one_at_a_time:
+        number = len(desk.tasks) + 1
+        task = desk.tasks[number] = Task(_or_404(JOBS.get(job)), desk.folder / str(number))
     task.home.mkdir()
     return number, task
 
@@ -113,7 +113,7 @@ def form(number: int) -> Page:
     task = _or_404(_desk().tasks.get(number))
     if (stage := task.stage) is not None:
         seconds = int(time.monotonic() - task.began)
-        return render("working.html", job=task.job, stages=_STAGES, stage=stage, seconds=seconds)
+        return render("working.html", job=task.job, stages=STAGES, stage=stage, seconds=seconds)
     if task.just_finished:
         return _onward(number, task)
     return render("form.html", task=task, job=task.job, form=Form(task))
@@ -122,8 +122,11 @@ def form(number: int) -> Page:
 @pages.post("/<int:number>/")
 def submit(number: int) -> Page:
     task = _or_404(_desk().tasks.get(number))
-    if task.stage is not None:  # A second click must not start the work twice.
-        return _onward(number, task)
+    with _desk().one_at_a_time:  # A second click must not start the work twice.
+        return _onward(number, task) if task.stage is not None else _act_on_form(number, task)
+
+
+def _act_on_form(number: int, task: Task) -> Page:
     offered = dict(enumerate(remedies(task.error)))
     task.error, task.notices, task.checked = None, [], False
     try:

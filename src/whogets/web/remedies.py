@@ -9,7 +9,7 @@ from whogets.text import listed, quoted
 # Where a value reads two ways, both are offered: a lone button would be pressed unread.
 _OFFERS = {
     "input.unknown_choices": {"skip": "Skip such choices"},
-    "input.duplicates": {"last": "Let the lowest row count"},
+    "input.duplicates": {"last": "Let the last row count"},
     "input.decimal": {".": "The decimal mark is a point", ",": "The decimal mark is a comma"},
     "input.dates": {"day-first": "The day comes first", "month-first": "The month comes first"},
     "ranking.blanks": {"last": "Rank blanks last", "ineligible": "Don't place them"},

@@ -54,7 +54,7 @@ UNTIDY = (
     option(
         "input.duplicates",
         "If an id is repeated",
-        {"error": "Stop and tell me", "last": "The lowest row counts"},
+        {"error": "Stop and tell me", "last": "The last row counts"},
     ),
     DECIMAL,
     DATES,

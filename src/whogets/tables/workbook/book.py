@@ -5,12 +5,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from whogets.errors import InputError, Problem
+from whogets.errors import InputError
 from whogets.tables.table import Column
-from whogets.tables.workbook import ods, refusals, xlsx
-from whogets.tables.workbook.archive import Archive
+from whogets.tables.workbook import refusals
 from whogets.tables.workbook.grid import Sheet
-from whogets.text import listed, quoted
 
 _ZIP = b"PK\x03\x04"
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -38,9 +36,6 @@ class Workbook:
 
     def read(self, sheet: str) -> list[Column]:
         """The columns from A to the last that holds a value. Cell `i` is in row `i + 1`."""
-        if sheet not in self._sheets:
-            message = f"no sheet {quoted(sheet)}. Choose {listed(self.sheet_names, 'or')}."
-            raise InputError(Problem(message, "unknown sheet", self._file))
         with self._placing_problems(sheet):
             return self._sheets[sheet].read()
 
@@ -67,9 +62,13 @@ def _sheets(path: Path) -> list[Sheet]:
         raise refusals.unreadable(error) from error
     if not is_workbook(head):
         raise refusals.not_a_workbook()
+    # Most runs read no workbook, and needn't pay to import the parsers.
     if head == _OLE:
-        from whogets.tables.workbook import xls  # Few runs need xlrd, so few pay to import it.
+        from whogets.tables.workbook import xls
 
         return xls.sheets(path)
+    from whogets.tables.workbook import ods, xlsx
+    from whogets.tables.workbook.archive import Archive
+
     archive = Archive(path)
     return ods.sheets(archive) if ods.recognises(archive) else xlsx.sheets(archive)

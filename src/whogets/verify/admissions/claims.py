@@ -6,14 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from whogets.arrays import Bools, Ints, find_in_lists
-from whogets.market import Response, Start
+from whogets.market import STATUSES, Response, Start
 from whogets.tables.ids import positions
 from whogets.tables.table import Column
 from whogets.text import fold, quoted
 from whogets.verify.admissions.facts import Cases, Facts
 
 NOWHERE = np.iinfo(np.int32).max
-_STATUSES = ["unplaced", "placed", "leftover", "withdrawn"]
 
 
 class Claims:
@@ -72,7 +71,7 @@ class Claims:
         return Cases(who, self.seat[who] // self.facts.pools, self.seat_row[who])
 
     def one_seat_each(self, *, everyone: bool) -> Iterator[str]:
-        """Point 1. Every applicant appears once, and holds at most one seat, which exists."""
+        """Every applicant appears once, and holds at most one seat, which exists."""
         facts, names = self.facts, self.columns["applicant"]
         for row in np.flatnonzero(self._who < 0).tolist():
             yield f"{quoted(names[row])} is in the allocation, but is not an applicant."
@@ -85,7 +84,7 @@ class Claims:
             yield f"{quoted(names[row])} is in {quoted(self.columns[kind][row])}: no such {kind}."
 
     def listed_and_qualified(self) -> Iterator[str]:
-        """Point 2. Each seat is one that they listed (or held, or got as a leftover) and qualify
+        """Each seat is one that they listed (or held, or got as a leftover) and qualify
         for, and the row says truly which choice it was."""
         facts, cases = self.facts, self.seated()
         unasked = (self.standing(self.seat, self.seat_row) == NOWHERE) & ~self.leftover
@@ -108,10 +107,13 @@ class Claims:
     def _false_labels(self) -> Iterator[str]:
         rows = np.flatnonzero(self._who >= 0)
         who = self._who[rows]
-        status = np.select([self.withdrawn, self.leftover, self.seat >= 0], [3, 2, 1], 0)
+        status = np.select(
+            [self.withdrawn, self.leftover, self.seat >= 0],
+            list(map(STATUSES.index, ("withdrawn", "leftover", "placed"))),
+        )
         choice = np.where(self.seat_row >= 0, self.seat_row - self.facts.market.starts[:-1] + 1, 0)
         places = ["", *map(str, range(1, choice.max(initial=0) + 1))]
-        for name, truth, words in (("status", status, _STATUSES), ("choice", choice, places)):
+        for name, truth, words in (("status", status, STATUSES), ("choice", choice, places)):
             if name in self.columns:
                 wrong = _numbered(self.columns[name], words)[rows] != truth[who]
                 for row, person in zip(rows[wrong], who[wrong], strict=True):
@@ -119,7 +121,7 @@ class Claims:
                     yield f"{self.facts.name(person)} has the {name} {said}; it should be {true}."
 
     def no_holder_worse_off(self) -> Iterator[str]:
-        """Point 5. Whoever held a seat, and kept their claim to it, has it or a better one."""
+        """Whoever held a seat, and kept their claim to it, has it or a better one."""
         now, then = self.standing(self.seat, self.seat_row), self.standing(self.held, self.held_row)
         worse = (now > then) | ((now == then) & (self.seat > self.held))
         for who in np.flatnonzero(worse & (self.held >= 0)).tolist():

@@ -1,4 +1,4 @@
-"""Point 7: the published cut-offs are those of the allocation."""
+"""The published cut-offs are those of the allocation."""
 
 from collections.abc import Iterator, Mapping
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whogets.arrays import Bools, Ints
-from whogets.market import YES, Market
+from whogets.market import YES, Market, place_name
 from whogets.rules.model import Bound, Condition, Quota, Rules, Test
 from whogets.tables.numbers import Numbers
 from whogets.tables.table import Column
@@ -59,9 +59,7 @@ class Facts:
         return quoted(self.market.applicant_ids[int(who)])
 
     def place(self, pool: int) -> str:
-        programme, index = divmod(int(pool), self.pools)
-        inside = f" (pool {quoted(self.rules.pool_names[index])})" if self.rules.pool else ""
-        return quoted(self.market.programme_ids[programme]) + inside
+        return place_name(self.market, self.rules, pool)
 
     def _cells(self, name: str, cases: Cases) -> tuple[Column, Ints]:
         rows_of, column = self._column(name)

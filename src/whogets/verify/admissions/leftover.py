@@ -1,4 +1,4 @@
-"""Point 5, for the leftover round: replay it, and compare."""
+"""Replay the leftover round, and compare."""
 
 from collections.abc import Iterator
 from functools import lru_cache

@@ -1,6 +1,6 @@
-"""Points 3, 4 and 6: what holds between each pool, its occupants and those it turned away.
+"""What holds between each pool, its occupants and those it turned away.
 
-Point 3 is one statement. With leftover placements set aside, each pool's rule, applied to its
+Stability is one statement. With leftover placements set aside, each pool's rule, applied to its
 occupants together with everyone who would rather have it, chooses exactly its occupants. The
 first five checks here are the five ways in which that can fail.
 """
@@ -116,7 +116,7 @@ class Stability:
         return swaps
 
     def transfers(self) -> Iterator[str]:
-        """Point 4. Seats move only along `unfilled`, and only those that nobody wanted."""
+        """Seats move only along `unfilled`, and only those that nobody wanted."""
         facts, start = self._facts, self._claims.start
         began = facts.sizes[0] + start.received - start.given
         surplus = (began - self._seats).reshape(-1, facts.pools)
@@ -141,7 +141,7 @@ class Stability:
             yield f"{facts.place(pool)} gave seats away, and yet turned {waiting} away."
 
     def best_for_applicants(self) -> Iterator[str]:
-        """Point 6. No stable allocation is better for the applicants: going from each pool to the
+        """No stable allocation is better for the applicants: going from each pool to the
         seat of the first on its waitlist never leads round in a circle."""
         claims, first = self._claims, {}
         # A pool that its holders overfill would have no seat to offer when one of them left.

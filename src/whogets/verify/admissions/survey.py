@@ -70,13 +70,15 @@ class Survey:
             values = key(cases)
             worst = 10**1000 if values.dtype == object else np.iinfo(values.dtype).max
             lowest = np.full(self.count, worst, values.dtype)
+            near = np.arange(len(pool))
             if number == 0:
                 # Earlier portions have set a mark that few of this one will reach. Another thread
-                # may overwrite it with a worse one, which only lets a few more through.
-                lowest = self._best_so_far.setdefault(group, lowest)
-            near = np.flatnonzero(values <= lowest[pool])
+                # may put an older mark back, which only lets more through to the exact test.
+                mark = self._best_so_far.setdefault(group, lowest.copy())
+                near = np.flatnonzero(values <= mark[pool])
+                np.minimum.at(mark, pool[near], values[near])
             np.minimum.at(lowest, pool[near], values[near])
-            level = near[values[near] <= lowest[pool[near]]]
+            level = near[values[near] == lowest[pool[near]]]
             left, pool, cases = left[level], pool[level], cases.only(level)
         return left
 
