@@ -99,6 +99,12 @@ def test_the_edges_of_a_book():
         ("How many pages do you read a week?", None),
         ("Minutes a day", None),
         ("Pages left", None),
+        ("Last initial", "surname"),
+        ("First name and last initial", "name"),
+        ("Your name (with last initial)", "name"),
+        ("How many pages have you read today?", None),
+        ("How many pages have you read this week?", None),
+        ("Finished?", None),
         ("Name of the book", None),
         ("Username", None),
     ],
@@ -197,3 +203,37 @@ def test_a_spoilt_result_is_caught(office, old, new, check):
     path = shutil.copytree(FIXTURE, Path("result")) / "readers.csv"
     path.write_bytes(path.read_bytes().replace(old.encode(), new.encode(), 1))
     assert f"FAILED      {check}" in office.run("verify result", expect=1).out
+
+
+def notices(form, **options):
+    return " ".join(whogets.pace(pl.DataFrame(form), pages=50, days=5, **options).notices)
+
+
+def test_two_students_with_one_first_name_are_not_merged_in_silence():
+    form = {"First name": ["Sam", "Sam"], "Pages per day": [2, 20]}
+    assert readers(form | {"Last initial": ["A", "B"]})["status"].to_list() == ["behind", "ahead"]
+    assert 'answers of "Sam"' in notices(form | {"Email": ["a@x.example", "b@x.example"]})
+    assert not notices(form | {"Email": ["a@x.example", "A@x.example"], "ID": [1, 2]})
+
+
+def test_a_loosely_matched_column_is_named():
+    form = {"Name": ["Al"], "Pages": [50], "Minutes per day": [20]}
+    assert '"Pages": is taken as the pages read a day' in notices(form)
+    assert not notices(form, columns={"pace": "Pages"})
+    assert "as the pages read already" in notices({"Name": ["Al"], "pace": 5, "Read": 9})
+
+
+@pytest.mark.parametrize("header", ["Pages read today", "How many pages do you have left?"])
+def test_pages_that_are_no_total_are_not_offered_as_one(header):
+    said = notices({"name": ["Al"], "pace": 5, header: 30})
+    assert "is not used" in said and "--column" not in said
+
+
+@pytest.mark.parametrize("header", ["Finished?", "Read?", "Have you read the pages?"])
+def test_yes_or_no_is_not_taken_for_pages(header):
+    assert readers({"name": ["Al"], "pace": 5, header: "No"})["status"].item() == "behind"
+
+
+def test_a_roster_name_with_the_surname_first_is_suggested():
+    roster = pl.DataFrame({"name": ["Lee, Ana"]})
+    assert 'Did you mean "Lee, Ana"?' in notices({"name": ["Ana Lee"], "pace": 5}, roster=roster)

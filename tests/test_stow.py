@@ -134,6 +134,7 @@ def test_optimal_out_of_time_is_valid_and_gives_the_bound(office):
     office.write(**TIGHT)
     said = office.run(f"{STOW} --fit optimal --time-limit 0", expect=0).out
     assert "the time ran out" in said and "it places 4, and the bound is 6" in said
+    assert "In all it places 4, and the first fit places 4." in said
 
 
 def test_optimal_proves_what_the_bound_alone_cannot(office):
@@ -165,3 +166,48 @@ def test_the_demo_and_what_it_suggests_run(office, job):
     assert "made up" in said and suggested
     for command in suggested:
         office.run(command.removeprefix("  whogets "), expect=0)
+
+
+HEAVY = "id,weight,priority\nP1,40,1\nP2,40,2\nP3,40,3\n"
+
+
+@pytest.mark.parametrize(
+    ("headers", "as_weight", "as_count", "placed"),
+    [
+        ("Capacity (kg),Occupied", 'used_weight="Occupied"', 'used="Occupied"', 2),
+        ("Max weight,Used", 'used_weight="Used"', 'used="Used"', 2),
+        ("Capacity,Current load", 'max_weight="Capacity"', 'capacity="Capacity"', 3),
+    ],
+)
+def test_stock_that_reads_two_ways_is_asked_about(office, headers, as_weight, as_count, placed):
+    office.write(packages=HEAVY, racks=f"rack,{headers}\nA,100,90\n")
+    said = office.run(STOW, expect=2).err
+    assert f"--column {as_weight}" in said and f"--column {as_count}" in said
+    assert "Placed 0 of 3" in office.run(f"{STOW} --column {as_weight}", expect=0).out
+    done = office.run(f"{STOW} --force --column {as_count}", expect=0)
+    assert f"Placed {placed} of 3" in done.out and "no rack has a limit on" in done.err
+
+
+@pytest.mark.parametrize(
+    ("racks", "placed", "noticed"),
+    [
+        ("max_weight,used\nA,100,9", 2, True),
+        ("Max weight,Used slots\nA,100,9", 2, True),
+        ("Max weight,Used\nA,100,0", 2, False),
+        ("Capacity (kg),Occupied (kg)\nA,100,50", 1, False),
+    ],
+)
+def test_stock_that_reads_one_way_is_taken(office, racks, placed, noticed):
+    office.write(packages=HEAVY, racks=f"rack,{racks}\n")
+    done = office.run(STOW, expect=0)
+    assert f"Placed {placed} of 3" in done.out and bool(done.err) == noticed
+
+
+def test_zones_and_limits_under_unknown_headers_get_a_notice(office):
+    office.write(
+        packages="id,weight,priority,Storage,Contents\na,1,1,Cold,5 kg of peas\n",
+        racks="rack,capacity,Type,SWL\nA,1,dry,50 kg\nB,1,cold,none\n",
+    )
+    said = office.run(STOW, expect=0).err
+    assert '--column zone="Storage"' in said and '--column rack_zone="Type"' in said
+    assert '"SWL" are not used' in said and "Contents" not in said

@@ -14,6 +14,7 @@ import polars as pl
 
 from whogets import limits
 from whogets.errors import Findings
+from whogets.reading.doubts import is_yes_or_no, notice_columns, notice_namesakes
 from whogets.reading.roles import FORM, ROSTER
 from whogets.reading.standing import identities, latest, squeezed
 from whogets.reading.terms import DATES
@@ -52,10 +53,13 @@ def take_in(
     with findings.carrying_on():
         needs, wants = ["name", "pace"], ["surname", "class", "read", "timestamp"]
         table, columns = picker.read(responses, "responses", needs, wants, limits.RESPONSES)
+        if "read" in columns and "read" not in (named or ()) and is_yes_or_no(columns["read"]):
+            del columns["read"], picker.headers["read"]
         if columns.keys() >= set(needs):
             answers = _responses(table, columns, dates, findings)
             _check_class(table, columns.get("class"), class_code, findings, needed=True)
-            _notice_unused(table, columns, findings)
+            notice_columns(table, columns, named or (), findings)
+            notice_namesakes(table, columns, answers, findings)
     if roster is not None:
         with findings.carrying_on():
             needs, wants = ["roster_name"], ["roster_surname", "roster_class"]
@@ -64,7 +68,7 @@ def take_in(
             if "name" in columns:
                 names = _people(table, columns, findings).drop_nulls("name")
                 _check_class(table, columns.get("class"), class_code, findings, needed=False)
-    findings.raise_problems()
+    picker.raise_problems()
     assert answers is not None
     return Intake(answers, names, picker)
 
@@ -154,16 +158,5 @@ def _check_class(
         message = f"nobody is in the class {quoted(code)}. {has} Correct --class, or leave it out."
         findings.add(table.problem(message, "unknown class", column))
     elif code is None and len(codes) > 1 and needed:
-        message = f"all of the classes {known} are counted. To count only one, add --class."
+        message = f"all of the classes {known} are counted. To count only one, use --class."
         findings.notice(table.problem(message, "several classes", column))
-
-
-def _notice_unused(table: Table, columns: dict[str, Column], findings: Findings) -> None:
-    """Pages that were read already, under a header that we don't know, would change everything."""
-    for column in table.without(*columns.values()).columns if "read" not in columns else ():
-        if (
-            re.search(r"(?i)\b(pages?|read|progress)\b", column.name)
-            and column.texts.str.contains(r"^\d").any()
-        ):
-            message = "is not used. If it gives the pages read already, add: --column read="
-            findings.notice(table.problem(message + quoted(column.name), "unused column", column))

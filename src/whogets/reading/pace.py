@@ -75,8 +75,10 @@ def _notice_roster_troubles(
     heard = readers.filter(~pl.col("status").is_in(["other_class", "superseded", "missing"]))
     strangers = [name for name in heard["name"].drop_nulls() if fold_typed(name) not in known]
     absent = readers.filter(status="missing")["name"].to_list()
+    by_words = {_words(name): name for name in absent}
     for name in strangers[:_SUGGESTIONS]:
-        hint = did_you_mean(name, absent)
+        turned = by_words.get(_words(name))
+        hint = f"Did you mean {quoted(turned)}?" if turned else did_you_mean(name, absent)
         findings.notice(f"{quoted(name)} answered, but is not on the roster. {hint}".strip())
     if rest := strangers[_SUGGESTIONS:]:
         findings.notice(f"also not on the roster: {listed(rest)}.")
@@ -90,3 +92,8 @@ def _notice_roster_troubles(
             f"the roster repeats {listed(twins)}. Two people with one name count as one: have "
             "them answer with an initial, and add it to the roster."
         )
+
+
+def _words(name: str) -> frozenset[str]:
+    """The same for `Lee, Ana` as for `Ana Lee`."""
+    return frozenset(fold_typed(name).replace(",", " ").split())

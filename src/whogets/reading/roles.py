@@ -11,10 +11,20 @@ def _saying(*patterns: str, never: str) -> str:
 
 _CLASS = "class|classroom|section|group|period|course|homeroom"
 _PERSON = "student|pupil|reader"
-_SURNAME = "(last|family|second) ?name|surname"
-_WHOLE_NAME = f"(first|given|full)( ?name)?|name (and )?({_SURNAME})"
+_SURNAME = "(last|family|second) ?(name|initial)|surname"
+_WHOLE_NAME = f"(first|given|full)( ?name)?|name (and |with |plus )?({_SURNAME})"
 _DAILY = "(a|per|each|every|pages?) (day|night|evening)|daily|nightly|ppd"
 _SO_FAR = "already|so far|to date|until now|up to now|have you read"
+NOT_A_TOTAL = (
+    f"{_DAILY}|left|remain(ing)?|to go|still|unread|today|tonight|yesterday|last (night|time)"
+    "|(this|that) (morning|evening|session)|weeks?|weekly|weekend|months?|since"
+)
+"""Words that make a number of pages something other than all those read so far."""
+PLAINLY = {
+    "pace": f"{_DAILY}|^pace$",
+    "read": "already|so far|to date|(until|up to) now|total|^pages read$|(current|what|which) page",
+}
+"""Words that leave no doubt of a role. A header that is taken without them gets a notice."""
 _NAME = "|".join(
     [
         f"({_PERSON})s?|who are you",
@@ -47,10 +57,10 @@ FORM = {
         "the pages read already",
         "|".join(
             [
-                "(pages )?(read|done|finished)|current page",
+                "read|pages (read|done|finished)|current page",
                 "already read|read already|read so far",
                 "(what|which) page (are you|have you).*",
-                _saying("pages", _SO_FAR, never=f"{_DAILY}|left|remaining"),
+                _saying("pages", _SO_FAR, never=NOT_A_TOTAL),
             ]
         ),
         "pages read",

@@ -51,7 +51,8 @@ def refuse_bad_date_order(dates: str | None, findings: Findings) -> None:
 def _count(option: str, value: object, findings: Findings) -> int:
     if isinstance(value, Integral) and not isinstance(value, bool) and 1 <= int(value) <= _MOST:
         return int(value)
-    message = f"{option} can't be {value!r}. Give a whole number from 1 to {_MOST:,}."
+    fault = "is missing" if value is None else f"can't be {value!r}"
+    message = f"{option} {fault}. Give a whole number from 1 to {_MOST:,}."
     findings.add(Problem(message, "usage"))
     return 1
 

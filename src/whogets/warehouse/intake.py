@@ -1,7 +1,6 @@
 """Read packages and racks into clean tables of text, finding every problem that can be found."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from whogets.tables.picking import Picker
 from whogets.tables.read import Source
 from whogets.tables.table import Column, Table
 from whogets.text import listed, quoted
+from whogets.warehouse.doubts import Picked, notice_unused, question_stock
 from whogets.warehouse.roles import PACKAGES, RACKS, unit_of
 from whogets.warehouse.stock import LIMITS
 
@@ -30,18 +30,6 @@ class Intake(NamedTuple):
     picker: Picker
 
 
-@dataclass
-class _Picked:
-    table: Table
-    columns: dict[str, Column]
-
-    def frame(self, names: Mapping[str, str]) -> pl.DataFrame:
-        """These roles' columns under these names, all blank where there is none."""
-        nothing = pl.repeat(None, len(self.table), dtype=pl.String, eager=True)
-        cells = {key: column.values() for key, column in self.columns.items()}
-        return pl.DataFrame({name: cells.get(key, nothing) for key, name in names.items()})
-
-
 def take_in(
     packages: Source,
     racks: Source,
@@ -53,9 +41,9 @@ def take_in(
     picker, goods, shelves = Picker(PACKAGES | RACKS, named, findings), None, None
     with findings.carrying_on():
         needs, wants = ["id", "weight", "priority"], ["volume", "zone"]
-        goods = _Picked(*picker.read(packages, "packages", needs, wants, limits.PACKAGES))
+        goods = Picked(*picker.read(packages, "packages", needs, wants, limits.PACKAGES))
     with findings.carrying_on():
-        shelves = _Picked(*picker.read(racks, "racks", ["rack"], list(RACKS)[1:], limits.RACKS))
+        shelves = Picked(*picker.read(racks, "racks", ["rack"], list(RACKS)[1:], limits.RACKS))
 
     read = [each for each in (goods, shelves) if each]
     commas = any(_has_decimal_commas(each) for each in read)
@@ -67,12 +55,13 @@ def take_in(
         _refuse_blanks(goods, shelves, findings)
     if shelves:
         _refuse_no_limits(shelves, findings)
+        question_stock(shelves, named or (), findings)
     if goods and shelves:
         _refuse_mixed_units(goods, shelves, findings)
-    findings.raise_problems()
+    picker.raise_problems()
     assert goods and shelves
 
-    _notice_unused(goods, shelves, findings)
+    notice_unused(goods, shelves, findings)
     return Intake(
         goods.frame({key: "package" if key == "id" else key for key in PACKAGES}),
         shelves.frame({key: key.removeprefix("rack_") for key in RACKS}),
@@ -81,12 +70,12 @@ def take_in(
     )
 
 
-def _has_decimal_commas(picked: _Picked) -> bool:
+def _has_decimal_commas(picked: Picked) -> bool:
     numbers = (column for key, column in picked.columns.items() if key not in _NOT_NUMBERS)
     return any(column.texts.str.contains(r"^\d+,\d\d?$").any() for column in numbers)
 
 
-def _clean(picked: _Picked, decimal: str | None, findings: Findings, *, commas: bool) -> None:
+def _clean(picked: Picked, decimal: str | None, findings: Findings, *, commas: bool) -> None:
     """Where decimals have `commas`, a limit of 1.000 is never taken for 1 without asking."""
     table = picked.table
     if not len(table):
@@ -109,7 +98,7 @@ def _is_negative(text: str) -> str:
     return f"{quoted(text)} is negative. Write a number from 0 up."
 
 
-def _rows_by_id(picked: _Picked | None, key: str, noun: str, findings: Findings) -> pl.Series:
+def _rows_by_id(picked: Picked | None, key: str, noun: str, findings: Findings) -> pl.Series:
     if picked is None or key not in picked.columns:
         return pl.Series()
     table, column = picked.table, picked.columns[key]
@@ -119,14 +108,10 @@ def _rows_by_id(picked: _Picked | None, key: str, noun: str, findings: Findings)
     return pl.Series(rows)
 
 
-def _has(picked: _Picked | None, key: str) -> bool:
-    return picked is not None and key in picked.columns and not picked.columns[key].blank().all()
-
-
-def _refuse_blanks(goods: _Picked, shelves: _Picked | None, findings: Findings) -> None:
+def _refuse_blanks(goods: Picked, shelves: Picked | None, findings: Findings) -> None:
     """Taking a blank for 0 could overload a rack."""
     remedies = {"weight": "Write the package's weight.", "priority": "Write a number, such as 0."}
-    if _has(goods, "volume") and _has(shelves, "max_volume"):
+    if goods.has("volume") and shelves and shelves.has("max_volume"):
         remedies["volume"] = "Write the package's volume, since racks have a limit on it."
     for key, remedy in remedies.items():
         if (column := goods.columns.get(key)) is not None:
@@ -138,7 +123,7 @@ def _report_blanks(table: Table, column: Column, remedy: str, findings: Findings
     table.report(findings, "blank", column, rows, lambda _: f"is blank. {remedy}")
 
 
-def _refuse_no_limits(shelves: _Picked, findings: Findings) -> None:
+def _refuse_no_limits(shelves: Picked, findings: Findings) -> None:
     table = shelves.table
     reported = any(p.file == table.file and p.kind == "ambiguous column" for p in findings.problems)
     if not reported and not any(key in shelves.columns for key in LIMITS):
@@ -149,7 +134,7 @@ def _refuse_no_limits(shelves: _Picked, findings: Findings) -> None:
         findings.add(table.problem(message, "missing column"))
 
 
-def _refuse_mixed_units(goods: _Picked, shelves: _Picked, findings: Findings) -> None:
+def _refuse_mixed_units(goods: Picked, shelves: Picked, findings: Findings) -> None:
     for measure in ("weight", "volume"):
         first: tuple[str, str] | None = None
         for picked, key in (goods, ""), (shelves, "max_"), (shelves, "used_"):
@@ -160,25 +145,3 @@ def _refuse_mixed_units(goods: _Picked, shelves: _Picked, findings: Findings) ->
             if unit != first[1]:
                 message = f"is in {unit}, but {quoted(first[0])} is in {first[1]}. Use one unit."
                 findings.add(picked.table.problem(message, "units", column))
-
-
-def _notice_unused(goods: _Picked, shelves: _Picked, findings: Findings) -> None:
-    """A limit under a header that we don't know must not be passed over in silence."""
-    for picked in goods, shelves:
-        taken = {column.name for column in picked.columns.values()}
-        unused = [c.name for c in picked.table.columns if c.name not in taken and c.is_numeric()]
-        # `placed` is in a result's racks.csv, which serves as the next delivery's racks.
-        if unused := [name for name in unused if name != "placed"]:
-            message = f"the numbers in {listed(unused)} are not used. If a column matters, name "
-            message += "it with --column." + " Each row is one package." * (picked is goods)
-            findings.notice(picked.table.problem(message, "unused column"))
-    for own, theirs, effect in (
-        ("volume", "max_volume", "take no volume"),
-        ("zone", "rack_zone", "may go to any zone"),
-    ):
-        if _has(shelves, theirs) and not (
-            own in goods.columns if own == "zone" else _has(goods, own)
-        ):
-            message = f"gives no {own}, so its packages {effect}. If a column does give it, name "
-            message += f'it, as in: --column {own}="..."'
-            findings.notice(goods.table.problem(message, "unused column"))

@@ -27,7 +27,7 @@ _REASONS = {
     "capacity": "No rack has a place free",
     "weight": "Too heavy for the room left",
     "volume": "Too large for the room left",
-    "weight and volume": "Too heavy or too large for each rack",
+    "weight and volume": "Too heavy or too large for the room left",
 }
 _CHECKS = {
     "each package once": "Every package appears once, in one rack or in the overflow.",

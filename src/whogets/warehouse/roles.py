@@ -27,6 +27,11 @@ _COUNT = "(packages|parcels|items|pallets|slots|places|count)"
 _NUMBER = "( ?(id|no|number|code))?"
 _USED = "(used|current|existing|occupied)"
 _ZONE = "((storage|required|temperature|temp|rack|package) )?zone"
+_ANY_UNIT = "|".join(f"{unit}|{spelt}" for of in _UNITS.values() for unit, spelt in of.items())
+AMOUNT = rf"(?i)^-?\d[\d., ]*(%|{_COUNT}|{_ANY_UNIT})?\.?$"
+"""A cell that holds a number, with or without its unit."""
+NO_MEASURE = f"capacity( used)?|in use|{_USED}( ?capacity)?"
+"""Headers that are taken for counts, but which people put over weights and volumes too."""
 
 
 def _limit(measure: str, unit: str) -> str:
@@ -35,7 +40,7 @@ def _limit(measure: str, unit: str) -> str:
 
 
 def _in_use(measure: str, unit: str) -> str:
-    return f"({_USED} ?{measure}|{measure} ?(used|in use))({unit})?|used{unit}"
+    return f"({_USED} ?{measure}|{measure} ?(used|in use))({unit})?|({_USED}|in use){unit}"
 
 
 PACKAGES = {

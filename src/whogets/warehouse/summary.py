@@ -14,7 +14,7 @@ from whogets.warehouse.stock import LIMITS, USES
 
 _NAMED = 5
 _CAUSES = {
-    "time": "the time ran out (--time-limit gives it more)",
+    "time": "the time ran out",
     "size": "there are too many packages and racks to search",
     "digits": "the weights or volumes have too many digits to search (round them)",
 }
@@ -28,7 +28,7 @@ def summary(placements: pl.DataFrame, racks: pl.DataFrame, run: Run) -> str:
         f"{counted(len(racks), 'rack')} (fit: {run.rules['fit']})."
     ]
     if "proved" in run.details:
-        lines += proof(run.details, placed)
+        lines += proof(run.details, placed, " (--time-limit gives it more)")
     if len(overflow):
         lines += ["", f"{counted(len(overflow), 'package fits', 'packages fit')} nowhere:"]
     for reason, ids in overflow.group_by("reason").agg("package").sort("reason").iter_rows():
@@ -36,17 +36,19 @@ def summary(placements: pl.DataFrame, racks: pl.DataFrame, run: Run) -> str:
     return "\n".join([*lines, "", _use(racks), "", Verdict(run.checks).headline])
 
 
-def proof(details: Mapping[str, Any], placed: int) -> list[str]:
+def proof(details: Mapping[str, Any], placed: int, for_more_time: str = "") -> list[str]:
     """What the search of `optimal` can say for its answer."""
     by_first = details["placed_by_first"]
-    first = f"The first fit places {by_first:,}"
+    first = f"In all it places {placed:,}, and the first fit places {by_first:,}"
     first += ", but fewer of a more urgent priority." if by_first > placed else "."
     if details["proved"]:
         return [f"Proved best, priority by priority. {first}"]
+    cause = _CAUSES[details["cause"]] + for_more_time * (details["cause"] == "time")
     return [
-        f"Valid, but not proved best: {_CAUSES[details['cause']]}.",
+        f"Valid, but not proved best: {cause}.",
         f"Of priority {details['priority']}, it places {details['placed']:,}, and the bound is "
-        f"{details['bound']:,}. {first}",
+        f"{details['bound']:,}.",
+        first,
     ]
 
 
