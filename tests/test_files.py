@@ -299,3 +299,26 @@ def test_two_sheets_that_fit_are_a_question(office):
 def test_a_drive_letter_is_not_a_sheet():
     assert read.split_sheet(r"C:\x.xlsx") == (Path(r"C:\x.xlsx"), None)
     assert read.split_sheet(r"C:\x.XLSX:Round 1") == (Path(r"C:\x.XLSX"), "Round 1")
+
+
+def test_a_further_column_does_not_choose_between_sheets(office):
+    book("a.xlsx", Boys=[["id", "name", "score", "choice 1"]], Girls=[["id", "mark", "choice 1"]])
+    office.write(programmes="programme,seats\nX,1\n")
+    assert '"Boys" and "Girls"' in office.run("admit a.xlsx programmes.csv", expect=2).err
+
+
+def test_our_own_workbook_reads_back(office):
+    office.write(applicants="id,score,choice 1\na,2,X\nb,1,X", programmes="programme,seats\nX,1")
+    office.admit("--xlsx")
+    office.run("verify result --allocation result/result.xlsx", expect=0)
+    office.admit("--held result/result.xlsx --out next")
+    assert office.seats("next") == {"a": "X", "b": ""}
+
+
+def test_frames_with_odd_columns():
+    programmes = pl.DataFrame({"programme": ["X", "Y"], "seats": [0, 1]})
+    people = {"id": [b"a"], "score": [1], "photo": [b"\xff"], "choices": [["X", None, "Y"]]}
+    odd = pl.Series("odd", [object()], pl.Object)
+    with_array = pl.DataFrame(people).cast({"choices": pl.Array(pl.String, 3)}).with_columns(odd)
+    for frame in (with_array, pd.DataFrame(people)):
+        assert whogets.admit(frame, programmes).allocation.row(0)[:2] == ("a", "Y")

@@ -127,3 +127,18 @@ def test_the_rules_that_init_suggests_run_too(office):
     office.write(rules=start + "\n##" + suggested.replace("\n# ", "\n"))
     office.admit()
     assert [row["pool"] for row in office.rows("result/cutoffs.csv")] == ["Open", "Reserved"]
+
+
+@pytest.mark.parametrize(
+    ("applicants", "line"),
+    [
+        ("id,Age,Merit rank,choice 1\na,17,2,X\nb,18,1,X", 'by = ["Merit rank asc"]'),
+        ("id,Phone,Marks (of 100),choice 1\na,5550101,2,X", 'by = ["Marks (of 100) desc"]'),
+        ("ID,Student ID,score,choice 1\n1,R7,2,X\n2,R8,1,X", 'id = "Student ID"'),
+        ("Email,score,choice 1\na@x,1,X\nb@x,2,X\na@x,3,X", 'id = "Email"'),
+        ("id,score,X\na,5,1", 'choices = ["X"]'),
+    ],
+)
+def test_init_takes_the_likeliest_answer(office, applicants, line):
+    office.write(applicants=applicants, programmes=PROGRAMMES)
+    assert f"\n{line} " in whogets.init("applicants.csv", "programmes.csv")

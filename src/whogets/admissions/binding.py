@@ -7,21 +7,17 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Literal, get_args
 
-from msgspec.structs import replace
-
-from whogets.admissions.roles import HIGH_FIRST, LOW_FIRST
-from whogets.errors import Findings, InputError, Problem
+from whogets.errors import Findings, Problem
 from whogets.market import NO, YES
-from whogets.rules.model import Condition, Key, Rules, Test
+from whogets.rules.model import Bound, Condition, Rules, Test
 from whogets.rules.read import KIND
 from whogets.tables.dates import clean_quantities
-from whogets.tables.decimals import clean_counts, clean_decimals
-from whogets.tables.headers import words_of
+from whogets.tables.decimals import PERCENT, clean_counts, clean_decimals, clean_weights
 from whogets.tables.ids import refuse_error_cells
 from whogets.tables.table import Column, Table
 from whogets.text import did_you_mean, fold, fold_name, listed, quoted
 
-Kind = Literal["count", "number", "quantity", "yes or no", "text"]
+Kind = Literal["count", "weight", "number", "quantity", "yes or no", "text"]
 """The strictest first. A quantity is a number or a date."""
 
 
@@ -48,7 +44,7 @@ def uses(rules: Rules) -> Iterator[Use]:
         for name, weight in weights.items():
             yield Use(f"scores.{score}.{name}", name, "number")
             if isinstance(weight.value, str):
-                yield Use(f"scores.{score}.{name}", weight.value, "number", of_programme=True)
+                yield Use(f"scores.{score}.{name}", weight.value, "weight", of_programme=True)
     for flag, condition in rules.flags.items():
         yield from _condition_uses(f"flags.{flag}", condition)
     yield from _condition_uses("eligibility", rules.eligibility)
@@ -66,29 +62,6 @@ def _condition_uses(prefix: str, condition: Condition) -> Iterator[Use]:
         )
         if test.same_as is not None:
             yield Use(key, test.same_as, "text", of_programme=True)
-
-
-def with_ranking(rules: Rules, applicants: Table, candidates: list[Column]) -> Rules:
-    """With no `by`, rank by the one column (or score) that has a usual name for a mark."""
-    if rules.ranking.by is not None:
-        return rules
-    names = [*(column.name for column in candidates), *rules.scores]
-    found = [name for name in names if re.fullmatch(f"{HIGH_FIRST}|{LOW_FIRST}", words_of(name))]
-    if len(found) == 1:
-        key = Key(found[0], descending=words_of(found[0]) != LOW_FIRST)
-        return replace(rules, ranking=replace(rules.ranking, by=(key,)))
-    if found:
-        likely = [f"{found[0]} {'asc' if words_of(found[0]) == LOW_FIRST else 'desc'}"]
-        message = f"{listed(found)} could each be the ranking. Say which, as in: "
-        message += f"[ranking] by = [{quoted(likely[0])}]"
-    else:
-        likely = [f"{column.name} desc" for column in candidates if column.is_numeric()][:1]
-        message = (
-            f'nothing to rank by among {listed(names)}. Head a column "score", or name it with '
-            '[ranking] by = ["... desc"]. For a pure lottery, by = [].'
-        )
-    kind = "ambiguous column" if found else "missing column"
-    raise InputError(applicants.problem(message, kind, setting=("ranking.by", likely)))
 
 
 def unknown_names(
@@ -120,18 +93,24 @@ class Cleaner:
         self._rules, self._file, self._findings = rules, file, findings
         self.tables = list(tables)
         """Applicants, choices and programmes."""
+        self._as_written = tables
 
     def clean(self, all_uses: list[Use]) -> None:
         done = set()
         # Numbers first, so that a column that is also matched as text is matched as it is stored.
         for use in sorted(all_uses, key=lambda use: get_args(Kind).index(use.kind)):
-            numeric = use.kind in ("count", "number", "quantity")
+            numeric = use.kind not in ("yes or no", "text")
             what = (fold_name(use.name), use.of_programme, numeric or use.kind)
             if what not in done and (found := self._find(use.name, use.of_programme)):
                 done.add(what)
                 index, column = found
                 table = self.tables[index]
                 self.tables[index] = table.with_column(column, self._cleaned(table, column, use))
+        used = {fold_name(use.name) for use in uses(self._rules) if not use.of_programme}
+        for name in (*self._rules.scores, *self._rules.flags):
+            if fold_name(name) not in used:
+                unused = f"The rules work out {quoted(name)}, but nothing ranks by it or tests it."
+                self._findings.notice(unused, unused)
         for use in all_uses:
             if use.test:
                 self._check_test(use, use.test)
@@ -146,6 +125,8 @@ class Cleaner:
         settings, findings = self._rules.input, self._findings
         if use.kind == "count":
             return clean_counts(table, column, findings, settings.decimal)
+        if use.kind == "weight":
+            return clean_weights(table, column, findings, settings.decimal)
         if use.kind == "number":
             return clean_decimals(table, column, findings, settings.decimal)
         if use.kind == "quantity":
@@ -172,6 +153,11 @@ class Cleaner:
                 sorts.add(type(bound))
         if sorts >= {Decimal, datetime}:
             self._mistake(use, "compares a date with a number. Write a date bound as 2008-03-21.")
+        for bound in (test.min, test.max):
+            if {self._scale_of(use.name, False), self._scale_of(bound, True)} == {"%", "fraction"}:
+                self._mistake(
+                    use, "compares percentages with fractions. 85% is 85, so write both that way."
+                )
         if found is None:
             self._check_derived(use, test)
             return
@@ -200,6 +186,18 @@ class Cleaner:
         if texts.str.contains(r"^\d{4}-").any():
             return datetime
         return Decimal if (texts != "").any() else None
+
+    def _scale_of(self, value: Bound | None, of_programme: bool) -> str | None:
+        """Whether a bound or a column is written in percentages, or only in fractions of 1."""
+        if not isinstance(value, str):
+            return "fraction" if isinstance(value, Decimal) and 0 < value < 1 else None
+        if (found := self._find(value, of_programme)) is None:
+            return None
+        written, texts = self._as_written[found[0]].column(value), found[1].texts
+        if written is not None and written.texts.str.contains(PERCENT).any():
+            return None if texts.str.contains(r"^(0?[01](\..*)?)?$").all() else "%"
+        fractions = texts.str.contains(r"^(0(\..*)?|1(\.0*)?)?$").all()
+        return "fraction" if fractions and texts.str.contains(r"^0\.0*[1-9]").any() else None
 
     def _mistake(self, use: Use, message: str) -> None:
         self._findings.add(Problem(message, KIND, self._file, key=use.key))

@@ -1,6 +1,5 @@
 """Every layout of choices, to the one that the rest of the job uses: flat lists with starts."""
 
-from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import chain
@@ -10,14 +9,13 @@ import numpy as np
 import polars as pl
 
 from whogets.admissions.catalogue import SKIPPED, UNKNOWN, Catalogue
-from whogets.admissions.roles import Roles, choice_number, grid_parts, place_in
+from whogets.admissions.choice_columns import grid_programme
+from whogets.admissions.roles import choice_number, grid_parts, place_in
 from whogets.arrays import Bools, Ints, gather, in_blocks, runs, starts_of
-from whogets.errors import Findings, InputError, Problem
+from whogets.errors import Findings, Problem
 from whogets.tables.ids import nearest_id, positions
 from whogets.tables.table import Column, Table
-from whogets.text import counted, fold, listed, quoted
-
-_SETTING = "[columns] choices = [...]"
+from whogets.text import counted, quoted
 
 
 class Lists(NamedTuple):
@@ -27,71 +25,12 @@ class Lists(NamedTuple):
     """A row for each choice."""
 
 
-def choice_columns(
-    table: Table, named: str | tuple[str, ...] | None, roles: Roles, catalogue: Catalogue
-) -> list[Column]:
-    """The applicants' columns that hold choices: numbered ones in order, a grid, or one list."""
-    if named is not None:
-        names = [named] if isinstance(named, str) else named
-        return [replace(roles.choices, given=name).require(table) for name in names]
-    numbered = _numbered_columns(table)
-    grids = defaultdict(list)
-    for column in table.without(*numbered).columns:
-        if parts := grid_parts(column.name):
-            grids[fold(parts[0])].append(column)
-    layouts = [numbered, [c for c in table.columns if roles.choices.matches(c.name)]]
-    layouts += [g for g in grids.values() if any(_grid_programme(c, catalogue) >= 0 for c in g)]
-    found = [columns for columns in layouts if columns]
-    if len(found) == 1 and (found[0] is not layouts[1] or len(found[0]) == 1):
-        return found[0]
-    if found:
-        names = [columns[0].name for columns in found] if len(found) > 1 else table.headers
-        message = f"the columns {listed(names)} could each hold the choices. Say which: {_SETTING}"
-        raise InputError(table.problem(message, "ambiguous column"))
-    message = (
-        f'no choices among {listed(table.headers)}. Head them "choice 1", "choice 2" and so on, '
-        f"name them with {_SETTING}, or give a table of them with --choices."
-    )
-    likely = [column.name for column in table.columns if _names_programmes(column, catalogue)]
-    setting = ("columns.choices", likely) if likely else None
-    raise InputError(table.problem(message, "missing column", setting=setting))
-
-
-def _names_programmes(column: Column, catalogue: Catalogue) -> bool:
-    sample = column.texts.filter(column.texts != "").head(50)
-    known = [catalogue.find(name) >= 0 for text in sample for name in catalogue.split(text)]
-    return any(known) and sum(known) * 2 >= len(known)
-
-
-def _numbered_columns(table: Table) -> list[Column]:
-    """`Choice 1` is the first choice rather than `Why choice 1?`, which serves if it is alone."""
-    candidates: dict[int, dict[bool, list[Column]]] = defaultdict(lambda: defaultdict(list))
-    for column in table.columns:
-        if found := choice_number(column.name):
-            candidates[found[0]][found[1]].append(column)
-    columns = []
-    for number in sorted(candidates):
-        meant = candidates[number][True] or candidates[number][False]
-        if len(meant) > 1:
-            names = listed(column.name for column in meant)
-            message = f"the columns {names} could each be choice {number}. Say which: {_SETTING}"
-            raise InputError(table.problem(message, "ambiguous column"))
-        columns += meant
-    return columns
-
-
-def _grid_programme(column: Column, catalogue: Catalogue) -> int:
-    whole = catalogue.find(column.name)
-    parts = grid_parts(column.name)
-    return catalogue.find(parts[1]) if parts and whole < 0 else whole
-
-
 def from_columns(
     table: Table, columns: list[Column], catalogue: Catalogue, findings: Findings
 ) -> Lists:
     """The choices in the applicants' own table."""
     numbered = all(choice_number(column.name) for column in columns)
-    if not numbered and any(_grid_programme(column, catalogue) >= 0 for column in columns):
+    if not numbered and any(grid_programme(column, catalogue) >= 0 for column in columns):
         starts, wanted = _from_grid(table, columns, catalogue, findings)
     elif len(columns) == 1:
         starts, wanted = _from_one_cell(table, columns[0], catalogue, findings)
@@ -134,7 +73,7 @@ def _from_one_cell(
 def _from_grid(
     table: Table, columns: list[Column], catalogue: Catalogue, findings: Findings
 ) -> tuple[Ints, Ints]:
-    programmes: Ints = np.array([_grid_programme(c, catalogue) for c in columns], catalogue.dtype)
+    programmes: Ints = np.array([grid_programme(c, catalogue) for c in columns], catalogue.dtype)
     for column, programme in zip(columns, programmes, strict=True):
         if programme < 0:
             name = (grid_parts(column.name) or ("", column.name))[1]
@@ -161,10 +100,10 @@ def _from_grid(
 def _ranks(table: Table, column: Column, findings: Findings) -> Ints:
     """Each cell's rank among the applicant's choices, or -1."""
     places = [place_in(text) if text else -1 for text in column.texts]
-    bad = [code for code, place in enumerate(places) if place is None]
-    remedy = "is not a rank. Write one whole number, with 1 for the first choice."
+    bad = [code for code, place in enumerate(places) if not place]  # 0 may be first, or unwanted
+    remedy = "is not a rank. Write 1 for the first choice and so on, or leave an unwanted one out."
     table.report_texts(findings, "not a rank", column, bad, lambda t: f"{quoted(t)} {remedy}")
-    ranks = np.array([-1 if place is None else place for place in places])
+    ranks = np.array([place or -1 for place in places])
     return column.spread(ranks.astype(np.int16 if ranks.max() < 1 << 15 else np.int32))
 
 

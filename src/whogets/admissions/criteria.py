@@ -168,6 +168,7 @@ class Criteria:
     def _within(self, name: str, bound: Bound, *, at_least: bool) -> Bools:
         """A blank bound is no bound. A blank value fails every other."""
         (values, index), limit = self.quantity(name), self.given(bound)
+        limit = limit if at_least else limit.to_end_of_day()
         scale = max(values.scale, limit.scale)
         ours, theirs = values.at_scale(scale)[index], limit.at_scale(scale)
         within: Bools = (ours >= theirs if at_least else ours <= theirs) & ~values.blank[index]

@@ -42,6 +42,10 @@ class Diff:
         """Write `applicants` as a CSV file. It replaces an earlier diff, and no other file."""
         target, header = Path(path), ",".join(COLUMNS).encode()
         draft = target.parent / f".{target.name}.whogets-new"
+        if target.suffix.lower() in (".xlsx", ".xls", ".ods"):
+            raise InputError(
+                Problem("would be a CSV file. End its name in .csv.", "usage", str(path))
+            )
         try:
             if any((folder / "run.json").exists() for folder in target.resolve().parents[:2]):
                 message = "is inside a result, which is never changed. Choose another place."

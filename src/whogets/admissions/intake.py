@@ -7,8 +7,10 @@ import polars as pl
 
 from whogets import limits
 from whogets.admissions import choices as layouts
-from whogets.admissions.binding import Cleaner, Use, unknown_names, uses, with_ranking
+from whogets.admissions.binding import Cleaner, Use, unknown_names, uses
 from whogets.admissions.catalogue import Catalogue
+from whogets.admissions.choice_columns import find_choice_columns, notice_doubtful_columns
+from whogets.admissions.default_ranking import with_ranking
 from whogets.admissions.roles import Roles, choice_number
 from whogets.errors import Findings, InputError, Problem
 from whogets.market import Market
@@ -63,7 +65,15 @@ class _Reader:
         elif people is not None and catalogue is not None:
             with self.findings.carrying_on():
                 named = self.rules.columns.choices
-                choice_columns = layouts.choice_columns(people, named, self.roles, catalogue)
+                spare = people.without(people.column(self.headers.get("id", "")))
+                choice_columns = find_choice_columns(spare, named, self.roles, catalogue)
+                if named is None:
+                    unused = [
+                        c for c in spare.without(*choice_columns).columns if not self._is_used(c)
+                    ]
+                    notice_doubtful_columns(
+                        people, choice_columns, unused, catalogue, self.findings
+                    )
                 lists = layouts.from_columns(people, choice_columns, catalogue, self.findings)
                 values = lists.values
         if people is not None:  # The ids and the lists have what these columns held.
@@ -148,9 +158,27 @@ class _Reader:
 
     def _applicants(self, source: Source) -> Table | None:
         table = self._read(source, "applicants", self.roles.applicants_fit(), limits.APPLICANTS)
+        headers = [] if table is None else table.headers
+        has_seats, has_id = (
+            any(map(r.matches, headers)) for r in (self.roles.seats, self.roles.id)
+        )
+        if table is not None and has_seats and not has_id:
+            self.findings.add(
+                table.problem("looks like the programmes. Give the applicants first.", "usage")
+            )
         if table is None or (column := self._column(table, "id", required=True)) is None:
             return table
         self._optional(table, "name", column)
+        if (
+            self.rules.columns.id is None
+            and table.column("Completion time")
+            and column.is_counter()
+        ):
+            message = (
+                "only counts a form's responses, so whoever answered twice competes twice. "
+                'Name a better id with: [columns] id = "..."'
+            )
+            self.findings.notice(table.problem(message, "id", column))
         return self._by_id(table, column, self.rules.input.duplicates_remedy, folded=False)
 
     def _programmes(self, source: Source) -> Table | None:

@@ -20,7 +20,7 @@ from whogets.publish.folder import TEMPLATE
 from whogets.publish.outline import Outline
 from whogets.publish.result import JobResult
 from whogets.publish.store import Store
-from whogets.tables.headers import Role, fit_of
+from whogets.tables.headers import Role
 from whogets.tables.read import Source, read_table
 from whogets.tables.table import Column
 from whogets.verify.admissions import check_allocation
@@ -105,7 +105,7 @@ class Result(JobResult):
         needed |= {"pool": roles.pool} if len(rules.pools) > 1 else {}
         needed |= {label: Role(f"the {label}", label, label) for label in labels}
         table = read_table(
-            source, "allocation", fit_of(list(needed.values())), findings, totals=False
+            source, "allocation", roles.seats_fit(*needed.values()), findings, totals=False
         )
         columns = {}
         for name, role in needed.items():

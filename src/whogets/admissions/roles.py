@@ -23,15 +23,13 @@ _ORDINALS = (
     "thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
 ).split()
 _CARDINALS = "one two three four five six seven eight nine ten".split()
+_ROMAN = "i ii iii iv v vi vii viii ix x".split()
 _NTH = rf"\d{{1,6}} ?(?:st|nd|rd|th)?|{'|'.join(_ORDINALS)}"
 _NUMBERED = re.compile(
-    rf"\b(?:(?:{_CHOICE}) ?(?:no |number )?(\d{{1,6}}|{'|'.join(_CARDINALS)})"
+    rf"\b(?:(?:{_CHOICE}) ?(?:no |number )?(\d{{1,6}}|{'|'.join(_CARDINALS + _ROMAN)})"
     rf"|({_NTH}) ?(?:(?:{_COURSE}) )?(?:{_CHOICE}))\b"
 )
 _GRID = re.compile(r"(.*?)\s*\[(.+)\]", re.DOTALL)
-
-HIGH_FIRST = "score|percentage|percent|marks|mark|total|total marks|total score"
-LOW_FIRST = "rank"
 
 
 def place_in(text: str) -> int | None:
@@ -52,7 +50,7 @@ def choice_number(header: str) -> tuple[int, bool] | None:
 
 def _value(found: re.Match[str]) -> int:
     word = found[found.lastindex or 0]
-    for spelt in (_ORDINALS, _CARDINALS):
+    for spelt in (_ORDINALS, _CARDINALS, _ROMAN):
         if word in spelt:
             return spelt.index(word) + 1
     return int(word.rstrip("stndrh "))
@@ -64,13 +62,18 @@ def grid_parts(header: str) -> tuple[str, str] | None:
     return (found[1], found[2]) if found else None
 
 
-def _could_be_ids(column: Column) -> bool:
-    return column.is_distinct() and not holds_dates(column)
+def _likeness_to_ids(column: Column) -> float:
+    """Ids are nearly all distinct. A form's own counter is too, but is the last resort."""
+    share = column.cells().n_unique() / max(len(column), 1)
+    if share <= 0.5 or holds_dates(column):
+        return 0
+    named = re.search(rf"\b({_NUMBER}|nr|e ?mail|code)\b", words_of(column.name)) is not None
+    return 0.1 if column.is_counter() else share + named
 
 
-_LIKELY: dict[str, Callable[[Column], bool]] = {
-    "id": _could_be_ids,
-    "programme": _could_be_ids,
+_LIKELY: dict[str, Callable[[Column], float]] = {
+    "id": _likeness_to_ids,
+    "programme": _likeness_to_ids,
     "seats": lambda column: (
         column.is_numeric() and not re.search(_PROGRAMME, words_of(column.name))
     ),
@@ -115,25 +118,28 @@ class Roles:
         def about_choices(header: str) -> object:
             return choice_number(header) or grid_parts(header) or self.choices.matches(header)
 
-        score = Role("a score", f"{HIGH_FIRST}|{LOW_FIRST}", "score")
-        own = fit_of([self.id], [about_choices, score.matches, self.name.matches])
-        choices = (self.choice_programme, self.choice_rank)
-
         def fit(headers: Sequence[str]) -> int:
+            def has(role: Role) -> bool:
+                return any(map(role.matches, headers))
+
             # A workbook's other sheets have ids too.
-            is_choices = all(any(map(role.matches, headers)) for role in choices)
-            foreign = is_choices or any(map(self.seats.matches, headers))
-            return (
-                min(own(headers), 1)
-                if foreign and not any(map(about_choices, headers))
-                else own(headers)
-            )
+            foreign = has(self.seats) or has(self.response)
+            foreign |= has(self.choice_programme) and has(self.choice_rank)
+            return has(self.id) * (3 if any(map(about_choices, headers)) else 2 - foreign)
 
         return fit
 
     def programmes_fit(self) -> Fit:
         specific = Role("a programme", _PROGRAMME, "programme")
-        return fit_of([self.programme, self.seats], [specific.matches])
+
+        def telling(header: str) -> bool:
+            return self.seats.matches(header) or specific.matches(header)
+
+        return fit_of([self.programme, self.seats], [telling])
+
+    def seats_fit(self, *needs: Role) -> Fit:
+        """For who has which seat. In our own workbook, a status tells that from the waitlists."""
+        return fit_of(needs, [Role("the status", "status", "status").matches])
 
     def choices_fit(self) -> Fit:
         return fit_of([self.choice_applicant, self.choice_programme, self.choice_rank])

@@ -14,11 +14,11 @@ from whogets.admissions.roles import Roles
 from whogets.arrays import Bools, Ints
 from whogets.errors import Findings, Problem
 from whogets.market import Response, Start
-from whogets.tables.headers import Role, fit_of
+from whogets.tables.headers import Role
 from whogets.tables.ids import check_ids, distinct_rows, positions
 from whogets.tables.read import Source, read_table
 from whogets.tables.table import Column, Table
-from whogets.text import counted, did_you_mean, fold, joined, listed, quoted
+from whogets.text import counted, did_you_mean, fold, listed, quoted
 
 _RESPONSES = {each.name.lower(): each for each in Response if each}
 _OR_WITHDRAW = 'or give them the response "withdraw".'
@@ -104,7 +104,9 @@ class _Opener:
 
     def read(self, source: Source, label: str, *roles: Role) -> tuple[Table, list[Column]]:
         encoding = self.rules.input.encoding
-        table = read_table(source, label, fit_of(roles), self.findings, encoding=encoding)
+        table = read_table(
+            source, label, self.roles.seats_fit(*roles), self.findings, encoding=encoding
+        )
         self.intake.sources[label] = table.without_cells()
         return table, [role.require(table) for role in roles]
 
@@ -114,6 +116,10 @@ class _Opener:
         pool = self.roles.pool.require(table) if len(self.rules.pools) > 1 else None
         check_ids(table, who, self.findings)
         rows = distinct_rows(table, who, self.findings, "Nobody can hold two seats: remove one.")
+        if (status := table.column("status")) is not None:  # as an allocation.csv has
+            left = rows[status.spread(np.array(status.folded) == "withdrawn")[rows]]
+            withdrawn = self.numbers(who.take(left).cells())
+            self.said[withdrawn] = Response.WITHDRAW
         rows = rows[~programme.blank()[rows]]
         if pool is None:
             pool = Column("pool", np.zeros(len(table), np.int32), pl.Series([""]))
@@ -146,7 +152,10 @@ class _Opener:
         table, (who, what) = self.read(source, "responses", *roles)
         numbers = applicant_numbers(table, who, self.ids, findings)
         bad = [code for code, text in enumerate(what.folded) if text and text not in _RESPONSES]
-        choose = f"Write {joined(list(_RESPONSES), 'or')}, or leave it blank."
+        choose = (
+            "To accept the seat, write freeze (and stay), float (and move up if they can) or "
+            "slide. To decline it, write withdraw (and leave) or release (and compete again)."
+        )
 
         def say(text: str) -> str:
             return f"no response {quoted(text)}. {did_you_mean(text, _RESPONSES) or choose}"
@@ -155,6 +164,7 @@ class _Opener:
         given = what.spread(np.array([_RESPONSES.get(text, 0) for text in what.folded], np.int8))
         rows = distinct_rows(table, who, findings, self.rules.input.duplicates_remedy)
         rows = rows[(numbers[rows] >= 0) & (given[rows] != Response.NONE)]
+        self.notice_other_seats(table, rows, numbers[rows])
         too_late = self.said[numbers[rows]] == Response.WITHDRAW
         for row in rows[too_late & (given[rows] != Response.WITHDRAW)][:5].tolist():
             message = f"{quoted(who[row])} withdrew in an earlier round, and stays withdrawn."
@@ -162,6 +172,22 @@ class _Opener:
             findings.notice(table.problem(message, "response", what, row), public)
         self.answered = numbers[rows[~too_late]]
         self.said[self.answered] = given[rows[~too_late]]
+
+    def notice_other_seats(self, table: Table, rows: Ints, who: Ints) -> None:
+        """A template from another round, or one that was half sorted, names the wrong seats."""
+        if self.seats is None:
+            message = "there is no earlier round, so nobody's seat is held. Did you mean --after?"
+            self.findings.notice(table.problem(message, "response"))
+        elif (named := table.column("programme")) is not None:
+            held = np.full(len(self.ids), -1)
+            held[self.seats[0]] = self.locate(*self.seats[1:])[0]
+            said = self.locate(named, named)[0][rows]
+            if len(stale := rows[(said >= 0) & (said != held[who])]):
+                message = (
+                    f"{quoted(named[stale[0]])} is not the seat that they hold ({len(stale):,} in "
+                    "all). The responses were applied: check that this is the latest template."
+                )
+                self.findings.notice(table.problem(message, "response", named, stale[0]))
 
     def opening(self) -> Opening:
         holds = np.zeros(len(self.ids), bool)

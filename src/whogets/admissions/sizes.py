@@ -28,12 +28,14 @@ def sizes(market: Market, rules: Rules, findings: Findings) -> Sizes:
         total = np.sum([market.programme_counts(pool.seats.column or "") for pool in pools], axis=0)
     seats = _divide(market, total, pools)
     _report(market, findings, "pool", pools, seats, total, seats.sum(axis=1) != total)
+    _notice_surprises(pools, seats, total, findings)
     slots = np.zeros((*seats.shape, max(len(pool.minimum) for pool in pools)), np.int64)
     for index, pool in enumerate(pools):
         if pool.minimum:
             own = slots[:, index, : len(pool.minimum)] = _divide(
                 market, seats[:, index], pool.minimum
             )
+            _notice_surprises(pool.minimum, own, seats[:, index], findings)
             over = own.sum(axis=1) > seats[:, index]
             key = f"pool[{index + 1}].minimum"
             _report(market, findings, key, pool.minimum, own, seats[:, index], over)
@@ -75,6 +77,20 @@ def _divide(market: Market, total: Ints, quotas: Sequence[Quota]) -> Ints:
         else:
             parts[:, index] = left if size.rest else np.minimum(size.number or 0, left)
     return parts
+
+
+def _notice_surprises(
+    quotas: Sequence[Quota], parts: Ints, total: Ints, findings: Findings
+) -> None:
+    """A share that always rounds to nothing, or a number that never fits, is usually a slip."""
+    for quota, sizes in zip(quotas if total.any() else (), parts.T, strict=False):
+        if quota.seats.percent and not sizes.any():
+            said = f"{quoted(quota.name)} has no seats anywhere: its share comes to less than one."
+        elif (quota.seats.number or 0) > total.max():
+            said = f"{quoted(quota.name)} asks for more seats than there are. Is a % sign missing?"
+        else:
+            continue
+        findings.notice(said, said)
 
 
 def _report(

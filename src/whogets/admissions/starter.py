@@ -105,7 +105,7 @@ def _draft(intake: Intake, settings: Settings, doubts: dict[str, str]) -> Iterat
         given = settings.get("input", {})
         yield from line(f"input.{key}", given.get(key, example), comment, on=key in given)
     yield from ("", "[ranking]")
-    by = [f"{key.name} {'desc' if key.descending else 'asc'}" for key in intake.rules.ranking.keys]
+    by = list(map(str, intake.rules.ranking.keys))
     yield from line("ranking.by", by, "desc: highest first; asc: lowest first")
     yield from line(
         "ranking.ties", "id", 'or "lottery", "lottery-per-programme", "admit-all", "reject-all"'

@@ -44,7 +44,9 @@ def check_destination(out: Path, *, force: bool, earlier: Path | None = None) ->
     except (OSError, RuntimeError) as error:
         raise refusal(f"can't be used ({getattr(error, 'strerror', error)}). {elsewhere}") from None
     if foreign:
-        what = f"holds {listed(foreign)}, which whogets did not write, so it is never replaced."
+        what = (
+            f"holds {listed(foreign)}, which no readable run.json lists, so it is never replaced."
+        )
         raise refusal(f"{what} {elsewhere}")
     if ours and not force:
         raise refusal(

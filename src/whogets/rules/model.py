@@ -40,6 +40,9 @@ class Key:
     name: str
     descending: bool
 
+    def __str__(self) -> str:
+        return f"{self.name} {'desc' if self.descending else 'asc'}"
+
 
 @dataclass(frozen=True)
 class Size:

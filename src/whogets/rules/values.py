@@ -6,7 +6,7 @@ Nothing is ever evaluated as code.
 
 import re
 from collections.abc import Callable, Mapping
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from decimal import Decimal
 from numbers import Integral
 from typing import Any
@@ -41,7 +41,11 @@ def _bound(value: object) -> Bound | None:
     if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d([ T][\d:.]+)?", value):
         value = datetime.fromisoformat(value)
     if isinstance(value, datetime):
-        return value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
+        if value.tzinfo:
+            raise ValueError(
+                "leave the zone off a time: it is read by the same clock as the column."
+            )
+        return value
     if isinstance(value, date):
         return datetime(value.year, value.month, value.day)
     if value is None or isinstance(value, str):
@@ -126,7 +130,7 @@ def written(value: Test | Weight | Key | Size) -> Any:
         case Weight():
             return value.value
         case Key():
-            return f"{value.name} {'desc' if value.descending else 'asc'}"
+            return str(value)
         case Size(percent=Decimal() as percent):
             return f"{percent:f}%"
         case Size():

@@ -1,9 +1,10 @@
 """Dates and times in their usual spellings, to ISO form."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timedelta, timezone
 
 import polars as pl
 
@@ -17,9 +18,15 @@ ORDERS = ("day-first", "month-first")
 _MONTHS = "january february march april may june july august september october november december"
 _TIME = re.compile(
     r"(?:t|,? +(?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?(?:([ap])\.?m\.?)?"
-    r" ?(?:z|utc|gmt)?(?:([+-]\d{1,2})(?::?(\d\d))?)?$"
+    r" ?(?:utc|gmt)?(?:([+-]\d{1,2})(?::?(\d\d))?)?$"
 )
 _ISO = re.compile(r"[1-9]\d{3}-\d\d-\d\d([ T]\d\d:\d\d:\d\d(\.\d+)?)?", re.ASCII)
+# Forms in English stamp times with these, in their North American and European senses.
+_ZONES = {"est": "-5", "edt": "-4", "cst": "-6", "cdt": "-5", "mst": "-7", "mdt": "-6"}
+_ZONES |= {"z": "+0", "utc": "+0", "gmt": "+0"}
+_ZONES |= {"pst": "-8", "pdt": "-7", "akst": "-9", "akdt": "-8", "hst": "-10", "ast": "-4"}
+_ZONES |= {"adt": "-3", "wet": "+0", "west": "+1", "bst": "+1", "cet": "+1", "cest": "+2"}
+_ZONES |= {"eet": "+2", "eest": "+3", "aest": "+10", "aedt": "+11", "nzst": "+12", "nzdt": "+13"}
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _PARTS = re.compile(r"([a-z]+|\d+)[-/., ]+([a-z]+|\d+)[-/., ]+(\d+)\.?")
 
@@ -30,6 +37,7 @@ def readings(text: str) -> tuple[datetime | None, datetime | None]:
         with suppress(ValueError):
             return (moment := datetime.fromisoformat(text)), moment
     text = _WEEKDAY.sub("", ascii_digits(text).lower())
+    text = re.sub(r"(?<=[ \d])[a-z]{1,4}$", lambda zone: _ZONES.get(zone[0], zone[0]), text)
     time = _TIME.search(text)
     day = re.sub(r"(?<=\d)(st|nd|rd|th)\b( of)?", "", text[: time.start()] if time else text)
     parts = _PARTS.fullmatch(re.sub("[年月]", "-", day).removesuffix("日"))
@@ -62,7 +70,8 @@ def _moment(year: str, month: str, day: str, time: re.Match[str] | None) -> date
         moment = moment.replace(hour=hours, minute=int(minute or 0), second=int(second or 0))
         moment += timedelta(microseconds=int(fraction[:6].ljust(6, "0")))
         if offset:
-            moment -= timedelta(hours=int(offset), minutes=int(offset[0] + (offset_minutes or "0")))
+            ahead = timedelta(hours=int(offset), minutes=int(offset[0] + (offset_minutes or "0")))
+            moment = moment.replace(tzinfo=timezone(ahead))
     except (ValueError, OverflowError):
         return None
     return moment if len(year) == 4 and moment.year >= 1000 else None
@@ -99,9 +108,15 @@ def clean_dates(
 
     bad = [code for code, pair in read.items() if not pair[way]]
     table.report_texts(findings, "not a date", column, bad, say)
+    moments = {code: pair[way] or datetime(1970, 1, 1) for code, pair in read.items()}
+    # A deadline means the office's own clock, so times are put in the zone that most of them have.
+    zones = Counter(ahead for each in moments.values() if (ahead := each.utcoffset()) is not None)
+    usual = max(sorted(zones), key=zones.__getitem__, default=timedelta())
     plain = [""] * len(column.texts)
-    for code, pair in read.items():
-        plain[code] = moment_text(pair[way] or datetime(1970, 1, 1))
+    for code, moment in moments.items():
+        if (ahead := moment.utcoffset()) is not None:
+            moment = moment.replace(tzinfo=None) + (usual - ahead) * (moment.year < 9999)
+        plain[code] = moment_text(moment)
     return replace(column, texts=pl.Series(plain, dtype=pl.String))
 
 

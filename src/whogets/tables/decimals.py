@@ -17,6 +17,7 @@ from whogets.text import quoted
 _DIGITS = f"[0-9]{{1,{limits.DIGITS}}}"
 _SIMPLE = f"^(-?{_DIGITS}([.,]{_DIGITS})?)?$"
 _EITHER_WAY = r"^-?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+PERCENT = "[%٪％]$"
 _SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'", "٫": ".", "٬": "'", "٪": "%"})
 _NUMBER = re.compile(r"([+-]?) ?([0-9.,' ]*[0-9][.,]?)(?:[Ee]([+-]?[0-9]{1,3}))? ?%?")
 # Groups of three, or India's groups of two before a last three.
@@ -122,11 +123,10 @@ def _simplify(table: Table, column: Column, findings: Findings) -> tuple[pl.Seri
     bad = [code for code, each in zip(codes, read, strict=True) if each is None]
     table.report_texts(findings, "not a number", column, bad, _not_a_number)
     texts = column.texts.clone().scatter(codes, [each[0] if each else "0" for each in read])
-    if odd.str.ends_with("%").any():
+    if odd.str.contains(PERCENT).any():
         # A spreadsheet stores 85% as 0.85, so a bare 0.9 beside it may well mean 90%.
         bare = column.texts.str.contains(r"^0[.,][0-9]*[1-9][0-9]*$").arg_true()
-        remedy = "stands among percentages, so it reads two ways. Write it with a % sign too."
-        table.report_texts(findings, "percentage", column, bare, lambda t: f"{quoted(t)} {remedy}")
+        table.report_texts(findings, "percentage", column, bare, _among_percentages)
         if column.stored_numbers:
             message = 'percentages are read as they are shown, so "85%" is 85, not 0.85.'
             findings.notice(table.problem(message, "percentage", column), message.capitalize())
@@ -154,6 +154,10 @@ def _ask(text: str, setting: str) -> str:
     )
 
 
+def _among_percentages(text: str) -> str:
+    return f"{quoted(text)} stands among percentages, so it reads two ways. Write it with a % too."
+
+
 def _not_a_number(text: str) -> str:
     if text.startswith(("#", "Err:")):
         return f"{quoted(text)} {ERROR_CELL}"
@@ -175,6 +179,7 @@ def clean_counts(
     reported = [problem.value or "" for problem in findings.problems[before:]]
     texts = clean.texts.str.replace(r"\.0+$", "")
     good = texts.str.contains(f"^[0-9]{{1,{len(str(limits.SEATS)) - 1}}}$") | (texts == "")
+    good &= ~column.texts.str.contains(PERCENT)
     bad = (~good & ~column.texts.is_in(reported)).arg_true()
     remedy = "Write a whole number from 0 up"
     table.report_texts(
@@ -184,3 +189,16 @@ def clean_counts(
         rows = np.flatnonzero(column.blank())
         table.report(findings, "blank", column, rows, lambda _: f"is blank. {remedy}; 0 for none.")
     return replace(clean, texts=texts.set(~good, "0"))
+
+
+def clean_weights(table: Table, column: Column, findings: Findings, decimal: str | None) -> Column:
+    """As `clean_decimals`, but 60% is 0.6: a mark out of 100 stays one when it is weighted."""
+    shares = column.texts.str.contains(PERCENT)
+    if not shares.any():
+        return clean_decimals(table, column, findings, decimal)
+    signless = replace(column, texts=column.texts.str.replace(PERCENT, ""))
+    clean = clean_decimals(table, signless, findings, decimal)
+    large = (~shares & clean.texts.str.contains(r"^0*([2-9]|[1-9][0-9])")).arg_true()
+    table.report_texts(findings, "percentage", column, large, _among_percentages)
+    hundredths = [f"{Decimal(f'{text or 0}e-2'):f}" for text in clean.texts.filter(shares)]
+    return replace(clean, texts=clean.texts.clone().scatter(shares.arg_true(), hundredths))

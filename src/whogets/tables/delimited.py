@@ -69,6 +69,9 @@ class _Dialect:
         if len(re.findall("[\x01-\x08\x0e-\x19]", text[:1000])) > 8:
             message = "is not a table. Give a CSV file, a workbook or a Parquet file."
             raise InputError(Problem(message, "unreadable file", file))
+        if re.match(r"\s*<(!doctype|html|table|\?xml)", text, re.IGNORECASE):
+            message = "is really a web page or XML. Open it in a spreadsheet, and save it as .xlsx."
+            raise InputError(Problem(message, "unreadable file", file))
         readings = [(each, *_head_rows(text, each, fit)) for each in _separators(stated)]
         self._separator, rows, header = max(readings, key=lambda r: (fit(r[2]), _filled(r[2])))
         self.header = header

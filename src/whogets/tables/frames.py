@@ -38,11 +38,14 @@ def _as_text(cells: pl.Expr, dtype: pl.DataType) -> pl.Expr:
     if dtype.is_float():
         # A float's shortest spelling is the decimal that was typed; 7.0 is the id 7.
         return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    if isinstance(dtype, pl.List):
+    if isinstance(dtype, pl.List | pl.Array):
         inner = dtype.inner() if isinstance(dtype.inner, type) else dtype.inner
-        return cells.list.eval(_as_text(pl.element(), inner)).list.join(";")
+        lists = cells.arr.to_list() if isinstance(dtype, pl.Array) else cells
+        return lists.list.eval(_as_text(pl.element(), inner)).list.join(";")
+    if isinstance(dtype, pl.Binary | pl.Object):
+        return cells.map_elements(_spelt, pl.String)
     if isinstance(dtype, pl.Datetime) and dtype.time_zone:
-        return cells.dt.convert_time_zone("UTC").dt.replace_time_zone(None).cast(pl.String)
+        return cells.dt.to_string("%Y-%m-%d %H:%M:%S%.f%:z")
     if isinstance(dtype, pl.Duration):
         return cells.dt.to_string()
     return cells.cast(pl.String)
@@ -63,11 +66,13 @@ def _from_pandas(frame: Any) -> list[Column]:
 
 
 def _spelt(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    if hasattr(value, "__len__"):
+    if isinstance(value, str | bytes):
+        return value if isinstance(value, str) else value.decode(errors="replace")
+    if isinstance(value, list | tuple) or getattr(
+        value, "ndim", False
+    ):  # A set has no order to read.
         return ";".join(map(_spelt, value))
-    return str(value).removesuffix(".0")
+    return "" if str(value) in ("None", "nan", "<NA>") else str(value).removesuffix(".0")
 
 
 def frame_sha256(columns: list[Column]) -> str:

@@ -33,8 +33,8 @@ class Role:
     """The header that the user named by that setting."""
     key: str | None = None
     """The setting's key in the rules, if it is one of theirs."""
-    likely: Callable[[Column], bool] = lambda _: False
-    """Whether a column looks right for the role, whatever its header."""
+    likely: Callable[[Column], float] = lambda _: False
+    """How right a column looks for the role, whatever its header."""
 
     def matches(self, header: str) -> bool:
         if self.given is not None:
@@ -52,7 +52,7 @@ class Role:
             names = [column.name for column in found]
             remedy = "Rename all but one."
             if self.setting and len(set(map(fold_name, names))) > 1:
-                remedy = f"Say which, as in: {self._set_to(names[0])}"
+                remedy = f"Say which, as in: {self._set_to(max(found, key=self.likely).name)}"
             message = f"the columns {listed(names)} could each be {self.what}. {remedy}"
             raise InputError(
                 table.problem(message, "ambiguous column", setting=self._suggest(found))
@@ -64,7 +64,7 @@ class Role:
             return column
         remedy = f"Head one {quoted(self.example)}"
         likely = [column for column in table.columns if self.likely(column)]
-        name = likely[0].name if likely else "..."
+        name = max(likely, key=self.likely).name if likely else "..."
         remedy += f", or name it, as in: {self._set_to(name)}" if self.setting else "."
         message = f"no column for {self.what} among {listed(table.headers)}. {remedy}"
         raise InputError(table.problem(message, "missing column", setting=self._suggest(likely)))

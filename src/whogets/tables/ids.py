@@ -10,6 +10,7 @@ from whogets import limits
 from whogets.arrays import Ints
 from whogets.errors import Findings, InputError, Problem
 from whogets.tables.table import Column, Setting, Table
+from whogets.tables.totals import TOTAL
 from whogets.text import did_you_mean, quoted
 
 _NUMBER = re.compile("0*([0-9]+)")
@@ -86,6 +87,11 @@ def check_ids(table: Table, column: Column, findings: Findings) -> None:
     """Report the cells that can't be ids."""
     refuse_error_cells(table, column, findings)
     texts = column.texts
+    for code in texts.str.contains(f"(?i)^({TOTAL}):?$").arg_true()[:1]:
+        message = f"{quoted(texts[code])} is taken for an id. If its row is a total, delete it."
+        findings.notice(
+            table.problem(message, "totals row", column, int((column.codes == code).argmax()))
+        )
     table.report(
         findings,
         "blank id",

@@ -11,17 +11,14 @@ from whogets import limits
 from whogets.arrays import Ints
 from whogets.errors import Findings, InputError, Problem
 from whogets.tables.table import Column, Table
-from whogets.text import fold, quoted
+from whogets.text import quoted
 
 Fit = Callable[[Sequence[str]], int]
 """How well a row would serve as a job's header: 0 for not at all, and more for better."""
 
-_TOTALS = {"total", "totals", "grand total", "overall total", "total seats", "totale", "totaal"}
-_TOTALS |= {"gesamt", "summe", "sum total", "итого", "всего", "合計", "合计", "average"}
 # A cell that already has apostrophes there gets one more, so that reading it back is exact.
 FORMULA = r"'*[=+\-@]"
 _NO_VALUE = r"^([-–—=_]*|```\w*)$"  # a ruled line, or the fence around a table copied from a chat
-_FIGURE_SIGNS = str.maketrans("", "", " ,.%-+'")
 
 
 def too_large(file: str, limit: str) -> InputError:
@@ -71,7 +68,8 @@ def split_header(table: Table, fit: Fit) -> Table:
     """Name the columns after the header row, and drop it with the titles above it."""
     head = head_of(table.columns)
     if not any(any(row) for row in head):
-        raise InputError(table.problem("is empty. It needs a header row, and rows below.", "empty"))
+        message = f"is empty. It needs a header within its first {limits.HEADER_SEARCH_ROWS} rows."
+        raise InputError(table.problem(message, "empty"))
     row = find_header(head, fit)
     named = tuple(replace(c, name=name) for c, name in zip(table.columns, head[row], strict=True))
     return replace(table, columns=named).take(slice(row + 1, None))
@@ -100,20 +98,6 @@ def _rows_where(columns: Sequence[Column], test: Callable[[Column], pl.Series]) 
     return rows
 
 
-def drop_totals_row(table: Table, findings: Findings) -> Table:
-    """A last row that opens with a word such as "Total", and holds only figures after it."""
-    last = len(table) - 1
-    cells = [column[last] for column in table.columns if column[last]] if last > 0 else []
-    words = [cell for cell in cells if not cell.translate(_FIGURE_SIGNS).isdecimal()]
-    if len(words) != 1 or fold(words[0]).rstrip(" :") not in _TOTALS:
-        return table
-    if words[0] != cells[0] and table.columns[0][last]:
-        return table
-    message = f"taken for a totals row ({quoted(words[0])}), and left out."
-    findings.notice(table.problem(message, "totals row", row=last), "A totals row was left out.")
-    return table.take(slice(last))
-
-
 def drop_unnamed_columns(table: Table, header_cells: int, findings: Findings) -> Table:
     """A row with more cells than the header has probably slipped, so that is an error."""
     for index, column in enumerate(table.columns):
@@ -129,6 +113,15 @@ def drop_unnamed_columns(table: Table, header_cells: int, findings: Findings) ->
                 "A column with no header was not used.",
             )
     return replace(table, columns=tuple(column for column in table.columns if column.name))
+
+
+def notice_swallowed_rows(table: Table, findings: Findings) -> None:
+    """Two ditto marks make valid CSV, in which the row between them is part of one cell."""
+    for column in table.columns:
+        for code in column.texts.str.contains(r"(?s)^[,;|].*\n|\n.*[,;|]$").arg_true()[:1]:
+            message = 'this cell seems to have swallowed the next row. Look for a lone quote (").'
+            row = int((column.codes == code).argmax())
+            findings.notice(table.problem(message, "broken row", column, row))
 
 
 def _slipped(table: Table, column: Column, row: int) -> Problem:

@@ -50,6 +50,12 @@ class Numbers:
     def take(self, index: Ints | slice) -> "Numbers":
         return replace(self, units=self.units[index], blank=self.blank[index])
 
+    def to_end_of_day(self) -> "Numbers":
+        """As an upper bound, a date with no time takes in the whole of that day."""
+        if not self.dates:
+            return self
+        return replace(self, units=np.where(self.units % _DAY, self.units, self.units + _DAY - 1))
+
     @property
     def largest(self) -> int:
         """The largest count of units, whatever its sign."""

@@ -18,6 +18,7 @@ from whogets.tables.delimited import peek_delimited, read_delimited
 from whogets.tables.frames import frame_sha256, read_frame
 from whogets.tables.layout import Fit
 from whogets.tables.table import Column, Table
+from whogets.tables.totals import drop_totals
 from whogets.tables.workbook import Workbook, is_workbook
 from whogets.text import did_you_mean, fold, listed, quoted
 
@@ -65,18 +66,19 @@ def read_table(
             if signature.startswith(b"PAR1"):
                 table = _from_frame(pl.scan_parquet(path.absolute(), glob=False), file)
             elif sheet or is_workbook(signature):
-                table = layout.split_header(_from_workbook(path, sheet, fit, findings), fit)
+                table = layout.split_header(_from_workbook(path, sheet, label, fit, findings), fit)
             else:
                 columns, header_cells = read_delimited(
                     path.absolute(), file, fit, most_rows, findings, encoding
                 )
                 grid = layout.take_off_formula_guards(_grid(file, None, columns))
                 table = layout.split_header(grid, fit)
+                layout.notice_swallowed_rows(table, findings)
         table = Table(table.file, table.sheet, table.columns, table.row_numbers, sha256)
     layout.refuse_long_cells(table, findings)
     table = layout.drop_blank_rows_and_repeated_headers(table)
     if totals:
-        table = layout.drop_totals_row(table, findings)
+        table = drop_totals(table, findings)
     if len(table) > most_rows:
         raise layout.too_large(table.file, f"{most_rows:,} rows")
     return layout.drop_unnamed_columns(table, header_cells, findings)
@@ -114,7 +116,9 @@ def _from_frame(frame: Any, file: str) -> Table:
     return Table(file, None, table.columns, table.row_numbers, cache(lambda: frame_sha256(columns)))
 
 
-def _from_workbook(path: Path, wanted: str | None, fit: Fit, findings: Findings) -> Table:
+def _from_workbook(
+    path: Path, wanted: str | None, label: str, fit: Fit, findings: Findings
+) -> Table:
     file = str(path)
     book = Workbook(path, file)
     if wanted is not None:
@@ -124,24 +128,25 @@ def _from_workbook(path: Path, wanted: str | None, fit: Fit, findings: Findings)
         hint = did_you_mean(wanted, book.sheet_names) or f"It has {listed(book.sheet_names)}."
         raise InputError(Problem(f"no sheet {quoted(wanted)}. {hint}", "sheet", file))
 
-    def merit(grid: Table) -> tuple[int, bool]:
-        head = layout.head_of(grid.columns)
-        return (fit(head[layout.find_header(head, fit)]) if head else -1), (
-            grid.sheet not in book.hidden
-        )
-
     grids = [_grid(file, name, book.read(name)) for name in book.sheet_names]
-    merits = [merit(grid) for grid in grids]
-    best = [grid for grid, its in zip(grids, merits, strict=True) if its == max(merits)]
-    if not best or max(merits)[0] < 0:
+    heads = {grid: head for grid in grids if (head := layout.head_of(grid.columns))}
+    if not heads:
         raise InputError(Problem("is empty. It needs a header row, and rows below.", "empty", file))
+    fits = {grid: fit(head[layout.find_header(head, fit)]) for grid, head in heads.items()}
+    # A hidden sheet is usually last year's, so it counts only when no other fits at all.
+    shown = {grid: its for grid, its in fits.items() if its and grid.sheet not in book.hidden}
+    merits = shown or fits
+    best = [grid for grid, its in merits.items() if its == max(merits.values())]
     if len(best) > 1:
         message = (
             f"can't tell which sheet is meant: it has {listed(book.sheet_names)}. "
             f"Name one, as in {quoted(f'{path.name}:{best[0].sheet}')}."
         )
         raise InputError(Problem(message, "sheet", file))
-    if sum(its[0] > 0 for its in merits) > 1:
-        message = f"{file}: took the sheet {quoted(str(best[0].sheet))}, which fits best."
-        findings.notice(message, "Of a workbook's sheets, the one that fits best was taken.")
+    if others := [str(grid.sheet) for grid in fits if fits[grid] and grid is not best[0]]:
+        findings.notice(
+            f"{file}: for the {label}, took the sheet {quoted(str(best[0].sheet))} rather than "
+            f"{listed(others, 'or')}.",
+            "Of a workbook's sheets, the one that fits best was taken.",
+        )
     return best[0]

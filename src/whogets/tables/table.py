@@ -51,6 +51,11 @@ class Column:
     def is_distinct(self) -> bool:
         return self.cells().n_unique() == len(self)
 
+    def is_counter(self) -> bool:
+        """Whether it only numbers the rows from 1, as forms do."""
+        numbers = self.cells().cast(pl.Int64, strict=False)
+        return len(self) > 1 and numbers.equals(pl.int_range(1, len(self) + 1, eager=True))
+
     def is_numeric(self) -> bool:
         """Whether it looks like numbers: enough for a suggestion, never for a decision."""
         filled = self.texts.filter(self.texts != "")

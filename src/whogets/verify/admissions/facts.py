@@ -115,6 +115,8 @@ class Facts:
 
     def _compare(self, name: str, how: Callable[..., Bools], bound: Bound, cases: Cases) -> Bools:
         left, right = self.value(name, cases), self._setting(bound, cases)
+        if how is np.less_equal:
+            right = Exact(right.numbers.to_end_of_day(), right.ceiling)
         to_left, to_right = 10**right.numbers.scale, 10**left.numbers.scale  # cross-multiplied
         ceiling = left.ceiling * to_left + right.ceiling * to_right
         result = how(left.times(to_left, ceiling), right.times(to_right, ceiling))

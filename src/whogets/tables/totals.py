@@ -1,0 +1,55 @@
+"""Leave out a totals row, and the summary figures and footnotes below it."""
+
+import re
+
+import polars as pl
+
+from whogets.errors import Findings
+from whogets.tables.table import Table
+from whogets.text import fold, quoted
+
+TOTAL = (
+    "((grand|overall|sum|sub) ?)?totals?( (seats|places|intake))?|totale|totaal|gesamt|summe"
+    "|итого|всего|合計|合计"
+)
+# These may be somebody's name, or a programme's, so they count only if the figures add up.
+_PERHAPS_TOTAL = r"(totals?|sum|overall|all)\b.*"
+_SUMMARY = "average|mean|median|count|max|min|maximum|minimum|highest|lowest|sum"
+_FIGURE_SIGNS = str.maketrans("", "", " ,.%-+'")
+_FOOT_ROWS = 8
+
+
+def drop_totals(table: Table, findings: Findings) -> Table:
+    first = None
+    for row in range(len(table) - 1, max(len(table) - _FOOT_ROWS, 0), -1):
+        cells = [column[row] for column in table.columns if column[row]]
+        label = _label(cells, opens_the_row=bool(table.columns[0][row]))
+        perhaps = re.fullmatch(_PERHAPS_TOTAL, label)
+        if re.fullmatch(f"{TOTAL}|average", label) or (perhaps and _adds_up(table, row)):
+            first = row
+        elif not re.fullmatch(_SUMMARY, label) and not (len(cells) == 1 and " " in cells[0]):
+            break
+    if first is None:
+        return table
+    opening = next(column[first] for column in table.columns if column[first])
+    below = ", with the rows below it" * (first < len(table) - 1)
+    message = f"taken for a totals row ({quoted(opening)}), and left out{below}."
+    findings.notice(table.problem(message, "totals row", row=first), "A totals row was left out.")
+    return table.take(slice(first))
+
+
+def _label(cells: list[str], *, opens_the_row: bool) -> str:
+    """The one text in a row of figures. After an id in the first column, it is only a name."""
+    words = [cell for cell in cells if not cell.translate(_FIGURE_SIGNS).isdecimal()]
+    if len(words) != 1 or (words[0] != cells[0] and opens_the_row):
+        return ""
+    return fold(words[0]).rstrip(" :")
+
+
+def _adds_up(table: Table, row: int) -> bool:
+    for column in table.columns if row > 1 else ():
+        numbers = column.texts.str.replace(",", ".").cast(pl.Float64, strict=False)
+        figures = numbers.gather(column.codes[: row + 1]).fill_null(0).to_numpy()
+        if figures[row] and abs(figures[:row].sum() - figures[row]) < 1e-6:
+            return True
+    return False
