@@ -5,6 +5,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 from whogets.errors import Findings, InputError, Problem
@@ -22,8 +23,8 @@ _MARKS = {
 _CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1259), 850, 866, 874, 932, 949, 950)]
 _CODE_PAGES += ["gb18030", "koi8_r", "mac_roman"]
 _NOT_WESTERN = re.compile(
-    r"[^\x00-\x7f]{4}"  # a word in another alphabet
-    r"|[a-z][À-ÞŠŽŒŸ]"  # a capital inside a word
+    r"[^\x00-\x7f]{4}|\b[À-ÿ]{2,}\b"  # a word in another alphabet
+    r"|[a-z][À-ÞŠŽŒŸ]|[A-Z][ŽŸ][a-z]"  # a capital inside a word
     r"|[^\W\d][ƒ‚„†‡ˆ‰˜‹›¡-©«¬¯±³¶¸¹¼-¿×÷][^\W\d]|[£¥¯ƒ\ufffd][^\W\d]|\ufffd"  # a sign for a letter
 )
 _GUESSED = "A file was not UTF-8, so its encoding was guessed."
@@ -96,9 +97,12 @@ def _mostly_utf8(data: bytes) -> bool:
 
 def _guess(data: bytes) -> str:
     telling = (line for line in data.splitlines() if not line.isascii())
-    sample = b"\n".join(line for _, line in zip(range(2000), telling, strict=False))
-    if not _NOT_WESTERN.search(sample.decode("cp1252", "replace")):
-        return "cp1252"
+    sample = b"\n".join(islice(telling, 2000))
+    western = sample.decode("cp1252", "replace")
+    if not _NOT_WESTERN.search(western):
+        # Turkish differs only in having its own letters where Icelandic has ð, ý and þ.
+        turkish = re.search("[ðýþÝÞ]", western) and not re.search("[áéíóúæ]", western)
+        return "cp1254" if turkish else "cp1252"
     from charset_normalizer import from_bytes
 
     # Digits and separators only dilute the evidence. No code page uses them inside a character.
