@@ -113,7 +113,7 @@ def test_an_admissions_report_names_no_applicant_and_no_file(office):
         "SECRET/SECRET.csv", "programmes.csv", rules="rules.toml", responses="responses.csv"
     )
     page = report_of(result)
-    assert len(result.notices) == page.tags.count("li") == 7
+    assert len(result.notices) == page.tags.count("li") == 8
     assert "left out here" not in page.text
     assert "SECRET" not in page.html
     assert not any(
@@ -240,3 +240,10 @@ def test_help_imports_no_web_library():
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "whogets.cli.serve" in imports
     assert not any(name in imports for name in ("flask", "jinja2", "waitress", "werkzeug"))
+
+
+def test_the_headline_tells_of_seats_that_a_tie_added():
+    applicants = pl.DataFrame({"id": ["A", "B"], "score": 5, "choice 1": "X"})
+    programmes = pl.DataFrame({"programme": ["X", "Y"], "seats": 1})
+    result = whogets.admit(applicants, programmes, rules={"ranking": {"ties": "admit-all"}})
+    assert "1 seat was added to the 2 on offer." in result._repr_html_()

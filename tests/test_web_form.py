@@ -1,5 +1,6 @@
 """The form's workings, without a browser: the rules that it edits, and the work that it starts."""
 
+import html
 import io
 import threading
 import time
@@ -10,6 +11,8 @@ from werkzeug.datastructures import MultiDict
 
 import whogets
 from whogets.web import task
+from whogets.web.jobs import JOBS
+from whogets.web.labels import in_labels, label_of
 from whogets.web.pages import create_app
 from whogets.web.rules_form import RulesForm, edited
 
@@ -144,9 +147,91 @@ def test_many_problems_are_counted_and_no_path_of_ours_is_shown(client, tmp_path
 
 
 @pytest.mark.parametrize(
-    ("job", "said"), [("admit", "No file was chosen."), ("pace", "Give the pages in the book")]
+    ("job", "said"), [("admit", "No file was chosen."), ("pace", "“Pages in the book” is missing")]
 )
 def test_what_is_missing_is_asked_for(client, job, said):
     client.post(f"/new/{job}")
     client.post("/1/", data={"form": (io.BytesIO(b"name,pages\nAnn,3"), "form.csv")})
     assert said in settled(client)
+
+
+def send(client, job, files, **typed):
+    client.post(f"/new/{job}")
+    uploads = {key: (io.BytesIO(text.encode()), f"{key}.csv") for key, text in files.items()}
+    client.post("/1/", data=uploads | typed)
+    return html.unescape(settled(client))
+
+
+ADMISSION = {
+    "applicants": "id,name,score,choice 1\nA7,Ana Lee,70,X\n",
+    "programmes": "programme,seats\nX,1\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("job", "text", "shown"),
+    [
+        ("pace", "use --class.", "use “Only this class”."),
+        ("pace", "--due 2020-01-01 leaves", "“Due date” 2020-01-01 leaves"),
+        ("pace", '--column read="Progress"', '“Pages read already” set to "Progress"'),
+        ("pace", '--column class="..."', "“Class code”"),
+        ("pace", "--dates day-first", "“Dates such as 03/04/2027” set to “Day first”"),
+        ("pace", '"Al --days" answered', '"Al --days" answered'),
+        ("stow", "name it with --column.", "name it with “Columns”."),
+        ("stow", 'set --decimal ","', "set “Decimal mark” to “A comma”"),
+        ("admit", "by = []", "“Ranking” set to “(nothing: all are tied)”"),
+        ("admit", "with --choices.", "with “Choices”."),
+        ("admit", 'Add seed = "..." with', "Add “Lottery seed” with"),
+        ("admit", '[columns] id = "Nr"', """“Applicant's id” set to "Nr\""""),
+    ],
+)
+def test_a_setting_is_named_by_its_label(job, text, shown):
+    assert in_labels(text, JOBS[job]) == shown
+
+
+def test_a_rules_key_is_named_by_its_place_on_the_form():
+    keys = ["pool[2].seats", "eligibility.score", "scores.total"]
+    assert [*map(label_of, keys)] == ["Reserved seats, line 1", "Minimum marks", "scores.total"]
+
+
+def test_the_report_that_is_shown_names_no_option(client):
+    form = {"form": "name,pace,Progress\nAl,5,30\n"}
+    send(client, "pace", form, pages="50", days="5", run="")
+    shown = client.get("/1/1/report.html?view").text
+    assert "“Pages read already” set to" in shown and "--column" not in shown
+
+
+@pytest.mark.parametrize(
+    ("rows", "line", "said"),
+    [
+        (RulesForm.minimums, ("score", "60%"), "“At least” can't be"),
+        (RulesForm.minimums, ("", "60"), "“Mark” is empty"),
+        (RulesForm.minimums, ("score", ""), "“At least” is empty"),
+        (RulesForm.pools, ("R", "1", "", "farm", "open"), "“For those whose” is empty"),
+    ],
+)
+def test_a_mistake_in_a_line_is_told_in_its_labels(client, rows, line, said):
+    typed = {f"{rows.key}.{its.key}": text for its, text in zip(rows.fields, line, strict=True)}
+    page = send(client, "admit", ADMISSION, **typed, **{"rules-shown": "", "rules-text": ""})
+    assert said in page and f">{rows.title}, line 1</td>" in page
+
+
+def test_responses_need_the_round_that_they_answer(client):
+    page = send(client, "admit", ADMISSION | {"responses": "id,response\nA7,freeze\n"}, run="")
+    assert "Choose the .zip" in page
+    assert page.index('name="after"') < page.index("More files")
+
+
+def test_a_name_leads_to_the_id(client):
+    send(client, "admit", ADMISSION, run="")
+    assert 'try "A7"' in html.unescape(client.get("/1/1/?who=ana lee").text)
+
+
+def test_the_columns_are_shown_while_a_problem_stands(client):
+    page = send(client, "pace", {"form": "Student,Pages per day\nAl,5\n"})
+    assert "putting right" in page and "Student (found)" in page
+
+
+def test_an_admissions_columns_are_shown_while_its_rules_fail(client):
+    page = send(client, "admit", ADMISSION | {"applicants": "id,points won,choice 1\nA,7,Z\n"})
+    assert "putting right" in page and "choice 1 (found)" in page

@@ -94,3 +94,10 @@ def test_a_sheet_is_filled_to_its_last_row_and_never_cut(office, monkeypatch):
     with pytest.raises(whogets.InputError, match="6 rows of the readers"):
         result.save("too-long", xlsx=True)
     assert [path.name for path in Path().iterdir()] == ["fits"]
+
+
+def test_a_flag_is_a_word_as_in_the_csv_file(office):
+    office.write(form="name,pace\nAl,10\nBo,20\n")
+    whogets.pace("form.csv", pages=50, days=5).save("result", xlsx=True)
+    readers = cells(sheets()["Readers"])
+    assert [readers[f"I{row}"] for row in (1, 2, 3)] == ["most_efficient", "yes", "no"]

@@ -60,7 +60,7 @@ def outline(record: Record) -> Outline:
     return Outline(
         title="Admissions result" + (f", round {run.round}" if run.round > 1 else ""),
         headline=f"{count.seated:,} of {counted(count.applicants, 'applicant')} "
-        f"{'has' if count.seated == 1 else 'have'} a seat, across {programmes}.",
+        f"{'has' if count.seated == 1 else 'have'} a seat, across {programmes}.{_beyond(count)}",
         figures=[
             Figure(
                 "Placed", count.seated, f"{share(count.seated, count.applicants)} of applicants"
@@ -75,6 +75,13 @@ def outline(record: Record) -> Outline:
         audience="This report names no applicant.",
         check_meanings=_CHECKS,
     )
+
+
+def _beyond(count: Totals) -> str:
+    """A tie that is admitted whole, or a held seat, may take a programme past its seats."""
+    extra = count.seated - (count.seats - count.empty_seats)
+    added = counted(extra, "seat was", "seats were")
+    return f" {added} added to the {count.seats:,} on offer." if extra > 0 else ""
 
 
 def _choices(count: Totals) -> Section:

@@ -14,6 +14,7 @@ class Form:
         """Those to fold away, so that a newcomer sees only the files that they need."""
         task = self._task
         in_use = {*task.uploads, *[RESPONSES.key] * bool({EARLIER.key, "held"} & {*task.uploads})}
+        in_use |= {EARLIER.key} if task.lacks_earlier_round else set()
         rare = [slot for slot in task.job.slots if not slot.required and slot.key not in in_use]
         return rare if len(rare) > 1 else []
 

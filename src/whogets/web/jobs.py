@@ -60,9 +60,6 @@ def _stow_arguments(typed: Settings) -> dict[str, Any]:
 
 def _pace_arguments(typed: Settings) -> dict[str, Any]:
     given = {key: typed.get(key, "").strip() for key in ("pages", "days", "due", "class_code")}
-    if not given["pages"] or bool(given["days"]) == bool(given["due"]):
-        message = "Give the pages in the book, and either the days left or the due date."
-        raise whogets.InputError(whogets.Problem(message, "usage"))
     return {
         "pages": _count(given["pages"]),
         "days": _count(given["days"]),

@@ -1,6 +1,8 @@
 """The pages: choose a job, fill in its form, wait, and read the result."""
 
+import html
 import mimetypes
+import re
 import threading
 import time
 from dataclasses import dataclass
@@ -17,9 +19,11 @@ from werkzeug.exceptions import HTTPException
 import whogets
 from whogets import InputError, limits
 from whogets.stages import STAGES
+from whogets.text import listed, quoted
 from whogets.web import rules_form
 from whogets.web.form import Form
-from whogets.web.jobs import EARLIER, JOBS, RESPONSES
+from whogets.web.jobs import EARLIER, JOBS, RESPONSES, Job
+from whogets.web.labels import in_labels, label_of
 from whogets.web.remedies import remedies
 from whogets.web.task import Finished, Task, Upload
 
@@ -49,6 +53,7 @@ def create_app(folder: Path) -> Flask:
     app.config |= {"MAX_FORM_MEMORY_SIZE": 4 * limits.RULES_BYTES, "MAX_FORM_PARTS": 10_000}
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals |= {"remedies": remedies, "folder": folder, "limits": limits}
+    app.jinja_env.globals["label_of"] = label_of
     app.extensions["desk"] = _Desk(folder, {}, threading.Lock())
     app.register_blueprint(pages)
     return app
@@ -171,24 +176,44 @@ def result(number: int, run: int) -> Page:
         try:
             why = whogets.load(finished.folder).why(who)
         except InputError as error:
-            unknown = str(error)
+            unknown = _ids_named(who, finished) if error.problems[0].kind == "unknown id" else None
+            unknown = unknown or str(error)
     names = sorted(path.name for path in finished.folder.iterdir() if path.is_file())
     shown = {"finished": finished, "names": names, "who": who, "why": why, "unknown": unknown}
     return render("result.html", job=task.job, number=number, run=run, **shown)
 
 
+def _ids_named(name: str, finished: Finished) -> str | None:
+    """A name only leads to ids, since two applicants may share it."""
+    loaded = whogets.load(finished.folder)
+    if not isinstance(loaded, whogets.Result) or "name" not in (table := loaded.allocation).columns:
+        return None
+    names = table["name"].str.to_lowercase()
+    ids = table.filter(names.str.contains(name.lower(), literal=True))["applicant"]
+    return f"Ask by id. For the name {quoted(name)}, try {listed(ids, 'or')}." if len(ids) else None
+
+
 @pages.get("/<int:number>/<int:run>/<name>")
 def download(number: int, run: int, name: str) -> Page:
-    _, finished = _finished(number, run)
+    task, finished = _finished(number, run)
     if name == "result.zip":
         own = f"whogets-{finished.title.lower().replace(',', '').replace(' ', '-')}.zip"
         return send_file(finished.folder.with_suffix(".zip"), "application/zip", True, own)
     paths = {path.name: path for path in finished.folder.iterdir() if path.is_file()}
-    is_shown = name == "report.html" and "view" in request.args
-    response = send_file(_or_404(paths.get(name)), as_attachment=not is_shown)
-    if is_shown:
-        response.headers["Content-Security-Policy"] = _REPORT_POLICY
-    return response
+    path = _or_404(paths.get(name))
+    if name == "report.html" and "view" in request.args:
+        return _report_to_show(path, task.job), {"Content-Security-Policy": _REPORT_POLICY}
+    return send_file(path, as_attachment=True)
+
+
+def _report_to_show(path: Path, job: Job) -> str:
+    """With its notices in the form's labels. The file itself stays as the command writes it."""
+    head, end, rest = path.read_text("utf-8").partition("</header>")
+
+    def reworded(notice: re.Match[str]) -> str:
+        return html.escape(in_labels(html.unescape(notice[0]), job))
+
+    return re.sub("(?<=<li>)[^<]+(?=</li>)", reworded, head) + end + rest
 
 
 @pages.post("/<int:number>/<int:run>/")

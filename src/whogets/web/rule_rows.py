@@ -1,16 +1,17 @@
 """The rules that a form shows as rows: the ranking, minimum marks and reserved pools."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import tomlkit
 
+from whogets.text import quoted
 from whogets.web.controls import Field, column, option
 
 Row: TypeAlias = tuple[str, ...]
-_NOTHING = "(nothing: all are tied)"
+NOTHING = "(nothing: all are tied)"
 _VALUES = ("applicants", "choices")
 
 
@@ -23,7 +24,7 @@ class Rows:
     fields: tuple[Field, ...]
     read: Callable[[Any], list[Row]]
     write: Callable[[list[Row], Any], Any]
-    """From the rows and what the rules had. A half-filled row stays, for the library to refuse."""
+    """From the rows and what the rules had. A half-filled row stays, to be pointed out."""
 
     def shown(self, value: Any) -> list[Row] | None:
         """None if rows can't say all that this value says."""
@@ -35,6 +36,13 @@ class Rows:
         except (AttributeError, LookupError, TypeError, ValueError):
             return None
         return rows if _essence(written) == _essence(value) else None
+
+    def mistakes(self, row: Row) -> Iterator[str]:
+        for text, its in zip(row, self.fields, strict=True):
+            if not text:
+                yield f"“{its.label}” is empty. Fill it in, or clear the line."
+            elif its.key == "min" and re.fullmatch(r"-?[0-9.,]+ ?%|-?[0-9]+,[0-9]{3}", text):
+                yield f"“{its.label}” can't be {quoted(text)}. Give a plain number, such as 60."
 
     def is_blank(self, row: Row) -> bool:
         return not any(
@@ -68,11 +76,11 @@ def _read_ranking(keys: list[str]) -> list[Row]:
     rows: list[Row] = [tuple(key.rsplit(" ", 1)) for key in keys]
     if any(direction not in ("asc", "desc") for _, direction in rows):
         raise ValueError("a key without a direction")
-    return rows or [(_NOTHING, "desc")]
+    return rows or [(NOTHING, "desc")]
 
 
 def _write_ranking(rows: list[Row], _: Any) -> list[str]:
-    return [f"{name} {direction}" for name, direction in rows if name != _NOTHING]
+    return [f"{name} {direction}" for name, direction in rows if name != NOTHING]
 
 
 def _read_minimums(tests: dict[str, Any]) -> list[Row]:
@@ -108,7 +116,7 @@ RANKING = Rows(
     "Ranking",
     "Each later line decides only between those who are level on the lines above it.",
     (
-        Field("column", "Rank by", kind="column", options={"": "", _NOTHING: ""}, tables=_VALUES),
+        Field("column", "Rank by", kind="column", options={"": "", NOTHING: ""}, tables=_VALUES),
         option("order", "Order", {"desc": "Highest first", "asc": "Lowest (or earliest) first"}),
     ),
     _read_ranking,

@@ -10,6 +10,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from werkzeug.datastructures import MultiDict
 
+from whogets import Problem
 from whogets.web.controls import DATES, DECIMAL, Field, column, option
 from whogets.web.rule_rows import MINIMUMS, POOLS, RANKING, Row, Rows
 
@@ -59,7 +60,8 @@ UNTIDY = (
     DECIMAL,
     DATES,
 )
-_FIELDS = (*COLUMNS, *TIES, LEFTOVER, SILENCE, *UNTIDY)
+FIELDS = (*COLUMNS, *TIES, LEFTOVER, SILENCE, *UNTIDY)
+ROWS = (RANKING, MINIMUMS, POOLS)
 
 
 class RulesForm:
@@ -73,7 +75,7 @@ class RulesForm:
         except (TOMLKitError, RecursionError):
             self._document, self.is_readable = tomlkit.document(), False
         else:
-            sections = (self._document.get(field.key.partition(".")[0], {}) for field in _FIELDS)
+            sections = (self._document.get(field.key.partition(".")[0], {}) for field in FIELDS)
             self.is_readable = all(isinstance(section, dict) for section in sections)
 
     def __str__(self) -> str:
@@ -104,6 +106,15 @@ class RulesForm:
     def rows(self, rows: Rows) -> list[Row] | None:
         return rows.shown(self.get(rows.key))
 
+    def mistakes(self) -> list[Problem]:
+        """In the rows. The library would refuse these too, but in the words of a rules file."""
+        return [
+            Problem(message, "rules", "Rules", key=f"{rows.title}, line {line}")
+            for rows in ROWS
+            for line, row in enumerate(self.rows(rows) or (), 1)
+            for message in rows.mistakes(row)
+        ]
+
     @property
     def derived(self) -> list[str]:
         """The scores and flags, which rules use as they do columns."""
@@ -116,14 +127,14 @@ def edited(posted: MultiDict[str, str]) -> RulesForm:
     shown, rules = RulesForm(posted["rules-shown"]), RulesForm(posted["rules-text"])
     if not (shown.is_readable and rules.is_readable):
         return rules
-    for field in (field for field in _FIELDS if field.key in posted):
+    for field in (field for field in FIELDS if field.key in posted):
         if field.kind == "columns":
             ticked = [header for header in posted.getlist(field.key) if header]
             if set(ticked) != set(shown.value(field)):
                 rules.set(field.key, ticked or None)
         elif (value := posted[field.key]) != shown.value(field):
             rules.set(field.key, None if value == field.default else value)
-    for rows in (RANKING, MINIMUMS, POOLS):
+    for rows in ROWS:
         cells = [posted.getlist(f"{rows.key}.{field.key}") for field in rows.fields]
         sent = [tuple(map(str.strip, row)) for row in zip(*cells, strict=False)]
         filled = [row for row in sent if not rows.is_blank(row)]

@@ -19,11 +19,18 @@ from whogets.decoding import decode
 from whogets.errors import Findings
 from whogets.web import archive
 from whogets.web.controls import Slot
-from whogets.web.jobs import EARLIER, RULES, Job
+from whogets.web.jobs import EARLIER, RESPONSES, RULES, Job
+from whogets.web.labels import in_labels
 from whogets.web.rules_form import RulesForm
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _PATIENCE_SECONDS = 1.5
+_NO_EARLIER_ROUND = Problem(
+    "Responses answer an earlier round. Choose the .zip that you downloaded from it, or nobody's "
+    "seat would be kept. For a first round, remove the responses.",
+    "missing file",
+    EARLIER.label,
+)
 
 
 @dataclass(frozen=True)
@@ -86,10 +93,15 @@ class Task:
         self.typed.pop(f"sheet.{slot.key}", None)
 
     def in_users_words(self, text: str) -> str:
-        """With their own name for each file, in place of our path."""
+        """With their own name for each file, in place of our path, and the form's labels."""
         names = {str(each.path): each.name for each in self.uploads.values()}
         names[str(self._rules_path)] = "Rules"
-        return re.sub("|".join(map(re.escape, names)), lambda found: names[found[0]], text)
+        paths = "|".join(map(re.escape, names))
+        return re.sub(paths, lambda found: names[found[0]], in_labels(text, self.job))
+
+    @property
+    def lacks_earlier_round(self) -> bool:
+        return RESPONSES.key in self.uploads and not {EARLIER.key, "held"} & {*self.uploads}
 
     def settle(self, key: str, value: object) -> None:
         """Take the setting that a problem suggested."""
@@ -105,7 +117,9 @@ class Task:
             try:
                 work()
             except InputError as error:
-                self.error = error
+                self.error, self.found = error, getattr(error, "columns", self.found)
+                if self.job.has_rules and not self.found:
+                    self._find_columns()
             except Exception as error:
                 logging.getLogger("whogets").exception("A run failed.")
                 message = (
@@ -144,9 +158,12 @@ class Task:
         self._read_headers(files)
         missing = [slot for slot in self.job.slots if slot.required and slot.key not in files]
         if missing:
-            problems = (Problem("No file was chosen.", "missing file", s.label) for s in missing)
+            problems = [Problem("No file was chosen.", "missing file", s.label) for s in missing]
             raise InputError(*problems)
         if self.job.has_rules:
+            problems = [*self.rules.mistakes(), *[_NO_EARLIER_ROUND] * self.lacks_earlier_round]
+            if problems:
+                raise InputError(*problems)
             self._rules_path.write_text(str(self.rules), "utf-8")
             files[RULES.key] = str(self._rules_path)
         result = self.job.call(files, self.typed, progress=self._announce, **more)
@@ -169,6 +186,19 @@ class Task:
                 with suppress(InputError):  # The run tells of it, along with every other problem.
                     self._headers_of[files[table]] = whogets.headers(files[table], table)
         self.headers = {table: self._headers_of.get(files[table], []) for table in tables}
+
+    def _find_columns(self) -> None:
+        """Only a result gives an admission's columns, so run it with no rule that could fail."""
+        tables = {k: path for k, path in self._sources().items() if k in self.headers}
+        lenient = {"unknown_choices": "skip", "duplicates": "last"}
+        rules: dict[str, Any] = {
+            "columns": self.rules.get("columns") or {},
+            "input": (self.rules.get("input") or {}) | lenient,
+            "ranking": {"by": []},
+        }
+        if tables.keys() >= {"applicants", "programmes"}:
+            with suppress(InputError):
+                self.found = self.job.call(tables, self.typed, rules=rules).columns
 
     def _spell_out_ranking(self, files: dict[str, str]) -> None:
         """After a run that needed no ranking spelt out: so that the form shows which it took."""
