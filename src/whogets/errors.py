@@ -1,7 +1,7 @@
 """What is wrong with an input, where it is, and what to do about it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -48,10 +48,12 @@ class Problem:
 class InputError(ValueError):
     """Bad input. `problems` holds the places; nothing has been written."""
 
-    def __init__(self, *problems: Problem, omitted: Mapping[str, int] | None = None) -> None:
+    def __init__(self, *problems: Problem) -> None:
         super().__init__(*problems)
         self.problems = problems
-        self._omitted = Counter(omitted or {})
+        self.columns: dict[str, Any] = {}
+        """The headers that had been taken for each role, since no result will say."""
+        self._omitted: Counter[str] = Counter()
 
     def __str__(self) -> str:
         lines = [str(problem) for problem in self.problems[:_SHOWN]]
@@ -67,6 +69,8 @@ class Findings:
 
     def __init__(self) -> None:
         self.problems: list[Problem] = []
+        self.columns: dict[str, Any] = {}
+        """The header, or headers, taken for each role so far."""
         self.notices: list[str] = []
         self.public_notices: list[str] = []
         self._omitted: Counter[str] = Counter()
@@ -109,4 +113,6 @@ class Findings:
         distinct = list(dict.fromkeys(self.problems))
         files = list(dict.fromkeys(problem.file for problem in distinct))
         distinct.sort(key=lambda each: (files.index(each.file), each.row or each.line or 0))
-        return InputError(*distinct, omitted=self._omitted)
+        error = InputError(*distinct)
+        error.columns, error._omitted = dict(self.columns), self._omitted
+        return error

@@ -5,7 +5,7 @@ This is all that the allocation and its verifier have in common.
 
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
@@ -35,8 +35,8 @@ class Market:
     starts: Ints
     wanted: Ints
     """Applicant `i` lists the programmes `wanted[starts[i]:starts[i + 1]]`, favourite first."""
-    headers: dict[str, str]
-    """The header that was taken for each key of `[columns]`."""
+    headers: dict[str, Any]
+    """The header (for `choices`, the headers) that was taken for each key of `[columns]`."""
     _numbers: dict[Column, Numbers] = field(default_factory=dict, init=False)
 
     def value_column(self, name: str) -> tuple[Literal["applicant", "choice"], Column]:

@@ -76,8 +76,7 @@ def admit(
         frames = stored_tables(market, in_force, start, opening.said, outcome, closings.pools())
         frames |= {"cutoffs": closings.cutoffs(), "gone": opening.gone.to_frame()}
         del closings, outcome
-        columns = market.headers | ({"choices": intake.choice_headers} if choices is None else {})
-        draft = Run(job="admit", rules=as_dict(in_force), inputs={}, columns=columns)
+        draft = Run(job="admit", rules=as_dict(in_force), inputs={}, columns=market.headers)
         record = Record(Store(draft, frames))
         if opening.before is not None:
             frames["changes"] = round_changes(opening.before, record, opening.silent, opening.gone)
@@ -94,7 +93,7 @@ def admit(
         findings,
         watch,
         xlsx=xlsx,
-        columns=columns,
+        columns=market.headers,
         round=before.store.run.round + 1 if before else 1,
         previous_sha256=before.store.run.sha256 if before else None,
     )

@@ -63,12 +63,14 @@ def notice_doubtful_columns(
     if missed:
         message = f"{listed(missed)} names programmes, but was not taken for a choice."
         findings.notice(
-            table.problem(f"{message} If it is one, list them all: {_SETTING}", "choices")
+            table.problem(f"{message} If it is one, list them all: {_SETTING}", "choices"),
+            "A column that names programmes was not taken for a choice.",
         )
     if 0 < len(wordy) < len(taken):
         message = f"{listed(wordy)} was taken for a choice too."
         findings.notice(
-            table.problem(f"{message} If it is not one, list them: {_SETTING}", "choices")
+            table.problem(f"{message} If it is not one, list them: {_SETTING}", "choices"),
+            "A column with an unusual header was taken for a choice.",
         )
 
 

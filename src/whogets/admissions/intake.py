@@ -29,7 +29,6 @@ class Intake:
     rules: Rules
     """With the ranking that is in force, when they gave none."""
     catalogue: Catalogue
-    choice_headers: list[str]
     sources: dict[str, Table]
     """Each table's name and hash, without its cells."""
 
@@ -52,7 +51,7 @@ class _Reader:
     def __init__(self, rules: Rules, rules_file: str, findings: Findings) -> None:
         self.rules, self.rules_file, self.findings = rules, rules_file, findings
         self.roles = Roles(rules.columns)
-        self.headers: dict[str, str] = {}
+        self.headers = findings.columns
         self.sources: dict[str, Table] = {}
 
     def take_in(self, applicants: Source, programmes: Source, choices: Source | None) -> Intake:
@@ -67,6 +66,7 @@ class _Reader:
                 named = self.rules.columns.choices
                 spare = people.without(people.column(self.headers.get("id", "")))
                 choice_columns = find_choice_columns(spare, named, self.roles, catalogue)
+                self.headers["choices"] = [column.name for column in choice_columns]
                 if named is None:
                     unused = [
                         c for c in spare.without(*choice_columns).columns if not self._is_used(c)
@@ -88,7 +88,7 @@ class _Reader:
         market = Market(
             ids, programme_ids, people, courses, values, lists.starts, lists.wanted, self.headers
         )
-        return Intake(market, self.rules, catalogue, [c.name for c in choice_columns], self.sources)
+        return Intake(market, self.rules, catalogue, self.sources)
 
     def _is_used(self, column: Column) -> bool:
         names = (use.name for use in uses(self.rules) if not use.of_programme)
@@ -178,7 +178,9 @@ class _Reader:
                 "only counts a form's responses, so whoever answered twice competes twice. "
                 'Name a better id with: [columns] id = "..."'
             )
-            self.findings.notice(table.problem(message, "id", column))
+            self.findings.notice(
+                table.problem(message, "id", column), "A form's own counter is the id."
+            )
         return self._by_id(table, column, self.rules.input.duplicates_remedy, folded=False)
 
     def _programmes(self, source: Source) -> Table | None:

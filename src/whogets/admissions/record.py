@@ -55,7 +55,8 @@ def _frame(table: Table, ours: dict[str, pl.Series | Ints]) -> pl.DataFrame:
     def cells(column: Column) -> pl.Series:
         if len(column.texts) * 10 > len(column):
             return column.cells()
-        return column.texts.cast(pl.Categorical(pl.Categories.random())).gather(column.codes)
+        texts = column.texts.cast(pl.Categorical(pl.Categories.random()))
+        return pl.Series(column.spread(texts.to_physical().to_numpy())).cat.to(texts.dtype)
 
     theirs = {c.name: cells(c) for c in table.columns if table.column(c.name) is c}
     return pl.DataFrame(theirs | ours)

@@ -177,7 +177,9 @@ class _Opener:
         """A template from another round, or one that was half sorted, names the wrong seats."""
         if self.seats is None:
             message = "there is no earlier round, so nobody's seat is held. Did you mean --after?"
-            self.findings.notice(table.problem(message, "response"))
+            self.findings.notice(
+                table.problem(message, "response"), "Responses were given, with no earlier round."
+            )
         elif (named := table.column("programme")) is not None:
             held = np.full(len(self.ids), -1)
             held[self.seats[0]] = self.locate(*self.seats[1:])[0]
@@ -187,7 +189,10 @@ class _Opener:
                     f"{quoted(named[stale[0]])} is not the seat that they hold ({len(stale):,} in "
                     "all). The responses were applied: check that this is the latest template."
                 )
-                self.findings.notice(table.problem(message, "response", named, stale[0]))
+                self.findings.notice(
+                    table.problem(message, "response", named, stale[0]),
+                    "Some responses named a seat other than the one held.",
+                )
 
     def opening(self) -> Opening:
         holds = np.zeros(len(self.ids), bool)

@@ -95,9 +95,7 @@ def _draft(intake: Intake, settings: Settings, doubts: dict[str, str]) -> Iterat
     yield "# Rules for whogets. This file runs as it stands, with --rules."
     yield "# A line that begins with # is a comment: take the # away to use it."
     yield from ("", "[columns]  # which column was taken for what")
-    taken = intake.market.headers | (
-        {"choices": intake.choice_headers} if intake.choice_headers else {}
-    )
+    taken = intake.market.headers
     for key in (key for key in _ROLES if key in taken):
         yield from line(f"columns.{key}", taken[key], _ROLES[key])
     yield from ("", "[input]")
@@ -121,7 +119,7 @@ def _draft(intake: Intake, settings: Settings, doubts: dict[str, str]) -> Iterat
 def _likely_next(intake: Intake) -> Iterator[str]:
     """Common rules, written with this office's own columns where some look right for them."""
     market = intake.market
-    taken = {*market.headers.values(), *(key.name for key in intake.rules.ranking.keys)}
+    taken = {*map(str, market.headers.values()), *(key.name for key in intake.rules.ranking.keys)}
     spare = [
         c for c in (*market.applicants.columns, *market.choices.columns) if c.name not in taken
     ]

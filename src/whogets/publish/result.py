@@ -186,4 +186,6 @@ def checked_run(
 
 
 def _parquet(frame: pl.DataFrame, stream: IO[bytes]) -> None:
-    frame.write_parquet(stream, compression="lz4", statistics=False)
+    # Each row group repeats its categories' texts, so those are quicker in few large groups.
+    rows = 1 << 22 if pl.Categorical in frame.dtypes else None
+    frame.write_parquet(stream, compression="lz4", statistics=False, row_group_size=rows)

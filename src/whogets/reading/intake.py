@@ -68,7 +68,7 @@ def take_in(
             if "name" in columns:
                 names = _people(table, columns, findings).drop_nulls("name")
                 _check_class(table, columns.get("class"), class_code, findings, needed=False)
-    picker.raise_problems()
+    findings.raise_problems()
     assert answers is not None
     return Intake(answers, names, picker)
 

@@ -20,7 +20,7 @@ _HEAD_BYTES = 1 << 20
 _SEPARATORS = ",;\t|"
 _SEP_LINE = re.compile(rb'(\xef\xbb\xbf)?"?sep=([ -~\t])"?[,;\t ]*(\r\n|\r|\n)', re.IGNORECASE)
 # What polars leaves in a cell when it misses a quote after a space, or an old Mac's line end.
-_MISSED = r'^ +"|\r[^\n]'
+_MISSED = ('^ +"', r"\r[^\n]")
 
 
 def peek_delimited(path: Path, file: str, fit: Fit) -> list[str]:
@@ -96,7 +96,8 @@ class _Dialect:
             columns = encode(frame)
         except (pl.exceptions.PolarsError, OSError):
             return None
-        return None if any(c.texts.str.contains(_MISSED).any() for c in columns) else columns
+        missed = any(c.texts.str.contains(each).any() for c in columns for each in _MISSED)
+        return None if missed else columns
 
     def read_row_by_row(self, data: bytes) -> list[Column]:
         """The forgiving, slower way. It also finds the row that makes a file unreadable."""

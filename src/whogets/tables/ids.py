@@ -89,9 +89,8 @@ def check_ids(table: Table, column: Column, findings: Findings) -> None:
     texts = column.texts
     for code in texts.str.contains(f"(?i)^({TOTAL}):?$").arg_true()[:1]:
         message = f"{quoted(texts[code])} is taken for an id. If its row is a total, delete it."
-        findings.notice(
-            table.problem(message, "totals row", column, int((column.codes == code).argmax()))
-        )
+        problem = table.problem(message, "totals row", column, column.first_row(code))
+        findings.notice(problem, "A row that looks like a total was read as data.")
     table.report(
         findings,
         "blank id",

@@ -120,8 +120,8 @@ def notice_swallowed_rows(table: Table, findings: Findings) -> None:
     for column in table.columns:
         for code in column.texts.str.contains(r"(?s)^[,;|].*\n|\n.*[,;|]$").arg_true()[:1]:
             message = 'this cell seems to have swallowed the next row. Look for a lone quote (").'
-            row = int((column.codes == code).argmax())
-            findings.notice(table.problem(message, "broken row", column, row))
+            problem = table.problem(message, "broken row", column, column.first_row(code))
+            findings.notice(problem, "A stray quote may have joined two rows of a table.")
 
 
 def _slipped(table: Table, column: Column, row: int) -> Problem:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from whogets.errors import Findings, InputError, Problem
+from whogets.errors import Findings, Problem
 from whogets.tables.headers import Role, fit_of
 from whogets.tables.read import Source, read_table
 from whogets.tables.table import Column, Table
@@ -14,11 +14,6 @@ def refuse_unless_among(option: str, value: object, known: Collection[str], to: 
     if value not in known:
         message = f"{option} can't be {quoted(str(value))}. Give {listed(known, 'or')}."
         to.add(Problem(message, "usage"))
-
-
-class PickingError(InputError):
-    columns: Mapping[str, str] = {}
-    """Which column had been taken for what, since no result will say."""
 
 
 class Picker:
@@ -39,7 +34,7 @@ class Picker:
             )
             for key, role in roles.items()
         }
-        self.headers: dict[str, str] = {}
+        self.headers = findings.columns
         self.sources: dict[str, Table] = {}
 
     def read(
@@ -67,13 +62,6 @@ class Picker:
                     self._findings.add(table.problem(message, "ambiguous column", column))
                 columns[key], self.headers[key] = column, column.name
         return table, columns
-
-    def raise_problems(self) -> None:
-        if self._findings.problems:
-            found = self._findings.error()
-            error = PickingError(*found.problems, omitted=found._omitted)
-            error.columns = self.headers
-            raise error
 
 
 def _without_empty_twins(table: Table, role: Role) -> Table:

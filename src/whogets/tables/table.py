@@ -48,6 +48,9 @@ class Column:
     def blank(self) -> Bools:
         return self.spread((self.texts == "").to_numpy())
 
+    def first_row(self, code: int) -> int:
+        return int((self.codes == code).argmax())
+
     def is_distinct(self) -> bool:
         return self.cells().n_unique() == len(self)
 

@@ -58,7 +58,7 @@ def take_in(
         question_stock(shelves, named or (), findings)
     if goods and shelves:
         _refuse_mixed_units(goods, shelves, findings)
-    picker.raise_problems()
+    findings.raise_problems()
     assert goods and shelves
 
     notice_unused(goods, shelves, findings)

@@ -117,7 +117,7 @@ class Task:
             try:
                 work()
             except InputError as error:
-                self.error, self.found = error, getattr(error, "columns", self.found)
+                self.error, self.found = error, error.columns or self.found
                 if self.job.has_rules and not self.found:
                     self._find_columns()
             except Exception as error:
