@@ -57,12 +57,14 @@ def figures(folder: Path) -> Iterator[Figure]:
 
 
 def _speed(folder: Path) -> Iterator[Figure]:
-    large, small = storeroom(folder, 100_000, 2_000), storeroom(folder, 10_000, 200)
+    # Scaling is measured upward: a tenth of this size solves in less time than one pause of
+    # Python's garbage collector takes.
+    large, huge = storeroom(folder, 100_000, 2_000), storeroom(folder, 1_000_000, 20_000)
     limits = {"first": 10, "best": 30, "emptiest": 30}
-    (read,), tenth, *fits = in_turns(
+    (read,), tenfold, *fits = in_turns(
         3,
         lambda: [reading(large[0]).seconds],
-        partial(_stow, small, "first"),
+        partial(_stow, huge, "first"),
         *(partial(_stow, large, fit) for fit in limits),
     )
     for (fit, limit), (seconds, megabytes, _) in zip(limits.items(), fits, strict=True):
@@ -70,7 +72,9 @@ def _speed(folder: Path) -> Iterator[Figure]:
         yield Figure(work, seconds, None, "s")
         yield Figure(work, seconds / read, limit, "× reading")
         yield Figure(work, megabytes, 500, "MB")
-    yield Figure("solving --fit first, ten times the size", fits[0][2] / tenth[2], 15, "× the time")
+    yield Figure(
+        "solving --fit first, ten times the size", tenfold[2] / fits[0][2], 15, "× the time"
+    )
 
 
 def _beside_binpacking(folder: Path) -> Iterator[Figure]:

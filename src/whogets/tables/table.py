@@ -94,15 +94,20 @@ def encode(frame: pl.LazyFrame) -> list[Column]:
         pl.nth(index).cast(blank.dtype).to_physical().fill_null(0)
         for index, blank in enumerate(blanks.values())
     ).collect()
-    columns = []
-    for name, blank in blanks.items():
-        codes = encoded.drop_in_place(name)
+    wide, rows = encoded.to_dict(), len(encoded)
+    del encoded  # so that each column's memory is free once it has been narrowed
+
+    def narrowed(name: str) -> Column:
+        codes = wide.pop(name)
         count = cast(int, codes.max() or 0) + 1
-        texts = pl.int_range(count, dtype=pl.UInt32, eager=True).cat.to(blank.dtype, strict=False)
+        texts = pl.int_range(count, dtype=pl.UInt32, eager=True).cat.to(
+            blanks[name].dtype, strict=False
+        )
         narrow = pl.UInt8 if count <= 1 << 8 else pl.UInt16 if count <= 1 << 16 else pl.UInt32
         texts = texts.cast(pl.String).fill_null("").alias("")
-        columns.append(Column(name, codes.cast(narrow).to_numpy(), texts))
-    return columns
+        return Column(name, codes.cast(narrow).to_numpy(), texts)
+
+    return each(narrowed, list(blanks), rows)
 
 
 @dataclass(frozen=True, eq=False)
