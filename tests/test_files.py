@@ -191,6 +191,7 @@ def test_a_legacy_encoding_is_guessed_with_a_notice(office, encoding, names):
         ("é,9,X\nü,9,X\nö,9,X\n\udcff,8,X", ["line 5", "UTF-8"]),
         (f"a,9,{'X' * 40_000}", ["row 2", "limit"]),
         (f"a,9,{'X' * 200_000}", ["row 2", "limit"]),
+        ("a,9,X\nb,9," + "X" * 2 * limits.LINE_BYTES, ["line 3", "limit"]),
         ("a,9,X" + ",1" * limits.COLUMNS, ["limit", "columns"]),
     ],
     ids=lambda value: str(value)[:20].encode("ascii", "replace").decode(),

@@ -2,6 +2,7 @@
 
 ROWS = 100_000_000
 COLUMNS = 2_000
+LINE_BYTES = 2_000_000
 CELL_CHARACTERS = 32_767  # as in a spreadsheet
 ID_CHARACTERS = 200
 DIGITS = 40  # on each side of the decimal mark

@@ -207,7 +207,7 @@ class _Reader:
         column = (
             table.column(self.headers[key]) if table is not None and key in self.headers else None
         )
-        return None if column is None else column.cells()
+        return column.cells() if column else None  # None too if every id was bad
 
     def _catalogue(self, table: Table | None) -> Catalogue | None:
         if (ids := self._ids(table, "programme")) is None:

@@ -36,6 +36,7 @@ def read_delimited(
     """Every row of the file as a spreadsheet would show it, and the header's count of cells."""
     with path.open("rb") as stream:
         head = stream.read(_HEAD_BYTES)
+    _refuse_endless_lines(path, file)
     _refuse_too_many_rows(path, head, file, most_rows)
     if evident_encoding(head) in (None, "utf-8-sig"):
         dialect = _Dialect(head, file, fit)
@@ -46,6 +47,22 @@ def read_delimited(
         data = data.replace(b"\r", b"\n")
     dialect = _Dialect(data[:_HEAD_BYTES], file, fit)
     return dialect.stream(data) or dialect.read_row_by_row(data), len(dialect.header)
+
+
+def _refuse_endless_lines(path: Path, file: str) -> None:
+    """A look at every so many bytes finds one without reading the file."""
+    with path.open("rb") as stream:
+        for start in range(0, path.stat().st_size, limits.LINE_BYTES):
+            stream.seek(start)
+            line = stream.readline(limits.LINE_BYTES + 1)
+            if len(line) > limits.LINE_BYTES and b"\r" not in line:
+                stream.seek(0)
+                blocks = (stream.read(limits.LINE_BYTES) for _ in range(start // limits.LINE_BYTES))
+                message = (
+                    f"is longer than the limit of {limits.LINE_BYTES:,} bytes. Is this a table?"
+                )
+                number = 1 + sum(block.count(b"\n") for block in blocks)
+                raise InputError(Problem(message, "over a limit", file, line=number))
 
 
 def _refuse_too_many_rows(path: Path, head: bytes, file: str, most_rows: int) -> None:
@@ -73,7 +90,9 @@ class _Dialect:
             message = "is really a web page or XML. Open it in a spreadsheet, and save it as .xlsx."
             raise InputError(Problem(message, "unreadable file", file))
         readings = [(each, *_head_rows(text, each, fit)) for each in _separators(stated)]
-        self._separator, rows, header = max(readings, key=lambda r: (fit(r[2]), _filled(r[2])))
+        self._separator, rows, header = max(
+            readings, key=lambda r: (fit(r[2][: limits.COLUMNS]), _filled(r[2]))
+        )
         self.header = header
         self._width = max(map(len, rows), default=0)
         if any(_filled(row[limits.COLUMNS :]) for row in rows):
@@ -146,7 +165,7 @@ def _head_rows(text: str, separator: str, fit: Fit) -> tuple[list[list[str]], li
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     with suppress(csv.Error):  # The full reading reports it, with its row.
         rows.extend(islice(reader, 2 * limits.HEADER_SEARCH_ROWS))
-    return rows, rows[find_header(rows, fit)] if rows else []
+    return rows, rows[find_header([row[: limits.COLUMNS] for row in rows], fit)] if rows else []
 
 
 def _filled(cells: list[str]) -> int:

@@ -132,10 +132,13 @@ def _slipped(table: Table, column: Column, row: int) -> Problem:
     return table.problem(message, "broken row", row=row)
 
 
-def refuse_long_cells(table: Table, findings: Findings) -> None:
+def refuse_long_cells(table: Table) -> None:
+    """At once, since every later step would be slow on them."""
+    findings = Findings()
     message = f"is longer than the limit of {limits.CELL_CHARACTERS:,} characters. Shorten it."
     for column in table.columns:
         long = (column.texts.str.len_chars() > limits.CELL_CHARACTERS).arg_true()
         table.report_texts(
             findings, "over a limit", column, long, lambda t: f"{quoted(t)} {message}"
         )
+    findings.raise_problems()

@@ -75,7 +75,7 @@ def read_table(
                 table = layout.split_header(grid, fit)
                 layout.notice_swallowed_rows(table, findings)
         table = Table(table.file, table.sheet, table.columns, table.row_numbers, sha256)
-    layout.refuse_long_cells(table, findings)
+    layout.refuse_long_cells(table)
     table = layout.drop_blank_rows_and_repeated_headers(table)
     if totals:
         table = drop_totals(table, findings)
