@@ -188,7 +188,7 @@ class Task:
         self.headers = {table: self._headers_of.get(files[table], []) for table in tables}
 
     def _find_columns(self) -> None:
-        """Only a result gives an admission's columns, so run it with no rule that could fail."""
+        """Malformed rules stop a run before it takes any column, so run with none that can."""
         tables = {k: path for k, path in self._sources().items() if k in self.headers}
         lenient = {"unknown_choices": "skip", "duplicates": "last"}
         rules: dict[str, Any] = {
