@@ -51,6 +51,11 @@ def uses(rules: Rules) -> Iterator[Use]:
     yield from (Use("ranking.by", key.name, "quantity") for key in rules.ranking.keys)
 
 
+def value_names(rules: Rules) -> set[str]:
+    """What the rules use of an applicant or a choice: columns, scores and flags, folded."""
+    return {fold_name(use.name) for use in uses(rules) if not use.of_programme}
+
+
 def _condition_uses(prefix: str, condition: Condition) -> Iterator[Use]:
     for name, test in condition.items():
         key = f"{prefix}.{name}"
@@ -106,7 +111,7 @@ class Cleaner:
                 index, column = found
                 table = self.tables[index]
                 self.tables[index] = table.with_column(column, self._cleaned(table, column, use))
-        used = {fold_name(use.name) for use in uses(self._rules) if not use.of_programme}
+        used = value_names(self._rules)
         for name in (*self._rules.scores, *self._rules.flags):
             if fold_name(name) not in used:
                 unused = f"The rules work out {quoted(name)}, but nothing ranks by it or tests it."
@@ -144,30 +149,30 @@ class Cleaner:
         return column
 
     def _check_test(self, use: Use, test: Test) -> None:
-        found = self._find(use.name, of_programme=False)
-        sorts = {self._sort_of(use.name, of_programme=False)}
-        for bound in (test.min, test.max):
-            if isinstance(bound, str):
-                sorts.add(self._sort_of(bound, of_programme=True))
-            elif bound is not None:
-                sorts.add(type(bound))
-        if sorts >= {Decimal, datetime}:
-            self._mistake(use, "compares a date with a number. Write a date bound as 2008-03-21.")
-        for bound in (test.min, test.max):
-            if {self._scale_of(use.name, False), self._scale_of(bound, True)} == {"%", "fraction"}:
-                self._mistake(
-                    use, "compares percentages with fractions. 85% is 85, so write both that way."
-                )
-        if found is None:
+        if bounds := [bound for bound in (test.min, test.max) if bound is not None]:
+            self._check_bounds(use, bounds)
+        if (found := self._find(use.name, of_programme=False)) is None:
             self._check_derived(use, test)
             return
-        held = found[1].folded if test.one_of or test.same_as else []
         for value in test.one_of or ():
-            if fold(value) not in held:
+            if fold(value) not in found[1].folded:
                 hint = did_you_mean(value, found[1].texts.head(2000))
                 message = f"nobody has the value {quoted(value)}. {hint}".strip()
                 public = f"The rules ask for a value of {quoted(use.name)} that nobody has."
                 self._findings.notice(Problem(message, KIND, self._file, key=use.key), public)
+
+    def _check_bounds(self, use: Use, bounds: list[Bound]) -> None:
+        sorts = {self._sort_of(use.name, of_programme=False)}
+        sorts |= {
+            self._sort_of(b, of_programme=True) if isinstance(b, str) else type(b) for b in bounds
+        }
+        if sorts >= {Decimal, datetime}:
+            self._mistake(use, "compares a date with a number. Write a date bound as 2008-03-21.")
+        scale = self._scale_of(use.name, of_programme=False)
+        if any({scale, self._scale_of(b, of_programme=True)} == {"%", "fraction"} for b in bounds):
+            self._mistake(
+                use, "compares percentages with fractions. 85% is 85, so write both that way."
+            )
 
     def _check_derived(self, use: Use, test: Test) -> None:
         is_flag = self._rules.flag(use.name) is not None
@@ -187,7 +192,7 @@ class Cleaner:
             return datetime
         return Decimal if (texts != "").any() else None
 
-    def _scale_of(self, value: Bound | None, of_programme: bool) -> str | None:
+    def _scale_of(self, value: Bound, of_programme: bool) -> str | None:
         """Whether a bound or a column is written in percentages, or only in fractions of 1."""
         if not isinstance(value, str):
             return "fraction" if isinstance(value, Decimal) and 0 < value < 1 else None

@@ -7,7 +7,7 @@ import polars as pl
 
 from whogets import limits
 from whogets.admissions import choices as layouts
-from whogets.admissions.binding import Cleaner, Use, unknown_names, uses
+from whogets.admissions.binding import Cleaner, Use, unknown_names, uses, value_names
 from whogets.admissions.catalogue import Catalogue
 from whogets.admissions.choice_columns import find_choice_columns, notice_doubtful_columns
 from whogets.admissions.default_ranking import with_ranking
@@ -21,6 +21,8 @@ from whogets.tables.layout import Fit
 from whogets.tables.read import Source, peek_headers, read_table
 from whogets.tables.table import Column, Table
 from whogets.text import fold_name
+
+_NOTHING = Table("", None, (), range(0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,25 +59,12 @@ class _Reader:
     def take_in(self, applicants: Source, programmes: Source, choices: Source | None) -> Intake:
         people, courses = self._applicants(applicants), self._programmes(programmes)
         ids, catalogue = self._ids(people, "id"), self._catalogue(courses)
-        lists, choice_columns = None, []
-        values: Table | None = Table("", None, (), range(0))
+        choice_columns: list[Column] = []
         if choices is not None:
             values, lists = self._long_lists(choices, people, courses, ids, catalogue)
-        elif people is not None and catalogue is not None:
-            with self.findings.carrying_on():
-                named = self.rules.columns.choices
-                spare = people.without(people.column(self.headers.get("id", "")))
-                choice_columns = find_choice_columns(spare, named, self.roles, catalogue)
-                self.headers["choices"] = [column.name for column in choice_columns]
-                if named is None:
-                    unused = [
-                        c for c in spare.without(*choice_columns).columns if not self._is_used(c)
-                    ]
-                    notice_doubtful_columns(
-                        people, choice_columns, unused, catalogue, self.findings
-                    )
-                lists = layouts.from_columns(people, choice_columns, catalogue, self.findings)
-                values = lists.values
+        else:
+            choice_columns, lists = self._wide_lists(people, catalogue)
+            values = lists.values if lists else _NOTHING
         if people is not None:  # The ids and the lists have what these columns held.
             spent = [*choice_columns, people.column(self.headers.get("id", ""))]
             people = people.without(*(c for c in spent if c is not None and not self._is_used(c)))
@@ -91,8 +80,24 @@ class _Reader:
         return Intake(market, self.rules, catalogue, self.sources)
 
     def _is_used(self, column: Column) -> bool:
-        names = (use.name for use in uses(self.rules) if not use.of_programme)
-        return fold_name(column.name) in map(fold_name, names)
+        return fold_name(column.name) in value_names(self.rules)
+
+    def _wide_lists(
+        self, people: Table | None, catalogue: Catalogue | None
+    ) -> tuple[list[Column], layouts.Lists | None]:
+        """The applicants' columns of choices and the lists, as far as each can be read."""
+        if people is None or catalogue is None:
+            return [], None
+        named, columns, lists = self.rules.columns.choices, [], None
+        spare = people.without(people.column(self.headers.get("id", "")))
+        with self.findings.carrying_on():
+            columns = find_choice_columns(spare, named, self.roles, catalogue)
+            self.headers["choices"] = [column.name for column in columns]
+            if named is None:
+                unused = [c for c in spare.without(*columns).columns if not self._is_used(c)]
+                notice_doubtful_columns(people, columns, unused, catalogue, self.findings)
+            lists = layouts.from_columns(people, columns, catalogue, self.findings)
+        return columns, lists
 
     def _long_lists(
         self,
@@ -227,7 +232,7 @@ class _Reader:
     def _bind(self, *read: Table | None) -> list[Table] | None:
         """The tables, cleaned for the rules; or None if one is unread, or the rules don't fit."""
         all_read = None not in read  # else a name that seems unknown may be in the unread table
-        tables = [Table("", None, (), range(0)) if table is None else table for table in read]
+        tables = [_NOTHING if table is None else table for table in read]
         people, values, courses = tables
         if all_read:
             with self.findings.carrying_on():
@@ -236,7 +241,8 @@ class _Reader:
         mistakes = list(unknown_names(self.rules, self.rules_file, names, courses.headers))
         if all_read:
             self._add(mistakes)
-        known = [use for use in uses(self.rules) if use.key not in {m.key for m in mistakes}]
+        mistaken = {mistake.key for mistake in mistakes}
+        known = [use for use in uses(self.rules) if use.key not in mistaken]
         if "seats" in self.headers:
             known.append(Use("columns.seats", self.headers["seats"], "count", of_programme=True))
         cleaner = Cleaner(self.rules, self.rules_file, self.findings, *tables)

@@ -21,16 +21,15 @@ def keeps_seat(start: Start) -> Bools:
     return keeps
 
 
-def listed_at(market: Market, programme: Ints) -> Ints:
-    """For each applicant, the row among the choices where they list this programme, or -1."""
-    return find_in_lists(market.wanted, market.starts, programme)
+def held_rows(market: Market, start: Start, pools: int) -> Ints:
+    """Where among the choices each applicant lists the programme that they keep, or -1."""
+    held = np.where(keeps_seat(start), start.held // pools, -1)
+    return find_in_lists(market.wanted, market.starts, held)
 
 
-def still_open(market: Market, start: Start, pools: int) -> Bools:
+def still_open(market: Market, start: Start, pools: int, held_row: Ints) -> Bools:
     """The choices that their applicant's held seat and response leave on the list."""
-    applicant, keeps = owners(market.starts), keeps_seat(start)
-    held = np.where(keeps, start.held // pools, -1)
-    held_row = listed_at(market, held)
+    applicant, keeps, held = owners(market.starts), keeps_seat(start), start.held // pools
     last = np.where(held_row >= 0, held_row, market.starts[1:] - 1)
     last[(start.response == Response.WITHDRAW) | (keeps & (start.response == Response.FREEZE))] = -1
     is_open: Bools = np.arange(len(applicant), dtype=np.int32) <= last.astype(np.int32)[applicant]
@@ -40,9 +39,8 @@ def still_open(market: Market, start: Start, pools: int) -> Bools:
         institute = column.spread(np.unique(names, return_inverse=True)[1])
         rows = np.flatnonzero(sliding[applicant])
         theirs = market.wanted[rows]
-        is_open[rows] &= (institute[theirs] == institute[held[applicant[rows]]]) & ~column.blank()[
-            theirs
-        ]
+        same = institute[theirs] == institute[held[applicant[rows]]]
+        is_open[rows] &= same & ~column.blank()[theirs]
     is_open[held_row[held_row >= 0]] = True
     return is_open
 
@@ -53,9 +51,9 @@ def round_lists(market: Market, start: Start, pools: int) -> RoundLists:
     holders = np.flatnonzero(keeps_seat(start))
     if not start.response.any():
         return RoundLists(everything, market.starts, holders)
-    pairs = everything.take(np.flatnonzero(still_open(market, start, pools)))
-    held = np.where(keeps_seat(start), start.held // pools, -1)
-    unlisted = holders[listed_at(market, held)[holders] < 0]
+    held, held_row = start.held // pools, held_rows(market, start, pools)
+    pairs = everything.take(np.flatnonzero(still_open(market, start, pools, held_row)))
+    unlisted = holders[held_row[holders] < 0]
     ends = np.searchsorted(pairs.applicant, unlisted, "right")
     assert pairs.choice is not None
     pairs = Pairs(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from whogets.admissions.criteria import Criteria, Pairs
-from whogets.admissions.lists import keeps_seat, still_open
+from whogets.admissions.lists import held_rows, keeps_seat, still_open
 from whogets.admissions.merit import lottery_number
 from whogets.admissions.record import Record
 from whogets.admissions.wording import in_words
@@ -40,8 +40,9 @@ class _Case:
         self.keeps = bool(keeps_seat(self.start)[0])
         self.programmes = self.market.wanted.tolist()
         self.listed = len(self.programmes)
-        self.open = [*still_open(self.market, self.start, self.pools).tolist(), True]
-        if self.keeps and self.held // self.pools not in self.programmes:
+        held_row = held_rows(self.market, self.start, self.pools)
+        self.open = [*still_open(self.market, self.start, self.pools, held_row).tolist(), True]
+        if self.keeps and held_row[0] < 0:
             self.programmes.append(self.held // self.pools)
         rows = np.arange(len(self.programmes))
         choice = np.where(rows < self.listed, rows, -1)

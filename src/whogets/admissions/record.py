@@ -9,8 +9,7 @@ import numpy as np
 import polars as pl
 
 from whogets.admissions.allocate import Outcome
-from whogets.admissions.lists import listed_at
-from whogets.arrays import Bools, Ints, runs, starts_of
+from whogets.arrays import Bools, Ints, find_in_lists, runs, starts_of
 from whogets.errors import Findings
 from whogets.market import STATUSES, Market, Response, Start
 from whogets.publish.store import Store
@@ -25,7 +24,7 @@ ID, CHOICES, PROGRAMME = "whogets:id", "whogets:choices", "whogets:programme"
 def stored_tables(
     market: Market, rules: Rules, start: Start, said: Ints, outcome: Outcome, pools: pl.DataFrame
 ) -> dict[str, pl.DataFrame]:
-    row = listed_at(market, outcome.pool // len(rules.pools))
+    row = find_in_lists(market.wanted, market.starts, outcome.pool // len(rules.pools))
     status = np.zeros(len(row), np.int8)
     status[outcome.pool >= 0] = STATUSES.index("placed")
     status[outcome.leftover] = STATUSES.index("leftover")

@@ -12,7 +12,8 @@ from whogets.admissions.record import Record
 from whogets.admissions.report import outline
 from whogets.admissions.roles import Roles
 from whogets.admissions.summary import summary
-from whogets.checks import Verdict
+from whogets.arrays import Ints
+from whogets.checks import Check, Verdict
 from whogets.errors import Findings, InputError, Problem
 from whogets.publish.csv import as_text
 from whogets.publish.explanation import Explanation
@@ -24,6 +25,7 @@ from whogets.tables.headers import Role
 from whogets.tables.read import Source, read_table
 from whogets.tables.table import Column
 from whogets.verify.admissions import check_allocation
+from whogets.verify.admissions.cutoffs import Published
 
 
 class Result(JobResult):
@@ -75,28 +77,27 @@ class Result(JobResult):
 
         Given an `allocation` made elsewhere, check that against the same tables and rules.
         """
-        record, on_disk = self._stored, self._store.folder is not None
-        cutoffs = None
+        record, store = self._stored, self._store
+
+        def check(
+            columns: dict[str, Column], cutoffs: Published | None
+        ) -> tuple[list[Check], Ints]:
+            market, seats = record.market(), record.pools("seats")
+            return check_allocation(market, record.rules, record.start(), columns, seats, cutoffs)
+
         if allocation is not None:
-            columns = self._read_allocation(allocation, ())
-        elif on_disk and not self._store.is_as_written("allocation.csv"):
-            path = Path(self._store.shown_as, "allocation.csv")
-            columns = self._read_allocation(path, ("choice", "status"))
-        else:
-            columns = record.allocation_columns()
-        if allocation is None:
-            cutoffs = as_text(self._store.frame("cutoffs")).to_dict(as_series=False)
-            if not self._store.is_as_written("cutoffs.csv"):
-                cutoffs = {
-                    c.name: c.cells().to_list() for c in self._published("cutoffs.csv").columns
-                }
-        seats = record.pools("seats")
-        checks, pools = check_allocation(
-            record.market(), record.rules, record.start(), columns, seats, cutoffs
-        )
-        if allocation is not None:
+            checks, pools = check(self._read_allocation(allocation, ()), None)
             return Verdict(tuple(checks), int(np.count_nonzero(pools != record.outcomes("pool"))))
-        return self._verdict_on(checks)
+        if store.is_as_written("allocation.csv"):
+            columns = record.allocation_columns()
+        else:
+            path = Path(store.shown_as, "allocation.csv")
+            columns = self._read_allocation(path, ("choice", "status"))
+        if store.is_as_written("cutoffs.csv"):
+            cutoffs = as_text(store.frame("cutoffs")).to_dict(as_series=False)
+        else:
+            cutoffs = {c.name: c.cells().to_list() for c in self._published("cutoffs.csv").columns}
+        return self._verdict_on(check(columns, cutoffs)[0])
 
     def _read_allocation(self, source: Source, labels: tuple[str, ...]) -> dict[str, Column]:
         rules, findings = self._stored.rules, Findings()

@@ -13,7 +13,7 @@ import polars as pl
 from whogets import limits
 from whogets.decoding import decode, evident_encoding
 from whogets.errors import Findings, InputError, Problem
-from whogets.tables.layout import Fit, find_header, too_large
+from whogets.tables.layout import Fit, filled, find_header, too_large
 from whogets.tables.table import Column, encode
 
 _HEAD_BYTES = 1 << 20
@@ -50,7 +50,7 @@ def read_delimited(
 
 
 def _refuse_endless_lines(path: Path, file: str) -> None:
-    """A look at every so many bytes finds one without reading the file."""
+    """A look at every so many bytes finds any of twice the limit, without reading the file."""
     with path.open("rb") as stream:
         for start in range(0, path.stat().st_size, limits.LINE_BYTES):
             stream.seek(start)
@@ -91,11 +91,11 @@ class _Dialect:
             raise InputError(Problem(message, "unreadable file", file))
         readings = [(each, *_head_rows(text, each, fit)) for each in _separators(stated)]
         self._separator, rows, header = max(
-            readings, key=lambda r: (fit(r[2][: limits.COLUMNS]), _filled(r[2]))
+            readings, key=lambda r: (fit(r[2][: limits.COLUMNS]), filled(r[2]))
         )
         self.header = header
         self._width = max(map(len, rows), default=0)
-        if any(_filled(row[limits.COLUMNS :]) for row in rows):
+        if any(filled(row[limits.COLUMNS :]) for row in rows):
             raise too_large(file, f"{limits.COLUMNS:,} columns")
 
     def stream(self, source: Path | bytes) -> list[Column] | None:
@@ -166,7 +166,3 @@ def _head_rows(text: str, separator: str, fit: Fit) -> tuple[list[list[str]], li
     with suppress(csv.Error):  # The full reading reports it, with its row.
         rows.extend(islice(reader, 2 * limits.HEADER_SEARCH_ROWS))
     return rows, rows[find_header([row[: limits.COLUMNS] for row in rows], fit)] if rows else []
-
-
-def _filled(cells: list[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())

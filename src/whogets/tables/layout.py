@@ -30,9 +30,13 @@ def find_header(rows: Sequence[Sequence[str]], fit: Fit) -> int:
     """The row that fits best. A title can hold a header's word, so the fuller row wins a tie."""
 
     def merit(index: int) -> tuple[int, int, int]:
-        return fit(rows[index]), sum(1 for cell in rows[index] if cell.strip()), -index
+        return fit(rows[index]), filled(rows[index]), -index
 
     return max(range(min(len(rows), limits.HEADER_SEARCH_ROWS)), key=merit, default=0)
+
+
+def filled(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
 
 
 def head_of(columns: Sequence[Column]) -> list[Sequence[str]]:

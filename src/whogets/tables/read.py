@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -74,7 +75,7 @@ def read_table(
                 grid = layout.take_off_formula_guards(_grid(file, None, columns))
                 table = layout.split_header(grid, fit)
                 layout.notice_swallowed_rows(table, findings)
-        table = Table(table.file, table.sheet, table.columns, table.row_numbers, sha256)
+        table = replace(table, sha256=sha256)
     layout.refuse_long_cells(table)
     table = layout.drop_blank_rows_and_repeated_headers(table)
     if totals:
@@ -113,7 +114,7 @@ def _from_frame(frame: Any, file: str) -> Table:
     if not columns:
         raise InputError(Problem("is empty. It needs named columns.", "empty", file))
     table = _grid(file, None, columns, first_row=2)  # as if saved under a header
-    return Table(file, None, table.columns, table.row_numbers, cache(lambda: frame_sha256(columns)))
+    return replace(table, sha256=cache(lambda: frame_sha256(columns)))
 
 
 def _from_workbook(
