@@ -15,7 +15,7 @@ from benchmarks import markets
 from benchmarks.timing import Figure, in_turns, process, reading, whogets
 
 _WITHOUT_REPORT = (
-    "from whogets.cli import main; from whogets.publish.result import JobResult;"
+    "from whogets.cli import main; from whogets.results.result import JobResult;"
     "assert JobResult._report; JobResult._report = lambda _: b''; main()"
 )
 

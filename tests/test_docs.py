@@ -20,8 +20,9 @@ import msgspec
 import pytest
 
 import whogets
-from whogets import cli, limits
-from whogets.errors import Findings
+from whogets import cli
+from whogets.common import limits
+from whogets.common.errors import Findings
 from whogets.rules.model import Rules
 from whogets.rules.read import read_rules
 

@@ -11,17 +11,17 @@ from whogets._version import __version__
 if _TYPE_CHECKING:
     from whogets._headers import headers
     from whogets._load import load
-    from whogets.admissions.admit import admit
-    from whogets.admissions.diff import Diff, diff
-    from whogets.admissions.result import Result
-    from whogets.admissions.starter import init
-    from whogets.checks import Check, CheckFailed, Verdict
-    from whogets.errors import InputError, Problem
-    from whogets.publish.explanation import Explanation
-    from whogets.reading.pace import pace
-    from whogets.reading.result import PaceResult
-    from whogets.warehouse.result import StowResult
-    from whogets.warehouse.stow import stow
+    from whogets.common.checks import Check, CheckFailed, Verdict
+    from whogets.common.errors import InputError, Problem
+    from whogets.jobs.admit.admit import admit
+    from whogets.jobs.admit.init import init
+    from whogets.jobs.admit.result.diff import Diff, diff
+    from whogets.jobs.admit.result.result import Result
+    from whogets.jobs.pace.pace import pace
+    from whogets.jobs.pace.result import PaceResult
+    from whogets.jobs.stow.result import StowResult
+    from whogets.jobs.stow.stow import stow
+    from whogets.results.explanation import Explanation
 
 __all__ = [
     "Check",
@@ -48,17 +48,17 @@ __all__ = [
 _HOMES = {
     "_headers": ["headers"],
     "_load": ["load"],
-    "admissions.admit": ["admit"],
-    "admissions.diff": ["Diff", "diff"],
-    "admissions.result": ["Result"],
-    "admissions.starter": ["init"],
-    "checks": ["Check", "CheckFailed", "Verdict"],
-    "errors": ["InputError", "Problem"],
-    "publish.explanation": ["Explanation"],
-    "reading.pace": ["pace"],
-    "reading.result": ["PaceResult"],
-    "warehouse.result": ["StowResult"],
-    "warehouse.stow": ["stow"],
+    "jobs.admit.admit": ["admit"],
+    "jobs.admit.result.diff": ["Diff", "diff"],
+    "jobs.admit.result.result": ["Result"],
+    "jobs.admit.init": ["init"],
+    "common.checks": ["Check", "CheckFailed", "Verdict"],
+    "common.errors": ["InputError", "Problem"],
+    "results.explanation": ["Explanation"],
+    "jobs.pace.pace": ["pace"],
+    "jobs.pace.result": ["PaceResult"],
+    "jobs.stow.result": ["StowResult"],
+    "jobs.stow.stow": ["stow"],
 }
 
 if not _TYPE_CHECKING:

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 
-from whogets.admissions.roles import Roles
-from whogets.errors import Findings, InputError, Problem
-from whogets.reading.roles import FORM, ROSTER
+from whogets.common.errors import Findings, InputError, Problem
+from whogets.common.text import listed, quoted
+from whogets.jobs.pace.roles import FORM, ROSTER
+from whogets.jobs.stow.roles import PACKAGES, RACKS
+from whogets.market.roles import Roles
 from whogets.rules.model import Columns
 from whogets.tables.headers import Role
 from whogets.tables.layout import Fit
 from whogets.tables.read import Source, read_table
-from whogets.text import listed, quoted
-from whogets.warehouse.roles import PACKAGES, RACKS
 
 
 def _filling(roles: Mapping[str, Role]) -> Fit:

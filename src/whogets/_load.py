@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import whogets
-from whogets.publish.store import Store
+from whogets.results.store import Store
 
 _RESULTS = {"admit": "Result", "stow": "StowResult", "pace": "PaceResult"}
 

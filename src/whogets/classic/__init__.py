@@ -1,1 +1,1 @@
-"""Private. The three classic text formats: parse, call, print. Nothing here loads polars."""
+"""The three classic text formats: parse, call, print. Nothing here loads polars."""

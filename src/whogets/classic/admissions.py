@@ -5,12 +5,12 @@ from decimal import Decimal
 
 import numpy as np
 
-from whogets.arrays import owners, starts_of
 from whogets.classic.lines import Lines
-from whogets.engine.bids import Bids, Packing
-from whogets.engine.deferred import deferred_acceptance
-from whogets.engine.vacancies import fill_most_vacant
-from whogets.text import quoted
+from whogets.common.arrays import owners, starts_of
+from whogets.common.text import quoted
+from whogets.jobs.admit.solve.fast_acceptance import deferred_acceptance
+from whogets.jobs.admit.solve.proposals import Bids, Packing
+from whogets.jobs.admit.solve.vacancies import fill_most_vacant
 
 _STUDENT = re.compile(r"(?:\D*?)(\d{1,30})")
 _PERCENTAGE = re.compile(r"\d{1,20}(\.\d{0,40})?|\.\d{1,40}")

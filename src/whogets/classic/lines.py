@@ -3,9 +3,9 @@
 import re
 import unicodedata
 
-from whogets.decoding import decode
-from whogets.errors import Findings, InputError, Problem
-from whogets.text import counted, quoted
+from whogets.common.decoding import decode
+from whogets.common.errors import Findings, InputError, Problem
+from whogets.common.text import counted, quoted
 
 _WHOLE = re.compile(r"[+-]?\d{1,18}")
 

@@ -1,8 +1,8 @@
 """Efficient readers: the slowest in the class who still read the pace that the book needs."""
 
 from whogets.classic.lines import Lines
-from whogets.engine.selection import least_sufficient
-from whogets.text import quoted
+from whogets.common.text import quoted
+from whogets.jobs.pace.selection import least_sufficient
 
 _NOBODY = "None of the readers are perfectly efficient.\n"
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from whogets.classic.lines import Lines
-from whogets.engine.bins import ANY_GROUP, NO_LIMIT, NOWHERE, Bins, Items
-from whogets.engine.first_fit import first_fit
-from whogets.text import counted, joined, quoted
-from whogets.warehouse.order import order_of_turns
+from whogets.common.text import counted, joined, quoted
+from whogets.jobs.stow.order import order_of_turns
+from whogets.jobs.stow.solve.bins import ANY_GROUP, NO_LIMIT, NOWHERE, Bins, Items
+from whogets.jobs.stow.solve.first_fit import first_fit
 
 
 def solve(lines: Lines) -> str:

@@ -1,4 +1,4 @@
-"""Private. The command line: arguments in, one library call, text out.
+"""The command line: arguments in, one library call, text out.
 
 Each command imports what it needs only when it runs, so `--help` and `classic` start at once.
 """
@@ -42,8 +42,8 @@ for _command in (
 
 def run(arguments: list[str]) -> int:
     """The exit status: 0 done, 1 a check failed, 2 bad input or usage, 130 interrupted."""
-    from whogets.checks import CheckFailed
-    from whogets.errors import InputError
+    from whogets.common.checks import CheckFailed
+    from whogets.common.errors import InputError
 
     try:
         with whogets.make_context("whogets", arguments) as context:

@@ -18,7 +18,7 @@ def classic(problem: str, file: str) -> None:
     It reads FILE, or standard input.
     """
     from whogets.classic.lines import Lines
-    from whogets.decoding import opening
+    from whogets.common.decoding import opening
 
     name = "standard input" if file == "-" else file
     with opening(name):

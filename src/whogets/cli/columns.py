@@ -5,7 +5,7 @@ from collections.abc import Callable
 import click
 
 from whogets.cli.terminal import F
-from whogets.text import quoted
+from whogets.common.text import quoted
 
 
 def column_option(roles: str) -> Callable[[F], F]:

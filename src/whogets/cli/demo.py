@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from whogets.cli.terminal import answer
-from whogets.text import printable
+from whogets.common.text import printable
 
 # Each job's command, and what to try next. {} stands for the demo's folder.
 _DEMOS = {
@@ -42,7 +42,7 @@ def demo(context: click.Context, job: str, out: str | None) -> None:
     """
     from subprocess import list2cmdline
 
-    from whogets.errors import InputError, Problem
+    from whogets.common.errors import InputError, Problem
 
     folder = Path(out or ("whogets-demo" if job == "admit" else f"whogets-demo-{job}"))
     try:

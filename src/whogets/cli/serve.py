@@ -23,7 +23,7 @@ def serve(port: int, no_browser: bool) -> None:
     """Do the same jobs in a browser, on this computer only."""
     import webbrowser
 
-    from whogets.background import start
+    from whogets.common.background import start
     from whogets.web import server
 
     def announce(guard: "Guard") -> None:

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from whogets.stages import STAGES
-from whogets.text import printable
+from whogets.common.stages import STAGES
+from whogets.common.text import printable
 
 if TYPE_CHECKING:
-    from whogets.publish.result import JobResult
+    from whogets.results.result import JobResult
 
 F = TypeVar("F", bound=Callable[..., Any])
 _PATIENCE_SECONDS = 1.0
@@ -119,7 +119,7 @@ def run_job(
 ) -> None:
     """Run a job, save its result and print its summary. A bad `--out` is refused first."""
     with progress() as stage:
-        from whogets.publish.folder import check_destination
+        from whogets.results.folder import check_destination
 
         if out is not None:
             check_destination(Path(out), force=force, earlier=Path(earlier) if earlier else None)

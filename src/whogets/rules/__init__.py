@@ -1,1 +1,1 @@
-"""Private. The rules file, as frozen and validated types."""
+"""The rules file, as frozen and validated types."""

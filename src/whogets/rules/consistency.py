@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 
-from whogets import limits
+from whogets.common import limits
+from whogets.common.text import did_you_mean, fold, fold_name, listed, quoted
 from whogets.rules.model import Rules
-from whogets.text import did_you_mean, fold, fold_name, listed, quoted
 
 Mistakes = Iterator[tuple[str, str]]
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct, field
 
-from whogets.text import fold, fold_name
+from whogets.common.text import fold, fold_name
 
 Bound: TypeAlias = Decimal | datetime | str
 """A number, a date, or a column of the programmes table."""

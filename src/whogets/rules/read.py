@@ -11,13 +11,13 @@ from typing import Any, Literal, TypeAlias, Union, get_args, get_origin
 
 import msgspec
 
-from whogets import limits
-from whogets.decoding import decode, opening
-from whogets.errors import Findings, InputError, Problem
+from whogets.common import limits
+from whogets.common.decoding import decode, opening
+from whogets.common.errors import Findings, InputError, Problem
+from whogets.common.text import did_you_mean, fold, joined, listed, quoted
 from whogets.rules.consistency import inconsistencies
 from whogets.rules.model import Rules, Section
-from whogets.rules.values import READERS, shown, written
-from whogets.text import did_you_mean, fold, joined, listed, quoted
+from whogets.rules.notation import READERS, shown, written
 
 RulesSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 KIND = "rules"

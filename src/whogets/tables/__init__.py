@@ -1,1 +1,1 @@
-"""Private. Files and frames in; clean tables that remember each cell's place out."""
+"""Files and frames in; clean tables that remember each cell's place out."""

@@ -8,10 +8,10 @@ from datetime import date, datetime, timedelta, timezone
 
 import polars as pl
 
-from whogets.errors import Findings
+from whogets.common.errors import Findings
+from whogets.common.text import moment_text, quoted
 from whogets.tables.decimals import ascii_digits, clean_decimals, simplified
 from whogets.tables.table import Column, Table
-from whogets.text import moment_text, quoted
 
 SETTING = '[input] dates = "{}"'
 ORDERS = ("day-first", "month-first")

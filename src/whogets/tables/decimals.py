@@ -8,11 +8,11 @@ from decimal import Decimal
 import numpy as np
 import polars as pl
 
-from whogets import limits
-from whogets.errors import Findings
+from whogets.common import limits
+from whogets.common.errors import Findings
+from whogets.common.text import quoted
 from whogets.tables.ids import ERROR_CELL
 from whogets.tables.table import Column, Table
-from whogets.text import quoted
 
 _DIGITS = f"[0-9]{{1,{limits.DIGITS}}}"
 _SIMPLE = f"^(-?{_DIGITS}([.,]{_DIGITS})?)?$"

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import polars as pl
 
-from whogets import limits
-from whogets.decoding import decode, evident_encoding
-from whogets.errors import Findings, InputError, Problem
+from whogets.common import limits
+from whogets.common.decoding import decode, evident_encoding
+from whogets.common.errors import Findings, InputError, Problem
 from whogets.tables.layout import Fit, filled, find_header, too_large
 from whogets.tables.table import Column, encode
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from whogets.errors import InputError, Problem
+from whogets.common.errors import InputError, Problem
 from whogets.tables.table import Column, encode
 
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from whogets.errors import InputError
+from whogets.common.errors import InputError
+from whogets.common.text import did_you_mean, fold, fold_name, listed, quoted
 from whogets.tables.layout import Fit
 from whogets.tables.table import Column, Setting, Table
-from whogets.text import did_you_mean, fold, fold_name, listed, quoted
 
 
 @lru_cache(maxsize=4096)

@@ -6,12 +6,12 @@ import unicodedata
 import numpy as np
 import polars as pl
 
-from whogets import limits
-from whogets.arrays import Ints
-from whogets.errors import Findings, InputError, Problem
+from whogets.common import limits
+from whogets.common.arrays import Ints
+from whogets.common.errors import Findings, InputError, Problem
+from whogets.common.text import did_you_mean, quoted
 from whogets.tables.table import Column, Setting, Table
 from whogets.tables.totals import TOTAL
-from whogets.text import did_you_mean, quoted
 
 _NUMBER = re.compile("0*([0-9]+)")
 _RUINED = r"^[0-9][.,][0-9]+[Ee]\+?[0-9]{2}$|^[0-9][Ee]\+[0-9]{2}$"

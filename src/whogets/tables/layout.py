@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from whogets import limits
-from whogets.arrays import Ints
-from whogets.errors import Findings, InputError, Problem
+from whogets.common import limits
+from whogets.common.arrays import Ints
+from whogets.common.errors import Findings, InputError, Problem
+from whogets.common.text import quoted
 from whogets.tables.table import Column, Table
-from whogets.text import quoted
 
 Fit = Callable[[Sequence[str]], int]
 """How well a row would serve as a job's header: 0 for not at all, and more for better."""

@@ -7,8 +7,8 @@ from decimal import Decimal
 import numpy as np
 import polars as pl
 
-from whogets.arrays import Bools, Ints
-from whogets.text import moment_text
+from whogets.common.arrays import Bools, Ints
+from whogets.common.text import moment_text
 
 _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)

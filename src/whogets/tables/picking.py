@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from whogets.errors import Findings, Problem
+from whogets.common.errors import Findings, Problem
+from whogets.common.text import did_you_mean, listed, quoted
 from whogets.tables.headers import Role, fit_of
 from whogets.tables.read import Source, read_table
 from whogets.tables.table import Column, Table
-from whogets.text import did_you_mean, listed, quoted
 
 
 def refuse_unless_among(option: str, value: object, known: Collection[str], to: Findings) -> None:

@@ -10,10 +10,11 @@ from typing import Any, TypeAlias
 
 import polars as pl
 
-from whogets import limits
-from whogets.background import start
-from whogets.decoding import file_sha256, opening
-from whogets.errors import Findings, InputError, Problem
+from whogets.common import limits
+from whogets.common.background import start
+from whogets.common.decoding import file_sha256, opening
+from whogets.common.errors import Findings, InputError, Problem
+from whogets.common.text import did_you_mean, fold, listed, quoted
 from whogets.tables import layout
 from whogets.tables.delimited import peek_delimited, read_delimited
 from whogets.tables.frames import frame_sha256, read_frame
@@ -21,7 +22,6 @@ from whogets.tables.layout import Fit
 from whogets.tables.table import Column, Table
 from whogets.tables.totals import drop_totals
 from whogets.tables.workbook import Workbook, is_workbook
-from whogets.text import did_you_mean, fold, listed, quoted
 
 Source: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | Any
 """A path, or a polars or pandas data frame."""

@@ -8,10 +8,10 @@ from typing import cast
 import numpy as np
 import polars as pl
 
-from whogets.arrays import Bools, Ints, gather
-from whogets.background import each
-from whogets.errors import Findings, Problem
-from whogets.text import fold, fold_name
+from whogets.common.arrays import Bools, Ints, gather
+from whogets.common.background import each
+from whogets.common.errors import Findings, Problem
+from whogets.common.text import fold, fold_name
 
 Setting = tuple[str, object] | None
 

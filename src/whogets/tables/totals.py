@@ -4,9 +4,9 @@ import re
 
 import polars as pl
 
-from whogets.errors import Findings
+from whogets.common.errors import Findings
+from whogets.common.text import fold, quoted
 from whogets.tables.table import Table
-from whogets.text import fold, quoted
 
 TOTAL = (
     "((grand|overall|sum|sub) ?)?totals?( (seats|places|intake))?|totale|totaal|gesamt|summe"

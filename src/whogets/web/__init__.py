@@ -1,1 +1,1 @@
-"""Private. `whogets serve`: a form in, one call of the public library, a page out."""
+"""`whogets serve`: a form in, one call of the public library, a page out."""

@@ -9,7 +9,8 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import tomlkit
 
-from whogets import InputError, Problem, limits
+from whogets import InputError, Problem
+from whogets.common import limits
 
 # A member is taken only by a name of this form, so none can lead out of the folder.
 _MEMBER = re.compile(r"(?:[^/]+/)??(run\.json|[a-z-]+\.csv|inputs/[a-z_]+\.parquet)")

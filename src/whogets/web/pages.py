@@ -17,9 +17,10 @@ from flask.typing import ResponseReturnValue as Page
 from werkzeug.exceptions import HTTPException
 
 import whogets
-from whogets import InputError, limits
-from whogets.stages import STAGES
-from whogets.text import listed, quoted
+from whogets import InputError
+from whogets.common import limits
+from whogets.common.stages import STAGES
+from whogets.common.text import listed, quoted
 from whogets.web import rules_form
 from whogets.web.form import Form
 from whogets.web.jobs import EARLIER, JOBS, RESPONSES, Job
@@ -97,7 +98,7 @@ def home() -> Page:
 
 @pages.get("/base.css")
 def base_style() -> Page:
-    return send_file(str(files("whogets") / "publish" / "templates" / "base.css"), "text/css")
+    return send_file(str(files("whogets") / "results" / "templates" / "base.css"), "text/css")
 
 
 @pages.post("/new/<job>")

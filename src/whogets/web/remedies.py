@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from whogets import InputError, Problem
-from whogets.text import listed, quoted
+from whogets.common.text import listed, quoted
 
 # Where a value reads two ways, both are offered: a lone button would be pressed unread.
 _OFFERS = {

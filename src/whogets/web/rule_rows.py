@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import tomlkit
 
-from whogets.text import quoted
+from whogets.common.text import quoted
 from whogets.web.controls import Field, column, option
 
 Row: TypeAlias = tuple[str, ...]

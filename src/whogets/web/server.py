@@ -13,7 +13,8 @@ from pathlib import Path
 
 from waitress.server import create_server
 
-from whogets import InputError, Problem, limits
+from whogets import InputError, Problem
+from whogets.common import limits
 from whogets.web.guard import Guard
 from whogets.web.pages import create_app
 

@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import IO, Any
 
 import whogets
-from whogets import InputError, Problem, limits
-from whogets.decoding import decode
-from whogets.errors import Findings
+from whogets import InputError, Problem
+from whogets.common import limits
+from whogets.common.decoding import decode
+from whogets.common.errors import Findings
 from whogets.web import archive
 from whogets.web.controls import Slot
 from whogets.web.jobs import EARLIER, RESPONSES, RULES, Job

@@ -1,4 +1,4 @@
-"""Private. Workbooks (.xlsx, .xlsm, .xls and .ods), with each cell as the text that it stands for.
+"""Workbooks (.xlsx, .xlsm, .xls and .ods), with each cell as the text that it stands for.
 
 The two XML formats are streamed through expat rather than read with fastexcel, which gives no
 number formats, blanks error cells, refuses a whole sheet for one `#SPILL!`, and in a mixed column

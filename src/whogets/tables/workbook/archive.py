@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NoReturn, TypeAlias
 from xml.parsers import expat
 
-from whogets import limits
+from whogets.common import limits
 from whogets.tables.workbook import refusals
 
 Attributes: TypeAlias = dict[str, str]

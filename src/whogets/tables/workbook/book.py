@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from whogets.errors import InputError
+from whogets.common.errors import InputError
 from whogets.tables.table import Column
 from whogets.tables.workbook import refusals
 from whogets.tables.workbook.grid import Sheet

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from whogets import limits
+from whogets.common import limits
 from whogets.tables.table import Column
 from whogets.tables.workbook import refusals
 

@@ -3,8 +3,8 @@
 import re
 from datetime import datetime
 
-from whogets import limits
-from whogets.errors import InputError
+from whogets.common import limits
+from whogets.common.errors import InputError
 from whogets.tables.table import Column
 from whogets.tables.workbook import refusals
 from whogets.tables.workbook.archive import Archive, Attributes

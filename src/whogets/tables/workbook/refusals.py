@@ -1,7 +1,7 @@
 """Why a workbook can't be read, and the remedy. `Workbook` adds the file and the sheet."""
 
-from whogets import limits
-from whogets.errors import InputError, Problem
+from whogets.common import limits
+from whogets.common.errors import InputError, Problem
 
 
 def unreadable(error: OSError) -> InputError:

@@ -6,7 +6,7 @@ from pathlib import Path
 import xlrd
 from xlrd.compdoc import CompDoc
 
-from whogets import limits
+from whogets.common import limits
 from whogets.tables.workbook import refusals
 from whogets.tables.workbook.grid import Grid, Sheet
 from whogets.tables.workbook.values import Format, boolean_text, cell_text, format_of

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, time
 
-from whogets import limits
+from whogets.common import limits
 from whogets.tables.workbook import refusals
 from whogets.tables.workbook.archive import Archive, Attributes, local
 from whogets.tables.workbook.grid import Grid

@@ -1,1 +1,0 @@
-"""Private. Admissions: tables and rules in, through the engine, a result and its reasons out."""

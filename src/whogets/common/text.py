@@ -1,0 +1,73 @@
+"""Comparing, suggesting and showing users' text."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+# Control characters, and the marks that reorder the rest of a terminal's line.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_LONGEST_QUOTE = 80
+_KEYBOARD_MARKS = str.maketrans("‐‒–—−‘’ʼ", "-----'''")
+
+
+def fold(text: str) -> str:
+    """The form in which texts match: whatever their letter case, spare spaces or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def fold_name(name: str) -> str:
+    """The same for the name of a column, score or flag: `min_maths` is `Min Maths` too."""
+    return fold(name.replace("_", " ")) or name
+
+
+def fold_typed(text: str) -> str:
+    """The same for what is typed into a form, where a phone curls apostrophes and dashes."""
+    return fold(text).translate(_KEYBOARD_MARKS)
+
+
+def printable(text: str) -> str:
+    """The text on one line, with anything that a terminal would act on spelt out."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def quoted(text: str) -> str:
+    """A user's value as a message shows it."""
+    short = text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
+    return f'"{printable(short)}"'
+
+
+def joined(items: Sequence[str], last: str = "and", most: int = 12) -> str:
+    """`a, b and c`, cut short when there are very many."""
+    if len(items) > most:
+        return f"{', '.join(items[:most])} {last} {len(items) - most:,} more"
+    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def listed(values: Iterable[str], last: str = "and") -> str:
+    """`"a", "b" and "c"`."""
+    return joined([quoted(value) for value in values], last)
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """`1 seat`, `1,200 seats`."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def moment_text(moment: datetime) -> str:
+    """`2008-03-21`, with a time only if it has one."""
+    return moment.isoformat(" ").removesuffix(" 00:00:00")
+
+
+def ordinal(number: int) -> str:
+    """`1st`, `12th`, `1,023rd`."""
+    ending = "th" if 11 <= number % 100 <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10)
+    return f"{number:,}{ending or 'th'}"
+
+
+def did_you_mean(text: str, known: Iterable[str]) -> str:
+    """A question that suggests the nearest known text, or "" when none is near."""
+    spellings = {fold(each): each for each in known}
+    nearest = difflib.get_close_matches(fold(text)[:_LONGEST_QUOTE], spellings, n=1)
+    return f"Did you mean {quoted(spellings[nearest[0]])}?" if nearest else ""

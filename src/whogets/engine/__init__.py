@@ -1,1 +1,0 @@
-"""Private. NumPy arrays in and out: no files, no tables, no sentences."""

@@ -1,0 +1,1 @@
+"""From a market and its rules to a frozen instance, and from a draw to priorities."""

@@ -1,0 +1,1 @@
+"""What an admission stores, and all that is said of it."""

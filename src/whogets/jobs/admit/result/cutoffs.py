@@ -1,0 +1,176 @@
+"""Where each pool closed: for `cutoffs.csv`, and for telling each applicant why.
+
+A *line* is one applicant at a pool, of whom only the ranking values are kept:
+
+    first, last   the best and the last admitted
+    newcomer      the last admitted who held no seat there
+    merit         the last admitted who ranks above everyone turned away
+    minimum N     the same, among the members of the pool's Nth minimum
+    waiting       the best turned away
+
+Whoever qualified, wanted the seat and beats the merit line (or their minimum's) got it or a better
+one. That holds by construction, whatever minimums and held seats did further down.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from whogets.common.arrays import Bools, Ints, runs
+from whogets.jobs.admit.prepare.lists import keeps_seat
+from whogets.jobs.admit.prepare.seats import Sizes
+from whogets.jobs.admit.solve.outcome import NOBODY, Outcome
+from whogets.market.market import Market, Start
+from whogets.market.values import Criteria, Pairs
+from whogets.rules.model import Rules
+from whogets.tables.numbers import Numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """One line of every pool."""
+
+    bids: Ints
+    values: list[Numbers]
+
+    @property
+    def exists(self) -> Bools:
+        exists: Bools = self.bids != NOBODY
+        return exists
+
+    def level_with(self, other: "Line") -> Bools:
+        level = self.exists & other.exists
+        for ours, theirs in zip(self.values, other.values, strict=True):
+            level &= (ours.units == theirs.units) & (ours.blank == theirs.blank)
+        return level
+
+
+class Closings:
+    def __init__(
+        self, market: Market, rules: Rules, start: Start, sizes: Sizes, outcome: Outcome
+    ) -> None:
+        self._market, self._rules, self._sizes, self._outcome = market, rules, sizes, outcome
+        packing, admitted = outcome.packing, outcome.admitted
+        self._floors = packing.floors()
+        self._queues = np.searchsorted(outcome.waiting, self._floors)
+        self._filled = np.diff(np.searchsorted(admitted, self._floors))
+        who, where = packing.proposer(admitted), packing.pool(admitted)
+        is_held = np.where(keeps_seat(start), start.held, -1)[who] == where
+        self._held = np.bincount(where[is_held], minlength=packing.pools)
+        asked = ~outcome.leftover[who]
+
+        waiting = self._line(self._first(outcome.waiting))
+        self.lines = {
+            "first": self._line(self._first(admitted)),
+            "last": self._line(self._last(admitted, self._floors[1:])),
+            "newcomer": self._line(self._last(admitted[~is_held], self._floors[1:])),
+            "merit": self._line(self._last(admitted[asked], waiting.bids)),
+            "waiting": waiting,
+        }
+        self._tied = {"merit": self.lines["merit"].level_with(waiting)}
+        for bit in range(sizes.slots.shape[1]):
+            bests = [bids for mask, bids in outcome.first_waiting.items() if mask >> bit & 1]
+            best = np.min([np.full(packing.pools, NOBODY), *bests], axis=0)
+            members = admitted[outcome.admitted_groups >> bit & 1 == 1]
+            line = self.lines[f"minimum {bit + 1}"] = self._line(self._last(members, best))
+            self._tied[f"minimum {bit + 1}"] = line.level_with(self._line(best))
+
+    def _first(self, bids: Ints) -> Ints:
+        edges = np.searchsorted(bids, self._floors)
+        return self._pick(bids, edges[:-1], edges[:-1] < edges[1:])
+
+    def _last(self, bids: Ints, before: Ints) -> Ints:
+        end = np.searchsorted(bids, np.minimum(before, self._floors[1:]))
+        return self._pick(bids, end - 1, np.searchsorted(bids, self._floors[:-1]) < end)
+
+    @staticmethod
+    def _pick(bids: Ints, index: Ints, exists: Bools) -> Ints:
+        picked = np.full(len(index), NOBODY)
+        picked[exists] = bids[index[exists]]
+        return picked
+
+    def _line(self, bids: Ints) -> Line:
+        market, exists = self._market, bids != NOBODY
+        applicant = np.where(exists, self._outcome.packing.proposer(bids), 0)
+        programme = np.arange(len(bids)) // len(self._rules.pools)
+        lengths = np.where(exists, np.diff(market.starts)[applicant], 0)
+        rows = runs(market.starts[applicant], market.starts[applicant] + lengths)
+        pools = np.repeat(np.arange(len(bids)), lengths)
+        found = market.wanted[rows] == programme[pools]
+        choice = np.full(len(bids), -1)
+        choice[pools[found]] = rows[found]
+        criteria = Criteria(market, self._rules, Pairs(applicant, programme, choice))
+        values = [criteria.quantity(key.name).spread() for key in self._rules.ranking.keys]
+        blanked = [Numbers(v.units * exists, v.blank | ~exists, v.scale, v.dates) for v in values]
+        return Line(bids, blanked)
+
+    def pools(self) -> pl.DataFrame:
+        """What `why` and the next round need to know of each pool."""
+        outcome = self._outcome
+        counts = {"seats": outcome.seats, "given": outcome.given, "received": outcome.received}
+        counts |= {"filled": self._filled, "held": self._held, "turned_away": np.diff(self._queues)}
+        counts |= {f"slots {n}": slots for n, slots in enumerate(self._sizes.slots.T, 1)}
+        columns = [pl.Series(name, values) for name, values in counts.items()]
+        for name, line in self.lines.items():
+            # How many of those turned away rank above the line: null where there is no line.
+            ahead = np.searchsorted(outcome.waiting, line.bids) - self._queues[:-1]
+            columns.append(pl.Series(f"{name} ahead", ahead).set(pl.Series(~line.exists), None))
+            columns += [v.series().alias(f"{name} key {n}") for n, v in enumerate(line.values, 1)]
+        return pl.DataFrame(columns)
+
+    def cutoffs(self) -> pl.DataFrame:
+        rules, seats = self._rules, self._outcome.seats
+        programme, pool = np.divmod(np.arange(len(seats)), len(rules.pools))
+        opening = self._values("opening", self.lines["first"])
+        closing = self._values("closing", self.lines["last"])
+        columns = [
+            self._market.programme_ids.gather(programme).alias("programme"),
+            pl.Series("pool", [name or None for name in rules.pool_names], pl.String).gather(pool),
+            pl.Series("seats", seats),
+            pl.Series("filled", self._filled),
+            opening[0],
+            closing[0],
+            pl.Series("turned_away", np.diff(self._queues)),
+            *closing[1:],
+            _yes_or_no("tie_break", np.any(list(self._tied.values()), axis=0)),
+        ]
+        if rules.ranking.ties == "admit-all" or self._held.any():
+            columns.append(pl.Series("extra_seats", np.maximum(self._filled - seats, 0)))
+        if rules.ranking.ties == "reject-all":
+            refused = self._line(np.where(self._filled < seats, self.lines["waiting"].bids, NOBODY))
+            columns += self._values("refused_tie", refused)
+        if self._held.any():
+            columns.append(pl.Series("held", self._held))
+        if rules.minimum_names or self._held.any():
+            columns += self._values("merit_closing", self.lines["merit"])
+            columns.append(_yes_or_no("merit_tie_break", self._tied["merit"]))
+        for name in rules.minimum_names:
+            columns += self._minimum(name, pool)
+        return pl.DataFrame(columns)
+
+    def _minimum(self, name: str, pool: Ints) -> list[pl.Series]:
+        """One minimum's columns. It may have another place in each pool's rules, or none."""
+        slots, bids = np.zeros(len(pool), np.int64), np.full(len(pool), NOBODY)
+        tied = np.zeros(len(pool), bool)
+        for index, rule in enumerate(self._rules.pools):
+            for bit in (bit for bit, each in enumerate(rule.minimum) if each.name == name):
+                rows, line = pool == index, f"minimum {bit + 1}"
+                slots[rows], bids[rows] = self._sizes.slots[rows, bit], self.lines[line].bids[rows]
+                tied[rows] = self._tied[line][rows]
+        return [
+            pl.Series(f"minimum_{name}_seats", slots),
+            *self._values(f"minimum_{name}_closing", self._line(bids)),
+            _yes_or_no(f"minimum_{name}_tie_break", tied),
+        ]
+
+    def _values(self, header: str, line: Line) -> list[pl.Series]:
+        """The first key under this header, and the others with their names after it."""
+        if not line.values:
+            return [pl.Series(header, [None] * len(line.bids), pl.Decimal(38, 0))]
+        headers = [header, *(f"{header}_{key.name}" for key in self._rules.ranking.keys[1:])]
+        return [v.series().alias(name) for name, v in zip(headers, line.values, strict=True)]
+
+
+def _yes_or_no(header: str, flags: Bools) -> pl.Series:
+    return pl.Series(header, ["no", "yes"]).gather(flags.astype(np.int32))

@@ -1,0 +1,200 @@
+"""What an admission's report says. It names no applicant, so that it can be published."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from whogets.common.arrays import Ints
+from whogets.common.text import counted, fold_name
+from whogets.jobs.admit.result.record import PROGRAMME, Record
+from whogets.jobs.admit.result.rules_in_words import rules_in_words
+from whogets.jobs.admit.result.summary import Totals, totals
+from whogets.results.charts import Bar, Chart
+from whogets.results.outline import Figure, Listing, Outline, Points, Section, share
+
+_CHOICES_SHOWN = 6
+_PROGRAMMES_SHOWN = 10
+_ROOMY_ROWS = 5_000  # A longer table gives up its names and openings before it gives up rows.
+_CHECKS = {
+    "one seat each": "Every applicant appears once, and has at most one seat.",
+    "listed and qualified": "Everyone qualifies for their seat, and came by it under the rules.",
+    "seat counts": "No programme takes more applicants than the rules allow.",
+    "wasted seats": "No seat is empty while someone entitled to it would rather have it.",
+    "passed-over merit": "Nobody was turned away in favour of someone with a weaker claim.",
+    "minimums": "Each guaranteed minimum is met, as far as its members applied.",
+    "tie policy": "Tied applicants were admitted or turned away together.",
+    "pool sizes": "The seats given out are those in the programmes table.",
+    "transfers": "Empty seats moved between pools only as the rules say.",
+    "held seats": "Nobody who kept a seat from earlier is worse off.",
+    "leftover round": "Leftover seats were given out by their rule.",
+    "best for applicants": "No other allocation that meets the rules suits any applicant better.",
+    "cut-offs": "The published cut-offs are those of the allocation.",
+}
+_CHANGES = {
+    "upgraded": "Moved to a better choice",
+    "newly placed": "Newly placed",
+    "changed pool": "Same programme, other pool",
+    "withdrew": "Withdrew",
+    "lost the seat": "Released, and won no seat",
+    "moved down": "Moved to a lower choice",
+    "moved": "Moved to another programme",
+}
+
+
+def outline(record: Record) -> Outline:
+    count, run = totals(record), record.store.run
+    personal = {fold_name(run.columns[role]) for role in ("id", "name") if role in run.columns}
+    cutoffs = _cutoffs(record, personal)
+    rules = list(rules_in_words(record.rules, personal, later_round=count.by_change is not None))
+    sections = [
+        _choices(count),
+        _demand(record),
+        *_changes(count),
+        Section("Cut-offs", [" ".join(_how_to_read(record)), cutoffs]),
+        *_pools(record),
+        Section("The rules in force", [Points(rules)]),
+    ]
+    programmes = counted(len(record.programme_ids), "programme")
+    first, unplaced = count.by_choice[0], count.by_status["unplaced"]
+    return Outline(
+        title="Admissions result" + (f", round {run.round}" if run.round > 1 else ""),
+        headline=f"{count.seated:,} of {counted(count.applicants, 'applicant')} "
+        f"{'has' if count.seated == 1 else 'have'} a seat, across {programmes}.{_beyond(count)}",
+        figures=[
+            Figure(
+                "Placed", count.seated, f"{share(count.seated, count.applicants)} of applicants"
+            ),
+            Figure("First choice", first, f"{share(first, count.applicants)} of applicants"),
+            Figure("Unplaced", unplaced, f"{share(unplaced, count.applicants)} of applicants"),
+            Figure("Empty seats", count.empty_seats, f"of {counted(count.seats, 'seat')}"),
+        ],
+        sections=sections,
+        main_table=cutoffs,
+        notices=run.public_notices,
+        audience="This report names no applicant.",
+        check_meanings=_CHECKS,
+    )
+
+
+def _beyond(count: Totals) -> str:
+    """A tie that is admitted whole, or a held seat, may take a programme past its seats."""
+    extra = count.seated - (count.seats - count.empty_seats)
+    added = counted(extra, "seat was", "seats were")
+    return f" {added} added to the {count.seats:,} on offer." if extra > 0 else ""
+
+
+def _choices(count: Totals) -> Section:
+    got = {label.capitalize(): n for label, n in count.outcomes(_CHOICES_SHOWN).items()}
+    seatless = ("Withdrawn", "Unplaced")
+    bars = [
+        Bar(label, each, f"{each:,} ({share(each, count.applicants)})", striped=label in seatless)
+        for label, each in got.items()
+    ]
+    chart = Chart("Outcome", "Applicants", bars, "Has a seat", "Has no seat", is_tally=True)
+    lead = "Every applicant, by where their seat stood on their own list."
+    return Section("Which choice people got", [lead, chart], half=True)
+
+
+def _demand(record: Record) -> Section:
+    starts, programmes = record.list_starts, len(record.programme_ids)
+    firsts = starts[:-1][(starts[:-1] < starts[1:]) & ~record.withdrawn]
+    wanted = record.store.frame("choices")[PROGRAMME].gather(firsts).to_numpy()
+    demand = np.bincount(wanted, minlength=programmes)
+    seats = record.pools("seats").reshape(programmes, -1).sum(axis=1)
+    keenest = np.argsort(-demand / np.maximum(seats, 1), kind="stable")[:_PROGRAMMES_SHOWN]
+    ids, names = record.programme_ids, _names(record)
+    bars = [
+        Bar(
+            ids[row] if names is None or not names[row] else f"{names[row]} ({ids[row]})",
+            int(demand[row]),
+            f"{demand[row]:,} for {counted(seats[row], 'seat')}",
+            mark=int(seats[row]),
+        )
+        for row in keenest.tolist()
+    ]
+    over = int(np.count_nonzero(demand > seats))
+    lead = f"First choices exceed the seats at {over:,} of {counted(programmes, 'programme')}."
+    if len(bars) < programmes:
+        lead += f" These {len(bars)} have the most for each seat."
+    chart = Chart("Programme", "First choices", bars, "First choices", mark_means="Seats")
+    return Section("Demand against seats", [lead, chart], half=True)
+
+
+def _names(record: Record) -> pl.Series | None:
+    header = record.store.run.columns.get("programme_name")
+    return record.store.frame("programmes")[header].cast(pl.String) if header else None
+
+
+def _changes(count: Totals) -> Iterator[Section]:
+    if count.by_change is None:
+        return
+    title, changed = "Since the last round", sum(count.by_change.values())
+    bars = [
+        Bar(label, count.by_change[change], f"{count.by_change[change]:,}")
+        for change, label in _CHANGES.items()
+        if change in count.by_change
+    ]
+    lead = f"Something changed for {counted(changed, 'applicant')}. changes.csv says who, and why."
+    chart = Chart("Change", "Applicants", bars, is_tally=True)
+    yield Section(title, [lead, chart] if bars else ["Nobody's seat has changed."])
+
+
+def _cutoffs(record: Record, personal: set[str]) -> Listing:
+    frame, rules = record.store.frame("cutoffs"), record.rules
+    roomy = len(frame) <= _ROOMY_ROWS
+
+    def line(prefix: str, title: str, most: int | None = None) -> dict[str, pl.Series]:
+        """One applicant's ranking values; but not their id, if the ranking uses that."""
+        return {
+            f"{title} {key.name}": frame[f"{prefix}_{key.name}" if place else prefix]
+            for place, key in enumerate(rules.ranking.keys[:most])
+            if fold_name(key.name) not in personal and prefix in frame.columns
+        }
+
+    columns = {"Programme": frame["programme"]}
+    if roomy and (names := _names(record)) is not None:
+        columns["Name"] = names.gather(np.arange(len(frame)) // len(rules.pools))
+    if rules.pool:
+        columns["Pool"] = frame["pool"]
+    columns |= {"Seats": frame["seats"], "Filled": frame["filled"]}
+    columns |= line("opening", "Opening", most=1 if roomy else 0) | line("closing", "Closing")
+    columns |= line("merit_closing", "On merit:") | line("refused_tie", "Refused tie:")
+    for name in rules.minimum_names:
+        columns |= line(f"minimum_{name}_closing", f"For {name}:")
+    columns["Turned away"] = frame["turned_away"]
+    if (tied := frame["tie_break"] == "yes").any():
+        columns["Tie-break"] = frame["tie_break"].set(~tied, None)
+    return Listing("Cut-offs", pl.DataFrame(columns), "cutoffs.csv", searchable=True)
+
+
+def _how_to_read(record: Record) -> Iterator[str]:
+    cutoffs = record.store.frame("cutoffs")
+    if record.rules.ranking.keys:
+        yield "Opening is the best applicant admitted, and closing the last."
+    if len(record.rules.ranking.keys) > 1:
+        yield "A later closing value matters only to those level on the earlier ones."
+    if "merit_closing" in cutoffs.columns:
+        yield "A minimum or a held seat may set the closing, so the last on merit is given too."
+    yield "Those turned away qualified, and would rather have had that seat."
+    if (cutoffs["tie_break"] == "yes").any():
+        yield "Where a tie-break decided, some who equal the closing were turned away."
+
+
+def _pools(record: Record) -> Iterator[Section]:
+    names = record.rules.pool_names
+    if not record.rules.pool:
+        return
+
+    def by_pool(counts: Ints) -> Ints:
+        sums: Ints = counts.reshape(-1, len(names)).sum(axis=0)
+        return sums
+
+    seats, filled = record.pools("seats"), record.pools("filled")
+    given, received = record.pools("given"), record.pools("received")
+    counts = {"Seats at first": seats + given - received, "Passed on": given, "Received": received}
+    counts = (counts if given.any() else {}) | {"Seats": seats, "Filled": filled}
+    counts["Empty"] = np.maximum(seats - filled, 0)
+    frame = pl.DataFrame({"Pool": names} | {name: by_pool(each) for name, each in counts.items()})
+    listing = Listing("Outcomes by pool", frame, "cutoffs.csv")
+    yield Section("Outcomes by pool", ["All programmes together.", listing])

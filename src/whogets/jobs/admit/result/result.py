@@ -1,0 +1,145 @@
+"""An admission's result, whether it was just run or loaded from its folder."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from whogets.common.arrays import Ints
+from whogets.common.checks import Check, Verdict
+from whogets.common.errors import Findings, InputError, Problem
+from whogets.jobs.admit.result.record import Record
+from whogets.jobs.admit.result.report import outline
+from whogets.jobs.admit.result.summary import summary
+from whogets.jobs.admit.result.why import explain
+from whogets.jobs.admit.verify import check_allocation
+from whogets.jobs.admit.verify.cutoffs import Published
+from whogets.market.roles import Roles
+from whogets.results.csv import as_text
+from whogets.results.explanation import Explanation
+from whogets.results.folder import TEMPLATE
+from whogets.results.outline import Outline
+from whogets.results.result import JobResult
+from whogets.results.store import Store
+from whogets.tables.headers import Role
+from whogets.tables.read import Source, read_table
+from whogets.tables.table import Column
+
+
+class Result(JobResult):
+    """Who got which seat. Its tables are polars frames, with the columns of their CSV files."""
+
+    _JOB = "admit"
+
+    @cached_property
+    def _stored(self) -> Record:
+        return Record(self._store)
+
+    @property
+    def _record(self) -> Record:
+        self._refuse_if_edited()
+        return self._stored
+
+    @property
+    def allocation(self) -> pl.DataFrame:
+        """One row for each applicant, in id order."""
+        return self._record.allocation.clone()
+
+    @property
+    def cutoffs(self) -> pl.DataFrame:
+        """One row for each programme and pool."""
+        return self._record.store.frame("cutoffs").clone()
+
+    @property
+    def waitlists(self) -> pl.DataFrame:
+        """Those whom each pool turned away, best first."""
+        return self._record.waitlists.clone()
+
+    @property
+    def changes(self) -> pl.DataFrame | None:
+        """Who moved since the round before. None if there was none."""
+        store = self._record.store
+        return store.frame("changes").clone() if "changes" in store.names else None
+
+    @property
+    def round(self) -> int:
+        """Counted from 1."""
+        return self._store.run.round
+
+    def why(self, applicant: str) -> Explanation:
+        """What happened to each of one applicant's choices. It names nobody else."""
+        return explain(self._record, str(applicant))
+
+    def verify(self, allocation: Source | None = None) -> Verdict:
+        """Check this result again, from its CSV files if it was loaded from a folder.
+
+        Given an `allocation` made elsewhere, check that against the same tables and rules.
+        """
+        record, store = self._stored, self._store
+
+        def check(
+            columns: dict[str, Column], cutoffs: Published | None
+        ) -> tuple[list[Check], Ints]:
+            market, seats = record.market(), record.pools("seats")
+            return check_allocation(market, record.rules, record.start(), columns, seats, cutoffs)
+
+        if allocation is not None:
+            checks, pools = check(self._read_allocation(allocation, ()), None)
+            return Verdict(tuple(checks), int(np.count_nonzero(pools != record.outcomes("pool"))))
+        if store.is_as_written("allocation.csv"):
+            columns = record.allocation_columns()
+        else:
+            path = Path(store.shown_as, "allocation.csv")
+            columns = self._read_allocation(path, ("choice", "status"))
+        if store.is_as_written("cutoffs.csv"):
+            cutoffs = as_text(store.frame("cutoffs")).to_dict(as_series=False)
+        else:
+            cutoffs = {c.name: c.cells().to_list() for c in self._published("cutoffs.csv").columns}
+        return self._verdict_on(check(columns, cutoffs)[0])
+
+    def _read_allocation(self, source: Source, labels: tuple[str, ...]) -> dict[str, Column]:
+        rules, findings = self._stored.rules, Findings()
+        roles = Roles(rules.columns)
+        needed = {"applicant": roles.applicant, "programme": roles.held_programme}
+        needed |= {"pool": roles.pool} if len(rules.pools) > 1 else {}
+        needed |= {label: Role(f"the {label}", label, label) for label in labels}
+        table = read_table(
+            source, "allocation", roles.seats_fit(*needed.values()), findings, totals=False
+        )
+        columns = {}
+        for name, role in needed.items():
+            with findings.carrying_on():
+                columns[name] = role.require(table)
+        findings.raise_problems()
+        return columns
+
+    def __str__(self) -> str:
+        return summary(self._record)
+
+    def _outline(self) -> Outline:
+        return outline(self._record)
+
+    def _tables(self) -> dict[str, pl.DataFrame]:
+        record = self._stored
+        tables = {
+            "allocation.csv": record.allocation,
+            "cutoffs.csv": record.store.frame("cutoffs"),
+            "waitlists.csv": record.waitlists,
+        }
+        if "changes" in record.store.names:
+            tables["changes.csv"] = record.store.frame("changes")
+        holders = record.allocation.select("applicant", "programme").drop_nulls()
+        return tables | {TEMPLATE: holders.with_columns(response=pl.lit(None, pl.String))}
+
+
+def as_result(result: Result | str | os.PathLike[str]) -> Result:
+    """An admission's result, or the one in this folder."""
+    store = Store.open(Path(result)) if isinstance(result, str | os.PathLike) else None
+    if store is not None and store.run.job == Result._JOB:
+        return Result(store)
+    if isinstance(result, Result):
+        return result
+    message = "is not the result of an admission. Give one that admit made."
+    raise InputError(Problem(message, "result folder", store.shown_as if store else "the result"))

@@ -1,0 +1,91 @@
+"""The few lines that tell an office how its admission went."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from whogets.common.checks import Verdict
+from whogets.common.text import counted, joined, ordinal
+from whogets.jobs.admit.result.record import Record
+from whogets.market.market import STATUSES
+from whogets.results.plain import SCREEN_ROWS, plain_table
+
+
+@dataclass(frozen=True)
+class Totals:
+    applicants: int
+    seats: int
+    empty_seats: int
+    by_status: dict[str, int]
+    by_choice: list[int]
+    """How many got their first choice, their second, and so on."""
+    by_change: dict[str, int] | None
+    """Since the round before, if there was one."""
+
+    @property
+    def seated(self) -> int:
+        return self.by_status["placed"] + self.by_status["leftover"]
+
+    def outcomes(self, choices: int) -> dict[str, int]:
+        """Every applicant, once. Only so many choices get a line of their own."""
+        got = {f"{ordinal(place)} choice": n for place, n in enumerate(self.by_choice[:choices], 1)}
+        rarer = {
+            "a later choice": sum(self.by_choice[choices:]),
+            "a held seat, no longer listed": self.by_status["placed"] - sum(self.by_choice),
+            "a leftover seat": self.by_status["leftover"],
+            "withdrawn": self.by_status["withdrawn"],
+        }
+        got |= {label: n for label, n in rarer.items() if n}
+        return got | {"unplaced": self.by_status["unplaced"]}
+
+
+def totals(record: Record) -> Totals:
+    seats, store = record.pools("seats"), record.store
+    statuses = np.bincount(record.outcomes("status"), minlength=len(STATUSES)).tolist()
+    changes = store.frame("changes")["change"] if "changes" in store.names else None
+    return Totals(
+        len(record.applicant_ids),
+        int(seats.sum()),
+        int(np.maximum(seats - record.pools("filled"), 0).sum()),
+        dict(zip(STATUSES, statuses, strict=True)),
+        np.bincount(record.outcomes("choice"), minlength=4)[1:].tolist(),
+        None if changes is None else dict(changes.value_counts().iter_rows()),
+    )
+
+
+def summary(record: Record) -> str:
+    count, run = totals(record), record.store.run
+    lines = [
+        (f"Round {run.round}: placed" if run.round > 1 else "Placed")
+        + f" {count.seated:,} of {counted(count.applicants, 'applicant')}"
+        + f" in {counted(count.seats, 'seat')} ({count.empty_seats:,} empty)."
+    ]
+    rows = count.outcomes(choices=3)
+    left, right = max(map(len, rows)), len(f"{count.applicants:,}")
+    for label, got in rows.items():
+        lines.append(f"  {label:<{left}}  {got:>{right},}  {got / count.applicants:>4.0%}")
+    if count.by_change is not None:
+        changes = dict.fromkeys(("upgraded", "newly placed", "withdrew"), 0)
+        changes |= dict(sorted(count.by_change.items()))
+        lines += ["", f"Changes: {joined([f'{n:,} {what}' for what, n in changes.items()])}."]
+    return "\n".join([*lines, "", _cutoffs(record), "", Verdict(run.checks).headline])
+
+
+def _cutoffs(record: Record) -> str:
+    cutoffs, keys = record.store.frame("cutoffs"), record.rules.ranking.keys
+    if len(cutoffs) > SCREEN_ROWS:
+        return f"The {len(cutoffs):,} cut-offs are in cutoffs.csv."
+    shown = ["programme", *["pool"] * bool(record.rules.pool), "seats", "filled"]
+    columns = [cutoffs[name] for name in shown]
+    if len(keys) == 1:
+        columns += [cutoffs["opening"], cutoffs["closing"]]
+    elif keys:  # The first key alone, which may be a mere flag, would mislead.
+        closings = [cutoffs["closing"], *(cutoffs[f"closing_{key.name}"] for key in keys[1:3])]
+        columns += [
+            cells.alias(f"closing {key.name}") for cells, key in zip(closings, keys, strict=False)
+        ]
+    table = plain_table(pl.DataFrame([*columns, cutoffs["turned_away"]]))
+    if "merit_closing" in cutoffs.columns:
+        table += "\nMinimums or held seats may set a closing: cutoffs.csv has those on merit too."
+    return table

@@ -1,0 +1,171 @@
+"""An applicant's reasons, in words that a clerk can read to a parent."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from whogets.common.text import counted, joined, ordinal
+
+Json = dict[str, Any]
+
+_RESPONSES = {
+    "float": "could keep it or move to any better choice that opened (float)",
+    "slide": "could keep it or move up inside the same institute (slide)",
+    "freeze": "were to stay in that programme (freeze)",
+    "release": "gave it up, to compete with their whole list (release)",
+    "withdraw": "gave it up by withdrawing",
+}
+_BRIEF = {
+    "not_needed": "not needed, as they got a better choice.",
+    "withdrawn": "not considered, as they have withdrawn.",
+    "frozen_list": "not considered, as their response froze this part of their list.",
+}
+
+
+def in_words(facts: Json) -> Iterator[str]:
+    yield _headline(facts)
+    if held := facts["held"]:
+        yield f"They held a seat at {_seat(held)}, and {_RESPONSES[facts['response']]}."
+    if not facts["choices"]:
+        yield "They listed no choices."
+    for choice in facts["choices"]:
+        title = f"Choice {choice['choice']}" if choice["choice"] else "Held seat"
+        title += f", {choice['programme']}"
+        yield ""
+        if choice["reason"] in _BRIEF:
+            yield f"{title}: {_BRIEF[choice['reason']]}"
+            continue
+        yield f"{title}: {'placed' if choice['reason'] == 'placed' else 'not placed'}."
+        for pool in choice["pools"]:
+            if pool["reason"] not in _BRIEF:
+                first, *others = _sentences(pool, facts)
+                yield f"  {pool['pool']} seats: {first}" if pool["pool"] else f"  {first}"
+                yield from (f"{'    ' if pool['pool'] else '  '}{each}" for each in others)
+
+
+def _seat(facts: Json) -> str:
+    return str(facts["programme"]) + (f" ({facts['pool']} seats)" if facts["pool"] else "")
+
+
+def _headline(facts: Json) -> str:
+    who = facts["applicant"]
+    if facts["status"] == "withdrawn":
+        return f"{who} has withdrawn, and has no seat."
+    if facts["status"] == "unplaced":
+        return f"{who} has no seat."
+    if facts["status"] == "leftover":
+        return (
+            f"{who} got none of their choices, and was given a leftover seat at {_seat(facts)}, "
+            "which had the most empty seats open to them when their turn came."
+        )
+    which = f"their {ordinal(facts['choice'])} choice" if facts["choice"] else "which they held"
+    return f"{who} has a seat at {_seat(facts)}, {which}."
+
+
+def _sentences(pool: Json, facts: Json) -> Iterator[str]:
+    if pool["reason"] == "ineligible":
+        yield f"They do not qualify: {'; '.join(map(_failure, pool['failed']))}."
+        return
+    yield _outcome(pool, facts)
+    if pool["reason"] != "no_seats" and facts["ranking"]:
+        yield from _comparison(pool, facts)
+    if "lottery_number" in pool and (pool["reason"] == "lost_tie" or not facts["ranking"]):
+        yield f"Their lottery number begins {pool['lottery_number'][:12]}; the lowest numbers win."
+    if pool["reason"] != "placed":
+        position = ordinal(pool["waitlist_position"])
+        yield f"They are {position} of {pool['turned_away']:,} on the waitlist."
+
+
+def _outcome(pool: Json, facts: Json) -> str:
+    seats = {1: "The only seat", 2: "Both seats"}.get(
+        pool["filled"], f"All {pool['filled']:,} seats"
+    )
+    match pool["reason"]:
+        case "placed" if pool["kept"]:
+            return "They keep the seat that they held."
+        case "placed":
+            return f"They won a seat, of {pool['seats']:,} in all."
+        case "no_seats" if pool["transferred_away"]:
+            return "There are no seats: they were passed to another pool when nobody took them."
+        case "no_seats":
+            return "There are no seats."
+        case "lost_tie" if "refused_tie" in pool:
+            left = counted(pool["seats"] - pool["filled"], "seat")
+            return (
+                f"They tied with others for the last {left}. Not all fitted, so none was admitted."
+            )
+        case "lost_tie" if facts["ties"] == "id":
+            return "They tied for the last seat, and ties go to the lower id."
+        case "lost_tie" if facts["ranking"]:
+            return "They tied for the last seat, and lost the lottery that breaks ties."
+        case "lost_tie":
+            return "The seats went by lottery, and others drew better numbers."
+        case "minimum":
+            names = joined([each["name"] for each in pool["minimums"] if each["seats"]])
+            return (
+                f"The seats on merit were full, and the others are guaranteed to a group ({names})."
+            )
+        case "held_seats":
+            held = counted(pool["held"], "seat is", "seats are")
+            return f"{held} held from earlier, and a held seat is never taken away."
+    if "refused_tie" in pool:
+        return "A tied group above them did not fit, so it was turned away with everyone below it."
+    return (
+        f"{seats} went to {'someone' if pool['filled'] == 1 else 'applicants'} ranked above them."
+    )
+
+
+def _comparison(pool: Json, facts: Json) -> Iterator[str]:
+    theirs = pool["values"]
+    lines = {"The last admitted": pool["closing"]}
+    if pool["reason"] != "placed" and pool["merit_closing"] not in (None, pool["closing"]):
+        lines = {"The last admitted on merit": pool["merit_closing"]}
+    for minimum in pool["minimums"]:
+        if minimum["member"] and minimum["seats"] and minimum["closing"] not in lines.values():
+            lines[f'The last admitted for the minimum "{minimum["name"]}"'] = minimum["closing"]
+    if pool.get("refused_tie"):
+        lines["The tied group"] = pool["refused_tie"]
+    shown = {label: line for label, line in lines.items() if line}
+    # Keys after the one that decided would only confuse.
+    keys = facts["ranking"]
+    decided = [
+        next(
+            (n for n, key in enumerate(keys, 1) if line[key["key"]] != theirs[key["key"]]),
+            len(keys),
+        )
+        for line in shown.values()
+    ]
+    keys = keys[: max(decided, default=len(keys)) if pool["reason"] != "placed" else None]
+    yield f"This applicant: {_values(theirs, keys, hints=True)}."
+    yield from (f"{label}: {_values(line, keys)}." for label, line in shown.items())
+
+
+def _values(values: Json, keys: list[Json], *, hints: bool = False) -> str:
+    def one(key: Json) -> str:
+        value = values[key["key"]]
+        if value is None:
+            return f"no {key['key']}" + (" (a blank ranks last)" if hints else "")
+        value = ("no", "yes")[int(value)] if key["flag"] else value
+        order = "earlier" if "-" in value[1:] else "lower"
+        return f"{key['key']} {value}" + (
+            f" ({order} comes first)" if hints and not key["descending"] else ""
+        )
+
+    return ", ".join(map(one, keys))
+
+
+def _failure(failure: Json) -> str:
+    if failure.get("because"):
+        return "; ".join(map(_failure, failure["because"]))
+    needs = []
+    if failure.get("min"):
+        needs.append(f"at least {failure['min']}")
+    if failure.get("max"):
+        needs.append(f"at most {failure['max']}")
+    if "one_of" in failure:
+        needs.append(joined(failure["one_of"], "or"))
+    if "yes" in failure:
+        needs.append("yes" if failure["yes"] else "no")
+    if same := failure.get("same_as"):
+        needs.append(f"the programme's {same['column']} ({same['value'] or 'blank'})")
+    has = f"their {failure['column']} is {failure['value'] or 'blank'}"
+    return f"{has}, and must be {joined(needs)}" if needs else f"{has}, and the ranking needs it"

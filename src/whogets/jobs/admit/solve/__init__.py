@@ -1,0 +1,1 @@
+"""Deferred acceptance, minimums, transfers and leftover seats. It knows only arrays."""

@@ -1,0 +1,85 @@
+"""The published cut-offs are those of the allocation."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from whogets.common.arrays import Bools, Ints
+from whogets.common.text import quoted
+from whogets.jobs.admit.verify.claims import NOWHERE
+from whogets.jobs.admit.verify.survey import Survey
+
+Published = Mapping[str, list[str]]
+
+
+def cutoffs_are_true(survey: Survey, seats: Ints, published: Published) -> Iterator[str]:
+    true = _Cutoffs(survey, seats).columns
+    if len(published.get("programme", [])) != survey.count:
+        yield f"cutoffs.csv should have {survey.count:,} rows, one for each programme and pool."
+        return
+    for header, cells in true.items():
+        if header not in published:
+            yield f"cutoffs.csv has no column {quoted(header)}."
+        elif cells != published[header]:
+            for pool, (right, said) in enumerate(zip(cells, published[header], strict=True)):
+                if said != right and said.replace(",", ".") != right:
+                    yield (
+                        f"cutoffs.csv gives {survey.facts.place(pool)} the {header} "
+                        f"{quoted(said)}, but the allocation has {quoted(right)}."
+                    )
+
+
+class _Cutoffs:
+    def __init__(self, survey: Survey, seats: Ints) -> None:
+        self._survey, self._rules = survey, survey.facts.rules
+        self.columns: dict[str, list[str]] = {}
+        rules, ids = self._rules, survey.facts.market.programme_ids
+        filled, held = survey.tally(~survey.waits), survey.tally(survey.holds)
+        self.columns["programme"] = [each for each in ids for _ in rules.pools]
+        self.columns["pool"] = rules.pool_names * len(ids)
+        self._counts(seats=seats, filled=filled, turned_away=survey.turned_away)
+        self._values("opening", survey.first(~survey.waits), every_key=False)
+        self._values("closing", survey.last(~survey.waits))
+        if rules.ranking.ties == "admit-all" or held.any():
+            self._counts(extra_seats=np.maximum(filled - seats, 0))
+        if rules.ranking.ties == "reject-all":
+            self._values("refused_tie", np.where(filled < seats, survey.first(survey.waits), -1))
+        if held.any():
+            self._counts(held=held)
+        everyone = np.ones(len(survey.pool), bool)
+        tied = self._safe_line("merit", everyone, shown=bool(rules.minimum_names or held.any()))
+        for name in rules.minimum_names:
+            names = [[each.name for each in pool.minimum] for pool in rules.pools]
+            bits = [each.index(name) if name in each else -1 for each in names] * len(ids)
+            slots = [
+                s[bit] if bit >= 0 else 0
+                for s, bit in zip(survey.facts.sizes[1], bits, strict=True)
+            ]
+            self._counts(**{f"minimum_{name}_seats": np.array(slots)})
+            masks = np.array([1 << bit if bit >= 0 else 0 for bit in bits])
+            tied |= self._safe_line(f"minimum_{name}", survey.groups & masks[survey.pool] != 0)
+        self.columns["tie_break"] = np.where(tied, "yes", "no").tolist()
+
+    def _counts(self, **counts: Ints) -> None:
+        self.columns |= {header: list(map(str, each.tolist())) for header, each in counts.items()}
+
+    def _safe_line(self, prefix: str, members: Bools, *, shown: bool = True) -> Bools:
+        """The last member admitted who ranks above every member turned away. Do those two tie?"""
+        survey = self._survey
+        waiting = survey.first(survey.waits & members)
+        above = np.arange(len(members)) < waiting[survey.pool]
+        line = survey.last(survey.occupies & members & above)
+        tied = survey.tied(line, waiting)
+        if shown:
+            self._values(f"{prefix}_closing", line)
+            self.columns[f"{prefix}_tie_break"] = np.where(tied, "yes", "no").tolist()
+        return tied
+
+    def _values(self, header: str, places: Ints, *, every_key: bool = True) -> None:
+        pools = np.flatnonzero((places >= 0) & (places != NOWHERE))
+        cases = self._survey.cases.only(places[pools])
+        self.columns[header] = [""] * len(places)
+        for number, key in enumerate(self._rules.ranking.keys[: None if every_key else 1]):
+            cells = np.full(len(places), "", object)
+            cells[pools] = self._survey.facts.value(key.name, cases).numbers.texts()
+            self.columns[f"{header}_{key.name}" if number else header] = cells.tolist()

@@ -1,0 +1,60 @@
+"""Replay the leftover round, and compare."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+
+from whogets.common.arrays import Bools, Ints
+from whogets.jobs.admit.verify.claims import Claims
+from whogets.jobs.admit.verify.facts import Cases, Facts
+
+
+def leftovers_follow_their_rule(facts: Facts, claims: Claims, seats: Ints) -> Iterator[str]:
+    """In ranking order, each of the unplaced goes to the programme with the most empty seats in
+    pools that they qualify for (the lower id on a tie), and into the first such pool."""
+    asked = (claims.seat >= 0) & ~claims.leftover
+    taken = np.bincount(claims.seat[asked], minlength=len(seats))
+    empty = np.maximum(seats - taken, 0).reshape(-1, facts.pools)
+    programmes = np.flatnonzero(empty.any(axis=1))
+    empty = empty[programmes].T.copy()
+    left = sum(empty.ravel().tolist())
+
+    who = np.flatnonzero(~asked & ~claims.withdrawn)
+    unplaced = Cases(who, np.zeros_like(who), np.full(len(who), -1))
+    who = who[facts.in_order(np.zeros_like(who), unplaced)[0]]
+
+    @lru_cache(maxsize=1024)
+    def qualifies(person: int) -> Bools:
+        cases = Cases(np.full(len(programmes), person), programmes, np.full(len(programmes), -1))
+        return facts.eligible(cases) & [facts.holds(p.only, cases) for p in facts.rules.pools]
+
+    turns = zip(who.tolist(), _first_alike(facts, who), claims.seat[who].tolist(), strict=True)
+    for person, alike, seat in turns:
+        due = -1
+        if left and (usable := empty * qualifies(alike)).any():
+            best = usable.sum(axis=0).argmax()
+            pool = (usable[:, best] > 0).argmax()
+            due = programmes[best] * facts.pools + pool
+            empty[pool, best] -= 1
+            left -= 1
+        if seat != due:
+            should, has = (facts.place(each) if each >= 0 else "no seat" for each in (due, seat))
+            yield f"The leftover round gives {facts.name(person)} {should}, but they have {has}."
+            return  # Every later turn depends on this one.
+
+
+def _first_alike(facts: Facts, who: Ints) -> list[int]:
+    """For each of these, the first of them whose cells are the same wherever a condition looks."""
+    rules = facts.rules
+    names = [name for each in (rules.eligibility, *(p.only for p in rules.pools)) for name in each]
+    names += [key.name for key in rules.ranking.keys if rules.ranking.blanks == "ineligible"]
+    cells = [[0] * len(who)]
+    while names:
+        if parts := rules.score(name := names.pop()) or rules.flag(name):
+            names += parts
+        else:
+            cells.append(facts.market.value_column(name)[1].codes[who].tolist())
+    first: dict[tuple[int, ...], int] = {}
+    rows = zip(*cells, strict=True)
+    return [first.setdefault(row, person) for row, person in zip(rows, who.tolist(), strict=True)]

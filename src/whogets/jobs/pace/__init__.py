@@ -1,0 +1,1 @@
+"""The reading-pace job: who will finish the book."""

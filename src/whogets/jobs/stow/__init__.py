@@ -1,0 +1,1 @@
+"""The put-away job: packages into racks."""

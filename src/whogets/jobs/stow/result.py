@@ -1,0 +1,75 @@
+"""A put-away's result, whether it was just run or loaded from its folder.
+
+docs/put-away.md describes its stored tables. They are a released format: add, never change.
+"""
+
+from functools import cached_property
+
+import polars as pl
+
+from whogets.common.checks import Verdict
+from whogets.jobs.stow.reasons import explain
+from whogets.jobs.stow.report import outline
+from whogets.jobs.stow.stock import Stock
+from whogets.jobs.stow.summary import summary
+from whogets.jobs.stow.verify import CLAIMED, check_placements
+from whogets.results.explanation import Explanation
+from whogets.results.outline import Outline
+from whogets.results.result import JobResult
+
+
+class StowResult(JobResult):
+    """Which package goes where. Its tables are polars frames, as their CSV files have them."""
+
+    _JOB = "stow"
+
+    @property
+    def placements(self) -> pl.DataFrame:
+        """One row for each package, in id order."""
+        self._refuse_if_edited()
+        return self._store.frame("placements").clone()
+
+    @property
+    def racks(self) -> pl.DataFrame:
+        """One row for each rack, in table order, with what it holds afterwards."""
+        self._refuse_if_edited()
+        return self._store.frame("use").clone()
+
+    @cached_property
+    def _stock(self) -> Stock:
+        frame = self._store.frame
+        return Stock(frame("packages"), frame("racks"), self._store.run.rules["priority_order"])
+
+    def why(self, package: str) -> Explanation:
+        """Where one package goes, and what ruled out the other racks."""
+        return explain(self._stock, self.placements, self._store.run.rules["fit"], str(package))
+
+    def verify(self) -> Verdict:
+        """Check this result again, from its CSV files if it was loaded from a folder."""
+        store = self._store
+        placements = store.frame("placements")
+        if not store.is_as_written("placements.csv"):
+            table = self._published("placements.csv")
+            found = {name: table.column(name) for name in CLAIMED}
+            placements = pl.DataFrame(
+                {name: c.values() if c else [None] * len(table) for name, c in found.items()},
+                dict.fromkeys(CLAIMED, pl.String),
+            )
+        checks = check_placements(
+            store.frame("packages"),
+            store.frame("racks"),
+            store.run.rules,
+            placements,
+            store.frame("use"),
+        )
+        return self._verdict_on(checks)
+
+    def __str__(self) -> str:
+        return summary(self.placements, self.racks, self._store.run)
+
+    def _outline(self) -> Outline:
+        return outline(self.placements, self.racks, self._store.run)
+
+    def _tables(self) -> dict[str, pl.DataFrame]:
+        frame = self._store.frame
+        return {"placements.csv": frame("placements"), "racks.csv": frame("use")}

@@ -1,0 +1,1 @@
+"""NumPy arrays in and out: no files, no tables, no sentences."""

@@ -1,0 +1,119 @@
+"""The put-away job from end to end: read, rank, solve, tabulate, verify."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from importlib.util import find_spec
+from math import inf
+from typing import Any, Literal
+
+import numpy as np
+
+from whogets.common.arrays import Ints
+from whogets.common.errors import Findings, Problem
+from whogets.jobs.stow import tabulate
+from whogets.jobs.stow.notices import notice_racks_over_a_limit, notice_zone_troubles
+from whogets.jobs.stow.read import take_in
+from whogets.jobs.stow.result import StowResult
+from whogets.jobs.stow.solve.bins import NOWHERE
+from whogets.jobs.stow.solve.first_fit import first_fit
+from whogets.jobs.stow.solve.most_placed import most_placed
+from whogets.jobs.stow.solve.room_fit import fit_by_room
+from whogets.jobs.stow.stock import Stock, numbers_of
+from whogets.jobs.stow.verify import check_placements
+from whogets.results.result import checked_run
+from whogets.results.run import Progress, Stopwatch
+from whogets.results.sheets import refuse_if_too_long, wants_workbook
+from whogets.results.store import Store
+from whogets.tables.picking import refuse_unless_among
+from whogets.tables.read import Source
+
+
+def stow(
+    packages: Source,
+    racks: Source,
+    *,
+    fit: Literal["first", "best", "emptiest", "optimal"] = "first",
+    priority_order: Literal["desc", "asc"] = "desc",
+    time_limit: float = 10,
+    decimal: Literal[".", ","] | None = None,
+    columns: Mapping[str, str] | None = None,
+    xlsx: bool = False,
+    progress: Progress | None = None,
+) -> StowResult:
+    """Put packages into racks, by priority and then lightest first, and check the result.
+
+    Each table is a path, or a polars or pandas frame. `fit` chooses among the racks that take a
+    package; `optimal` searches for up to `time_limit` seconds. With `priority_order="asc"`, 1 is
+    more urgent than 2. `decimal` settles numbers such as 1,250, and `columns` gives the header of
+    any role whose header is unusual. With `xlsx`, saving adds a workbook. `progress` is called
+    with the name of each stage.
+
+    Raises `InputError` with every problem found, or `CheckFailed` if the check fails.
+    """
+    findings, watch = Findings(), Stopwatch(progress)
+    _refuse_bad_options(fit, priority_order, time_limit, decimal, findings)
+    rules: dict[str, Any] = {"fit": fit, "priority_order": priority_order}
+    rules |= {"time_limit": Decimal(str(time_limit))} if fit == "optimal" else {}
+    rules |= {"decimal": decimal} if decimal else {}
+
+    with watch.stage("read"):
+        intake = take_in(packages, racks, columns, decimal, findings)
+        if wants_workbook(xlsx, intake.picker.sources.values()):
+            refuse_if_too_long("placements", len(intake.packages))
+    with watch.stage("rank"):
+        stock = Stock(intake.packages, intake.racks, priority_order)
+    with watch.stage("solve"):
+        homes, details = _solve(stock, fit, time_limit)
+    with watch.stage("tabulate"):
+        placements = tabulate.placements(stock, homes, fit, intake.by_id)
+        use = tabulate.racks_afterwards(stock, homes)
+        notice_racks_over_a_limit(stock, findings)
+        notice_zone_troubles(stock, homes, findings)
+    with watch.stage("verify"):
+        checks = check_placements(intake.packages, intake.racks, rules, placements, use)
+
+    sources, headers = intake.picker.sources, intake.picker.headers
+    run = checked_run(
+        "stow", rules, sources, checks, findings, watch, xlsx=xlsx, columns=headers, details=details
+    )
+    frames = {"packages": intake.packages, "racks": intake.racks}
+    return StowResult(Store(run, frames | {"placements": placements, "use": use}))
+
+
+def _refuse_bad_options(
+    fit: str, priority_order: str, time_limit: object, decimal: str | None, findings: Findings
+) -> None:
+    refuse_unless_among("--fit", fit, ("first", "best", "emptiest", "optimal"), findings)
+    refuse_unless_among("--priority-order", priority_order, ("desc", "asc"), findings)
+    refuse_unless_among("--decimal", decimal or ".", (".", ","), findings)
+    if (
+        type(time_limit) is bool
+        or not isinstance(time_limit, int | float)
+        or not 0 <= time_limit < inf
+    ):
+        message = f"--time-limit can't be {time_limit!r}. Give a number of seconds from 0 up."
+        findings.add(Problem(message, "usage"))
+    if fit == "optimal" and find_spec("ortools") is None:
+        message = '--fit optimal needs OR-Tools. Install it with: pip install "whogets[optimal]"'
+        findings.add(Problem(message, "usage"))
+    findings.raise_problems()
+
+
+def _solve(stock: Stock, fit: str, time_limit: float) -> tuple[Ints, dict[str, Any]]:
+    """The rack of the package that has each turn, and what `run.json` says of the search."""
+    if fit == "first":
+        return first_fit(stock.items, stock.bins), {}
+    if fit != "optimal":
+        return fit_by_room(stock.items, stock.bins, most=fit == "emptiest"), {}
+    starts = stock.priority_starts
+    homes, by_first_fit, gap = most_placed(stock.items, starts, stock.bins, time_limit)
+    details: dict[str, Any] = {"proved": gap is None, "placed_by_first": by_first_fit}
+    if gap is not None:
+        turns = slice(*starts[gap.level : gap.level + 2])
+        details |= {
+            "cause": gap.cause,
+            "priority": numbers_of(stock.packages["priority"]).text(stock.order[turns.start]),
+            "placed": int(np.count_nonzero(homes[turns] != NOWHERE)),
+            "bound": gap.bound,
+        }
+    return homes, details

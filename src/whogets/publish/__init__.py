@@ -1,1 +1,0 @@
-"""Private. The result folder and what goes into it."""

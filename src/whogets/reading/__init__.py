@@ -1,1 +1,0 @@
-"""Private. The reading-pace job: who will finish the book."""

@@ -1,0 +1,124 @@
+"""Write a result folder whole or not at all, and never over anything that isn't ours."""
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, TypeAlias
+
+import polars as pl
+
+from whogets.common.background import start
+from whogets.common.decoding import file_sha256
+from whogets.common.errors import InputError, Problem
+from whogets.common.text import listed
+from whogets.results import swap
+from whogets.results.run import Run, Written
+
+Writer: TypeAlias = Callable[[IO[bytes]], object]
+TEMPLATE = "responses-template.csv"
+_SYSTEM_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+def check_destination(out: Path, *, force: bool, earlier: Path | None = None) -> Path:
+    """The folder's real path, if a result may go there. `earlier` is the round before."""
+
+    def refusal(message: str) -> InputError:
+        return InputError(Problem(message, "result folder", str(out)))
+
+    elsewhere = "Choose another folder with --out."
+    try:
+        target = out.resolve()
+        swap.restore_if_interrupted(target)
+        for folder in (target, *target.parents) if earlier and earlier.exists() else ():
+            if earlier and folder.exists() and folder.samefile(earlier):
+                raise refusal(
+                    f"would change the earlier round, which is never written. {elsewhere}"
+                )
+        if Path.cwd().is_relative_to(target):
+            raise refusal(f"is the folder that you are in, and a result needs its own. {elsewhere}")
+        if not next(path for path in (target, *target.parents) if path.exists()).is_dir():
+            raise refusal(f"is a file, or inside one; a result is a folder. {elsewhere}")
+        ours, foreign = _contents(target)
+    except (OSError, RuntimeError) as error:
+        raise refusal(f"can't be used ({getattr(error, 'strerror', error)}). {elsewhere}") from None
+    if foreign:
+        what = (
+            f"holds {listed(foreign)}, which no readable run.json lists, so it is never replaced."
+        )
+        raise refusal(f"{what} {elsewhere}")
+    if ours and not force:
+        raise refusal(
+            "holds an earlier result. Add --force to replace it, or choose another --out."
+        )
+    return target
+
+
+def _contents(folder: Path) -> tuple[bool, list[str]]:
+    """Whether the folder holds a result, and what else it holds."""
+    try:
+        written: dict[str, Any] = dict(json.loads((folder / "run.json").read_bytes())["files"])
+        written |= {"run.json": None, "inputs": None}
+        template = written[TEMPLATE]["sha256"] if TEMPLATE in written else None
+    except (OSError, ValueError, TypeError, KeyError, RecursionError):
+        written, template = {}, None
+    foreign = []
+    for path in folder.rglob("*"):
+        name = path.relative_to(folder).as_posix()
+        if name == TEMPLATE and template and file_sha256(path) != template:
+            foreign.append(f"answers in {TEMPLATE}")
+        elif name not in written and path.name not in _SYSTEM_LITTER:
+            foreign.append(name)
+        if len(foreign) > 4:
+            break
+    return bool(written), sorted(foreign)
+
+
+def write_folder(
+    out: Path,
+    writers: Mapping[str, Writer],
+    describe: Callable[[dict[str, Written]], Run],
+    *,
+    force: bool,
+    earlier: Path | None,
+) -> None:
+    """Write each file, and then the `run.json` that `describe` makes from their hashes."""
+    target = check_destination(out, force=force, earlier=earlier)
+    staging = None
+    try:
+        staging = swap.new_staging_folder(target)
+        (staging / "inputs").mkdir()
+        sealing = {}
+        for name, write in writers.items():
+            _write(staging / name, write)
+            sealing[name] = start(partial(_seal, staging / name))
+        run = describe({name: sealed() for name, sealed in sealing.items()})
+        _write(staging / "run.json", lambda stream: stream.write(run.to_json()))
+        _seal(staging / "run.json")
+        swap.sync_folder(staging / "inputs")
+        swap.sync_folder(staging)
+        check_destination(out, force=force, earlier=earlier)  # A long write gives time for change.
+        swap.put_in_place(staging, target)
+    except (OSError, pl.exceptions.ComputeError) as error:
+        reason = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+        message = (
+            f"could not be written ({reason}), and nothing there has changed. Free some space, "
+            "close any of its files that are open, or choose another folder with --out."
+        )
+        raise InputError(Problem(message, "result folder", str(out))) from None
+    finally:
+        if staging is not None:
+            swap.discard(staging, target)
+
+
+def _write(path: Path, write: Writer) -> None:
+    with path.open("xb") as stream:
+        write(stream)
+
+
+def _seal(path: Path) -> Written:
+    """Wait until the file is on the disk, not only in the system's memory."""
+    with path.open("r+b") as stream:
+        os.fsync(stream.fileno())
+    return Written(path.stat().st_size, file_sha256(path))

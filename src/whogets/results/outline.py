@@ -1,0 +1,73 @@
+"""What a job has to say of its result. The report, the workbook and the notebook all show this."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import polars as pl
+
+from whogets.results.charts import Chart
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One of the few numbers at the top."""
+
+    label: str
+    value: int
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Points:
+    """Sentences, each under a word or two that says what it is about."""
+
+    items: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """A table under the headers that its readers should see."""
+
+    title: str
+    frame: pl.DataFrame
+    whole_in: str
+    """The file to turn to if the table must be cut short."""
+    searchable: bool = False
+    most_rows: int | None = None
+    checklist: bool = False
+    """Whether it shows its title, and gives each row a box to tick on paper."""
+
+
+Part: TypeAlias = str | Points | Listing | Chart
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    parts: Sequence[Part]
+    half: bool = False
+    """Whether it may stand beside its neighbour on a wide page."""
+    own_page: bool = False
+
+
+@dataclass(frozen=True)
+class Outline:
+    title: str
+    headline: str
+    figures: Sequence[Figure]
+    sections: Sequence[Section]
+    main_table: Listing
+    """The one that a notebook shows."""
+    notices: Sequence[str]
+    audience: str
+    """Whom the report names, so that its reader knows whether to pass it on."""
+    check_meanings: Mapping[str, str] = field(default_factory=dict)
+
+
+def share(part: int, whole: int) -> str:
+    """A percentage that is never rounded to none or to all."""
+    percent = round(100 * part / whole) if whole else 0
+    if 0 < part < whole and percent in (0, 100):
+        return "over 99%" if percent else "under 1%"
+    return f"{percent}%"

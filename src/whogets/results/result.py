@@ -1,0 +1,191 @@
+"""What the results of all three jobs have in common."""
+
+import copy
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, ClassVar
+
+import polars as pl
+from msgspec.structs import replace
+
+from whogets.common.background import start
+from whogets.common.checks import Check, CheckFailed, Verdict, judged
+from whogets.common.errors import Findings, InputError, Problem
+from whogets.common.text import quoted
+from whogets.results.csv import as_text, write_csv
+from whogets.results.folder import TEMPLATE, Writer, write_folder
+from whogets.results.outline import Outline
+from whogets.results.run import Input, Run, Stopwatch, Written
+from whogets.results.sheets import refuse_if_too_long, wants_workbook
+from whogets.results.store import Store, path_of
+from whogets.tables.read import read_table
+from whogets.tables.table import Table
+
+
+class JobResult(ABC):
+    """A checked answer. `print` it for the summary."""
+
+    _JOB: ClassVar[str]
+
+    def __init__(self, store: Store, earlier: Path | None = None) -> None:
+        self._store, self._earlier = store, earlier
+        self._unedited = False
+        self._home = store.folder
+        """Where it was loaded from, or last saved."""
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """What the run assumed or left out, which didn't stop it."""
+        return self._store.run.notices
+
+    @property
+    def verdict(self) -> Verdict:
+        """What the independent check found when this was run."""
+        return Verdict(self._store.run.checks)
+
+    @property
+    def columns(self) -> dict[str, str | list[str]]:
+        """Which header, or headers, the run took for each role."""
+        return copy.deepcopy(self._store.run.columns)
+
+    @abstractmethod
+    def __str__(self) -> str: ...
+
+    def _repr_html_(self) -> str:
+        from whogets.results.report import notebook_html
+
+        return notebook_html(self._outline(), self._store.run)
+
+    @abstractmethod
+    def _outline(self) -> Outline:
+        """What the report, the workbook's summary and a notebook say."""
+
+    @abstractmethod
+    def _tables(self) -> dict[str, pl.DataFrame]:
+        """The published tables, by the names of their CSV files."""
+
+    def save(
+        self, path: str | os.PathLike[str], *, force: bool = False, xlsx: bool | None = None
+    ) -> None:
+        """Write the result folder, whole or not at all.
+
+        `force` replaces an earlier result, and nothing else. `xlsx` adds `result.xlsx`; by default
+        it is added when the run asked for it, or when an input was a workbook.
+        """
+        self._refuse_if_edited()
+        run, watch, tables = self._store.run, Stopwatch(None), self._tables()
+        stored = {name: self._store.frame(name) for name in self._store.names}
+        writers: dict[str, Writer] = {path_of(n): partial(_parquet, f) for n, f in stored.items()}
+        writers |= {file: partial(write_csv, frame) for file, frame in tables.items()}
+        if run.workbook if xlsx is None else xlsx:
+            # Answers typed into a sheet would be lost when the result is next replaced.
+            sheets = {file: frame for file, frame in tables.items() if file != TEMPLATE}
+            for file, frame in sheets.items():
+                refuse_if_too_long(file.removesuffix(".csv"), len(frame))
+            writers["result.xlsx"] = partial(self._write_workbook, sheets)
+        report = start(self._report)  # Python's work, while polars writes the tables.
+        writers["report.html"] = lambda stream: stream.write(report())
+
+        def describe(files: dict[str, Written]) -> Run:
+            return replace(run, files=files, seconds=run.seconds | {"write": watch.elapsed()})
+
+        write_folder(Path(path), writers, describe, force=force, earlier=self._earlier)
+        self._home = Path(path).resolve()
+
+    def _report(self) -> bytes:
+        from whogets.results.report import report_html
+
+        return report_html(self._outline(), self._store.run).encode()
+
+    def _write_workbook(self, sheets: Mapping[str, pl.DataFrame], stream: IO[bytes]) -> None:
+        from whogets.results.workbook import write_workbook
+
+        write_workbook(self._outline(), self._store.run, sheets, stream)
+
+    def _published(self, file: str) -> Table:
+        """A CSV file of the result's folder, as people now see it."""
+        assert self._store.folder is not None
+        findings = Findings()
+        headers = set(self._tables()[file].columns)
+        path = self._store.folder / file
+        table = read_table(path, file, lambda row: len(headers & set(row)), findings, totals=False)
+        findings.raise_problems()
+        return table
+
+    def _edits(self, file: str) -> Iterator[str]:
+        """How a CSV file differs from the stored result. Saving it again is no difference."""
+        if self._store.is_as_written(file):
+            return
+        now, then = self._published(file), as_text(self._tables()[file])
+        if len(now) != len(then):
+            yield f"{file} has {len(now):,} rows, and was published with {len(then):,}."
+            return
+        for cells in then:
+            if (column := now.column(cells.name)) is None:
+                yield f"{file} has lost its column {quoted(cells.name)}."
+                continue
+            said = column.cells().str.replace(r"^(-?\d+),(\d+)$", "$1.$2")
+            for row in ((said != cells) & (column.cells() != cells)).arg_true()[:100]:
+                was = f"is {quoted(column[row])}, and was published as {quoted(cells[row])}."
+                yield str(
+                    Problem(was, file=file, row=int(now.row_numbers[row]), column=column.name)
+                )
+
+    def _check_unedited(self) -> Check:
+        files = [
+            each for each in self._store.run.files if each.endswith(".csv") and each != TEMPLATE
+        ]
+        return judged("files as published", (edit for file in files for edit in self._edits(file)))
+
+    def _verdict_on(self, checks: list[Check]) -> Verdict:
+        """A job's own checks; and, for a folder, that nobody has edited it."""
+        return Verdict((*checks, self._check_unedited()) if self._store.folder else tuple(checks))
+
+    def _refuse_if_edited(self) -> None:
+        """Reasons and later rounds rest on the stored result, so it must be the one people see."""
+        if self._unedited:
+            return
+        for witness in self._check_unedited().witnesses:
+            message = (
+                f"was edited or damaged after it was published: {witness} Restore the file. "
+                '"whogets verify" checks it as it now stands.'
+            )
+            raise InputError(Problem(message, "result folder", self._store.shown_as))
+        self._unedited = True
+
+
+def checked_run(
+    job: str,
+    rules: Mapping[str, object],
+    tables: Mapping[str, Table],
+    checks: list[Check],
+    findings: Findings,
+    watch: Stopwatch,
+    *,
+    xlsx: bool,
+    **more: Any,
+) -> Run:
+    """The `Run` of a finished job, with `more` of its fields. Raises `CheckFailed` if one did."""
+    if not (verdict := Verdict(tuple(checks))):
+        raise CheckFailed(verdict)
+    inputs = {label: Input(Path(t.file).name, t.sheet, t.sha256()) for label, t in tables.items()}
+    return Run(
+        job=job,
+        rules=dict(rules),
+        inputs=inputs,
+        checks=verdict.checks,
+        notices=tuple(findings.notices),
+        public_notices=tuple(findings.public_notices),
+        workbook=wants_workbook(xlsx, tables.values()),
+        seconds=watch.seconds,
+        **more,
+    ).sealed()
+
+
+def _parquet(frame: pl.DataFrame, stream: IO[bytes]) -> None:
+    # Each row group repeats its categories' texts, so those are quicker in few large groups.
+    rows = 1 << 22 if pl.Categorical in frame.dtypes else None
+    frame.write_parquet(stream, compression="lz4", statistics=False, row_group_size=rows)

@@ -1,0 +1,97 @@
+"""`run.json`: what was run, on what, and how it went."""
+
+import hashlib
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from typing import Any, TypeAlias
+
+import msgspec
+
+from whogets._version import __version__
+from whogets.common.checks import Check
+
+FORMAT = 1
+Progress: TypeAlias = Callable[[str], None]
+"""Called with each stage's name as it begins."""
+
+_ENCODER = msgspec.json.Encoder(decimal_format="number")
+
+
+class Input(msgspec.Struct, frozen=True):
+    file: str
+    """Without its folder, which may say more about the user than they mean to publish."""
+    sheet: str | None
+    sha256: str
+
+
+class Written(msgspec.Struct, frozen=True):
+    bytes: int
+    sha256: str
+
+
+class Run(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    version: str = __version__
+    job: str
+    round: int = 1
+    sha256: str = ""
+    """Of all that decides the result: see `fingerprint`."""
+    previous_sha256: str | None = None
+    rules: dict[str, Any]
+    inputs: dict[str, Input]
+    columns: dict[str, Any] = {}
+    """The header, or headers, that were taken for each role."""
+    checks: tuple[Check, ...] = ()
+    notices: tuple[str, ...] = ()
+    public_notices: tuple[str, ...] = ()
+    """The same, in words that name no person and no file."""
+    details: dict[str, Any] = {}
+    """Whatever else a job has to say of its run."""
+    workbook: bool = False
+    """Whether `result.xlsx` is written unless `save` is told otherwise."""
+    seconds: dict[str, float] = {}
+    files: dict[str, Written] = {}
+
+    @property
+    def notices_without_folders(self) -> list[str]:
+        """For a page or a workbook that is passed on. A notice may begin with its file's path."""
+        return [re.sub(r'^[^"]*[/\\](?=[^"/\\]+\.\w+[,: ])', "", each) for each in self.notices]
+
+    def fingerprint(self) -> str:
+        hashes = {label: each.sha256 for label, each in self.inputs.items()}
+        decisive = [self.job, self.round, self.previous_sha256, self.rules, self.columns, hashes]
+        as_stored = msgspec.json.Decoder(float_hook=Decimal).decode(_ENCODER.encode(decisive))
+        return hashlib.sha256(_ENCODER.encode(as_stored)).hexdigest()
+
+    def sealed(self) -> "Run":
+        return msgspec.structs.replace(self, sha256=self.fingerprint())
+
+    def to_json(self) -> bytes:
+        return msgspec.json.format(_ENCODER.encode(self)) + b"\n"
+
+    @staticmethod
+    def from_json(data: bytes) -> "Run":
+        return msgspec.json.Decoder(Run, float_hook=Decimal).decode(data)
+
+
+class Stopwatch:
+    """Times the stages of a run, and announces them."""
+
+    def __init__(self, progress: Progress | None) -> None:
+        self._progress = progress
+        self._began = time.perf_counter()
+        self.seconds: dict[str, float] = {}
+
+    def elapsed(self) -> float:
+        return round(time.perf_counter() - self._began, 6)
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        if self._progress:
+            self._progress(name)
+        began = time.perf_counter()
+        yield
+        self.seconds[name] = round(self.seconds.get(name, 0) + time.perf_counter() - began, 6)

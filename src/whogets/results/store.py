@@ -1,0 +1,126 @@
+"""A result's stored tables: in memory after a run, or in the `inputs/` of a result folder."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+import polars as pl
+
+from whogets.common.decoding import file_sha256
+from whogets.common.errors import InputError, Problem
+from whogets.results.folder import TEMPLATE
+from whogets.results.run import FORMAT, Run
+from whogets.results.swap import restore_if_interrupted
+
+# Smaller files are read at once, so that the result outlives its folder. Larger ones wait until
+# they are needed, because `why` needs only a few of their rows.
+_READ_AT_ONCE_BYTES = 20_000_000
+
+
+def path_of(name: str) -> str:
+    return f"inputs/{name}.parquet"
+
+
+class Store:
+    def __init__(self, run: Run, frames: Mapping[str, pl.DataFrame]) -> None:
+        self.run = run
+        self.folder: Path | None = None
+        self.shown_as = "the result"
+        self._frames = dict(frames)
+        self._unparsed: dict[str, bytes] = {}
+        self.names = list(frames)
+
+    @classmethod
+    def open(cls, folder: Path) -> "Store":
+        """Raises `InputError` if it is no result, is damaged, or comes from a newer whogets."""
+        restore_if_interrupted(folder.absolute())
+        store = cls(_read_run(folder), {})
+        store.folder, store.shown_as = folder.resolve(), str(folder)
+        for file, written in store.run.files.items():
+            name = Path(file).stem
+            with store._reading(file) as path:
+                if file == path_of(name):
+                    store.names.append(name)
+                    if written.bytes <= _READ_AT_ONCE_BYTES:
+                        store._unparsed[name] = store._checked_bytes(file)
+                    elif path.stat().st_size != written.bytes:
+                        raise store.damaged(f"{file} has changed")
+                elif file.endswith(".csv") and file != TEMPLATE:
+                    path.stat()
+        return store
+
+    def damaged(self, how: str) -> InputError:
+        return _damaged(self.shown_as, how)
+
+    @contextmanager
+    def _reading(self, file: str) -> Iterator[Path]:
+        if self.folder is None or file not in self.run.files:
+            raise self.damaged(f"{file} is missing")
+        try:
+            yield self.folder / file
+        except FileNotFoundError:
+            raise self.damaged(f"{file} is missing") from None
+        except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+            raise self.damaged(f"{file} can't be read") from None
+
+    def _checked_bytes(self, file: str) -> bytes:
+        with self._reading(file) as path:
+            data = path.read_bytes()
+        if hashlib.sha256(data).hexdigest() != self.run.files[file].sha256:
+            raise self.damaged(f"{file} has changed")
+        return data
+
+    def frame(self, name: str) -> pl.DataFrame:
+        if name not in self._frames:
+            with self._reading(path_of(name)):
+                data = self._unparsed.get(name) or self._checked_bytes(path_of(name))
+                self._frames[name] = pl.read_parquet(data)
+        return self._frames[name]
+
+    def rows(self, name: str, first: int, count: int) -> pl.DataFrame:
+        """Some rows of a table. A large file is not read whole, so only its size was checked."""
+        if name in self._frames or name in self._unparsed:
+            return self.frame(name).slice(first, count)
+        with self._reading(path_of(name)) as path:
+            if path.stat().st_size != self.run.files[path_of(name)].bytes:
+                raise self.damaged(f"{path_of(name)} has changed")
+            return pl.scan_parquet(path, glob=False).slice(first, count).collect()
+
+    def is_as_written(self, file: str) -> bool:
+        """Whether a published file still has its bytes. One that is gone contradicts nothing."""
+        if self.folder is None or not (self.folder / file).exists():
+            return True
+        with self._reading(file) as path:
+            return file_sha256(path) == self.run.files[file].sha256
+
+
+def _damaged(folder: str, how: str) -> InputError:
+    message = f"is a damaged result: {how}. Restore the folder from a copy, or run it again."
+    return InputError(Problem(message, "result folder", folder))
+
+
+def _read_run(folder: Path) -> Run:
+    try:
+        data = (folder / "run.json").read_bytes().removeprefix(b"\xef\xbb\xbf")
+        stated = json.loads(data)["format"]
+        if stated > FORMAT:
+            message = (
+                f"is in format {stated}, from a newer whogets; this one reads up to format "
+                f"{FORMAT}. Upgrade whogets."
+            )
+            raise InputError(Problem(message, "result folder", str(folder)))
+        run = Run.from_json(data)
+    except (FileNotFoundError, NotADirectoryError):
+        what = "it has no run.json" if folder.is_dir() else "there is no such folder"
+        message = f"is not a result: {what}. Give the folder that a run wrote (its --out)."
+        raise InputError(Problem(message, "result folder", str(folder))) from None
+    except InputError:
+        raise
+    except (OSError, ValueError, TypeError, KeyError, RecursionError, msgspec.MsgspecError):
+        raise _damaged(str(folder), "run.json can't be read") from None
+    if stated < 1 or run.sha256 != run.fingerprint():
+        raise _damaged(str(folder), "run.json has changed")
+    return run

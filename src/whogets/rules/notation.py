@@ -1,0 +1,146 @@
+"""The small languages inside a rules file: tests, weights, ranking keys and sizes.
+
+Each has a reader, which raises `ValueError` with the remedy, and they share one writer.
+Nothing is ever evaluated as code.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from datetime import date, datetime
+from decimal import Decimal
+from numbers import Integral
+from typing import Any
+
+from whogets.common import limits
+from whogets.common.text import did_you_mean, moment_text, quoted
+from whogets.rules.model import Bound, Key, Size, Test, Weight
+
+_TEST_KEYS = ("min", "max", "same_as")
+
+
+def shown(value: object) -> str:
+    """A value as a rules file would spell it, or what kind it is."""
+    if isinstance(value, str):
+        return quoted(value)
+    if isinstance(value, Mapping | list | tuple):
+        return "a table" if isinstance(value, Mapping) else "a list"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _number(value: object) -> Decimal | None:
+    if isinstance(value, bool) or not isinstance(value, Integral | float | Decimal):
+        return None
+    number = Decimal(str(value))  # a float's shortest spelling is the decimal that was typed
+    exponent = number.as_tuple().exponent
+    if isinstance(exponent, str) or max(-exponent, number.adjusted()) >= limits.DIGITS:
+        raise ValueError(f"expected a number of at most {limits.DIGITS} digits, not {value}.")
+    return number
+
+
+def _bound(value: object) -> Bound | None:
+    if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d([ T][\d:.]+)?", value):
+        value = datetime.fromisoformat(value)
+    if isinstance(value, datetime):
+        if value.tzinfo:
+            raise ValueError(
+                "leave the zone off a time: it is read by the same clock as the column."
+            )
+        return value
+    if isinstance(value, date):
+        return datetime(value.year, value.month, value.day)
+    if value is None or isinstance(value, str):
+        return value
+    if (number := _number(value)) is None:
+        raise ValueError(f"a bound is a number, a date or a programmes column, not {shown(value)}.")
+    return number
+
+
+def _test(value: object) -> Test:
+    if isinstance(value, bool):
+        return Test(yes=value)
+    if isinstance(value, Mapping):
+        for key in value.keys() - _TEST_KEYS:
+            hint = did_you_mean(str(key), _TEST_KEYS) or "Use min, max or same_as."
+            raise ValueError(f"no test {shown(key)}. {hint}")
+        low, high, same_as = (
+            _bound(value.get("min")),
+            _bound(value.get("max")),
+            value.get("same_as"),
+        )
+        if not isinstance(same_as, str | None):
+            raise ValueError(f"same_as names a programmes column, in quotes; not {shown(same_as)}.")
+        if (low, high, same_as) == (None, None, None):
+            raise ValueError("tests nothing. Give min, max or same_as.")
+        if type(low) is type(high) and isinstance(low, Decimal | datetime) and low > high:  # type: ignore[operator]
+            raise ValueError(f"min ({low}) is above max ({high}), so nobody passes. Swap them.")
+        return Test(min=low, max=high, same_as=same_as)
+    values = value if isinstance(value, list | tuple) else [value]
+    if not values or not all(isinstance(v, str) or _number(v) is not None for v in values):
+        raise ValueError('expected "a value", a list of values, true, false or { min = 40 }.')
+    if any(not str(each).strip() for each in values):
+        raise ValueError("a blank never matches. Use false for a cell that is blank or says no.")
+    return Test(one_of=tuple(map(str, values)))
+
+
+def _weight(value: object) -> Weight:
+    if (weight := value if isinstance(value, str) else _number(value)) is None:
+        raise ValueError(f"a weight is a number or a programmes column, not {shown(value)}.")
+    return Weight(weight)
+
+
+def _key(value: object) -> Key:
+    found = isinstance(value, str) and re.fullmatch(r"(?is)\s*(\S.*?)\s+(asc|desc)\s*", value)
+    if not found:
+        name = value.strip() if isinstance(value, str) else "score"
+        raise ValueError(
+            f"{shown(value)} needs a direction: {quoted(f'{name} desc')} for the highest first, "
+            f"or {quoted(f'{name} asc')} for the lowest."
+        )
+    return Key(found[1], descending=found[2].lower() == "desc")
+
+
+def _size(value: object) -> Size:
+    if isinstance(value, str):
+        if share := re.fullmatch(r"\s*(-?[0-9]{1,9}(?:[.,][0-9]{1,9})?)\s*%\s*", value):
+            percent = Decimal(share[1].replace(",", "."))
+            if not 0 <= percent <= 100:
+                raise ValueError(f"a share runs from 0% to 100%, so {shown(value)} can't be one.")
+            return Size(percent=percent)
+        return Size(rest=True) if value.strip().lower() == "rest" else Size(column=value)
+    number = _number(value)
+    if number is None or not 0 <= number < limits.SEATS or number % 1:
+        raise ValueError(
+            f'expected a whole number from 0 up, a share such as "27%", "rest" or a programmes '
+            f"column; not {shown(value)}."
+        )
+    return Size(number=int(number))
+
+
+READERS: dict[type, Callable[[object], object]] = {
+    Test: _test,
+    Weight: _weight,
+    Key: _key,
+    Size: _size,
+}
+
+
+def written(value: Test | Weight | Key | Size) -> Any:
+    """What the reader of this kind would turn back into the value."""
+    match value:
+        case Weight():
+            return value.value
+        case Key():
+            return str(value)
+        case Size(percent=Decimal() as percent):
+            return f"{percent:f}%"
+        case Size():
+            return "rest" if value.rest else value.column or value.number
+        case Test(one_of=tuple() as values):
+            return list(values)
+        case Test(yes=bool() as yes):
+            return yes
+    parts = {key: getattr(value, key) for key in _TEST_KEYS if getattr(value, key) is not None}
+    return {
+        key: moment_text(part) if isinstance(part, datetime) else part
+        for key, part in parts.items()
+    }

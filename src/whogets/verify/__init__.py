@@ -1,1 +1,0 @@
-"""Private. Independent checks of a result. Nothing here imports the engine or a job."""

@@ -1,1 +1,0 @@
-"""Private. The put-away job: packages into racks."""

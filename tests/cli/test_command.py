@@ -1,0 +1,133 @@
+"""The command as a process: what it loads, prints and leaves behind."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import whogets
+
+COMMAND = [sys.executable, "-m", "whogets"]
+HOSTILE = ["=1+1", "'=x", "@SUM(A1)", "-2+3", "[bold]b[/bold]", "\x1b[31mred", "\u202eevil", "Zoë"]
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX terminal and signals")
+
+
+def loaded_by(code):
+    report = "import sys; print(*sys.modules, file=sys.stderr)"
+    done = subprocess.run(
+        [sys.executable, "-c", f"{code}\n{report}"], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return set(done.stderr.split())
+
+
+def test_importing_and_help_load_nothing_heavy():
+    heavy = {"numpy", "polars", "flask", "waitress", "jinja2", "rich"}
+    assert loaded_by("import whogets") & heavy == set()
+    assert loaded_by("from whogets.cli import run; assert run(['--help']) == 0") & heavy == set()
+
+
+def test_every_public_name_exists_and_is_documented():
+    assert all(getattr(whogets, name).__doc__ for name in whogets.__all__)
+
+
+def test_users_text_stays_text(office):
+    rows = "".join(f"{text},{text},1,{text}\n" for text in HOSTILE)
+    office.write(applicants=f"id,name,score,choice 1\n{rows}")
+    office.write(programmes="programme,seats\n" + "".join(f"{text},1\n" for text in HOSTILE))
+    out = office.admit().out
+    assert "[bold]b[/bold]" in out
+    assert "\\x1b[31mred" in out
+    assert not {"\x1b", "\u202e"} & set(out + str(whogets.load("result").why("\x1b[31mred")))
+    for path in Path("result").glob("*.csv"):
+        assert path.read_bytes().startswith(b"\xef\xbb\xbf")
+        cells = [cell for row in office.rows(path) for cell in row.values()]
+        assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@"))]
+    checked = office.run("verify result --allocation result/allocation.csv", expect=0)
+    assert "0 rows differ" in checked.out
+    office.admit("--after result --responses result/responses-template.csv --out next")
+    assert office.seats("next") == office.seats()
+
+
+def test_the_library_prints_nothing(office, capsys):
+    office.write(
+        applicants="id,score,choice 1,choice 2\na,1,X,X", programmes="programme,seats\nX,1"
+    )
+    stages = []
+    result = whogets.admit("applicants.csv", "programmes.csv", progress=stages.append)
+    result.save("result")
+    assert stages == ["read", "rank", "solve", "tabulate", "verify"]
+    assert "chosen again" in result.notices[0]
+    assert tuple(capsys.readouterr()) == ("", "")
+
+
+def test_the_demo_keeps_edits_and_its_suggestions_run(office):
+    first = office.run("demo", expect=0).out
+    for line in first.splitlines():
+        if line.startswith("  whogets "):
+            office.run(line.removeprefix("  whogets "), expect=0)
+    programmes = Path("whogets-demo/programmes.csv")
+    programmes.write_text(programmes.read_text().replace("Medicine,20", "Medicine,21"))
+    assert "229 seats" in office.run("demo", expect=0).out
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["admit", "admit a b --no-such-option", "admit no.csv nor.csv", "why nowhere a", "verify ."],
+)
+def test_bad_usage_is_status_2(office, command):
+    assert office.run(command, expect=2).err
+
+
+def test_a_closed_pipe_and_an_ascii_locale(office):
+    office.write(applicants="id,score,choice 1\na,1,Génie", programmes="programme,seats\nGénie,1")
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [*COMMAND, "admit", "applicants.csv", "programmes.csv", "--force"]
+    assert subprocess.run(command, env=ascii_only, capture_output=True).returncode == 0
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@posix
+def test_long_work_shows_its_stage_and_ctrl_c_stops_it_cleanly(office):
+    import pty
+
+    office.write(applicants="id,score,choice 1\na,1,X", programmes="programme,seats\nX,1")
+    endless = """if True:
+        import contextlib, time
+        from whogets.jobs.admit.solve import outcome as allocate
+        from whogets.cli import main
+
+        def swallow_one_interrupt(*_):
+            with contextlib.suppress(KeyboardInterrupt):
+                time.sleep(60)
+            for _ in range(600):
+                time.sleep(0.1)
+
+        allocate.deferred_acceptance = swallow_one_interrupt
+        main()
+    """
+    screen, terminal = pty.openpty()
+    child = subprocess.Popen(
+        [sys.executable, "-c", endless, "admit", "applicants.csv", "programmes.csv"],
+        stderr=terminal,
+        env=os.environ | {"TERM": "xterm", "NO_COLOR": "1"},
+    )
+    os.close(terminal)
+    shown = b""
+    while b"who gets what" not in shown:
+        shown += os.read(screen, 4096)
+    child.send_signal(signal.SIGINT)
+    while b"Stopped" not in shown:
+        shown += os.read(screen, 4096)
+    assert child.wait() == 130
+    os.close(screen)
+    assert b"Traceback" not in shown
+    assert b"\x1b[31m" not in shown
+    assert sorted(path.name for path in Path().iterdir()) == ["applicants.csv", "programmes.csv"]

@@ -1,0 +1,213 @@
+"""Put-away as a storekeeper meets it: odd tables, bad input, reasons, and spoilt results."""
+
+import json
+import shutil
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import whogets
+
+FIXTURE = Path(__file__).parents[2] / "fixtures" / "stow-format-1"
+TIGHT = {
+    "packages": "id,weight,priority\n" + "".join(f"p{n},{w},1\n" for n, w in enumerate("346667")),
+    "racks": "rack,max_weight\nA,11\nB,11\nC,10\n",
+}
+STOW = "stow packages.csv racks.csv"
+
+
+def test_a_format_1_folder_loads_explains_and_verifies():
+    result = whogets.load(FIXTURE)
+    assert isinstance(result, whogets.StowResult)
+    assert result.verify() and "Placed 4 of 5 packages" in str(result)
+    assert result.placements["rack"].to_list() == ["B", "C", "C", "A", None]
+    assert result.racks["used_weight"].to_list() == [10, 6, 9]
+    assert result.why("P5").to_dict()["most_to_spare"] == {"weight": "1"}
+    assert "C is left with the least room: 10.0%" in str(result.why("p2"))
+    assert "p1 goes to rack B, position 1" in str(result.why("p1"))
+    with pytest.raises(whogets.InputError, match='no package "p9"'):
+        result.why("p9")
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "check", "witness"),
+    [
+        ("placements", "p5,,,overflow,weight", "p5,A,2,placed,", "limits", "max_weight is 10"),
+        ("placements", "p3,C,1", "p3,B,2", "zones", 'outside its zone "cold"'),
+        ("placements", "p3,", "p2,", "each package once", '"p3" is in the placements 0 times'),
+        ("placements", "p3,C", "p3,Z", "each package once", "no such rack"),
+        ("placements", "p3,C,1,placed", "p3,C,1,overflow", "each package once", "the status"),
+        ("placements", "p4,A,1", "p4,A,2", "positions", 'it should be "1"'),
+        ("placements", "p4,A,1,placed,", "p4,,,overflow,weight", "overflow fits nowhere", '"p4"'),
+        ("placements", "p2,C,2", "p2,A,1", "best fit", 'rack "C" would take it'),
+        ("placements", "p2,C,2", "p2,A,1", "use of racks", "the placements make it"),
+        ("placements", "overflow,weight", "overflow,zone", "files as published", '"weight"'),
+        ("placements", ",rack,", ",shelf,", "files as published", 'lost its column "rack"'),
+        ("racks", "10,9,", "10,8,", "files as published", "used_weight"),
+    ],
+)
+def test_a_spoilt_result_is_caught(office, file, old, new, check, witness):
+    path = shutil.copytree(FIXTURE, Path("result")) / f"{file}.csv"
+    path.write_bytes(path.read_bytes().replace(old.encode(), new.encode(), 1))
+    failed = {c.name: " ".join(c.witnesses) for c in whogets.load("result").verify().checks}
+    assert witness in failed[check]
+    assert "edited" in office.run("why result p1", expect=2).err
+
+
+def test_a_run_whose_check_fails_publishes_nothing(office, monkeypatch):
+    monkeypatch.setattr("whogets.jobs.stow.stow.first_fit", lambda items, _: items.group * 0)
+    office.write(**TIGHT)
+    assert "FAILED" in office.run(STOW, expect=1).err
+    assert not Path("result").exists()
+
+
+def test_every_problem_is_told_in_one_go(office):
+    office.write(
+        packages='id,weight (g),volume,priority\na,,1,1\na,x,,2\nb,"1,250",-1,\n',
+        racks="rack,capacity,max weight (kg),max_volume\nA,1.5,10,1\na,1,-2,1\n",
+    )
+    said = office.run(STOW, expect=2).err
+    for place, words in {
+        'row 2, column "weight (g)"': "is blank",
+        'row 3, column "weight (g)"': "not a number",
+        'row 3, column "id"': "row 2 too",
+        'row 3, column "volume"': "is blank",
+        'row 4, column "weight (g)"': "--decimal",
+        'row 4, column "volume"': "negative",
+        'row 4, column "priority"': "is blank",
+        'row 2, column "capacity"': "not a count",
+        'row 3, column "rack"': "row 2 too",
+        'row 3, column "max weight (kg)"': "negative",
+        'racks.csv, column "max weight (kg)"': "is in g",
+    }.items():
+        assert any(place in line and words in line for line in said.splitlines()), (place, said)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"fit": "worst"}, {"priority_order": "up"}, {"time_limit": float("nan")}, {"decimal": ";"}],
+)
+def test_a_bad_option_is_refused(options):
+    with pytest.raises(whogets.InputError, match=f"--{next(iter(options)).replace('_', '-')}"):
+        whogets.stow("packages.csv", "racks.csv", **options)
+
+
+def test_unusual_headers_are_named_and_recorded(office):
+    office.write(packages="Nr,Masse,Prio\n007,3,1\n=1+1,4,2\n", racks="Regal,Last\nA,4\n")
+    assert '--column id="Nr"' in office.run(STOW, expect=2).err
+    assert 'Did you mean "weight"' in office.run(f"{STOW} --column wieght=Masse", expect=2).err
+    named = {"id": "Nr", "weight": "Masse", "rack": "Regal", "max_weight": "Last"}
+    office.run(STOW + "".join(f" --column {k}={v}" for k, v in named.items()), expect=0)
+    rows = office.rows("result/placements.csv")
+    assert [(row["package"], row["rack"]) for row in rows] == [("007", ""), ("'=1+1", "A")]
+    assert json.loads(Path("result/run.json").read_text())["columns"] == named | {
+        "priority": "Prio"
+    }
+
+
+def test_a_point_among_decimal_commas_is_never_guessed(office):
+    office.write(packages="id;weight;priority\na;2,5;1\n", racks="rack;max_weight\nA;1.000\n")
+    assert "reads two ways" in office.run(STOW, expect=2).err
+    assert "2.5 of 1000" in office.run(f"{STOW} --decimal ,", expect=0).out
+
+
+def test_what_may_be_an_oversight_gets_a_notice(office):
+    office.write(
+        packages="id,weight,priority,qty,zone\na,1,3,2,\nb,1,2,1,cold\nc,1,1,1,colt\n",
+        racks="rack,capacity,max_volume,used,zone,SWL\nA,1,1,0,cold,9\nB,1,1,2,cold,9\n",
+    )
+    said = office.run(STOW, expect=0).err
+    for words in ('"qty"', '"SWL"', "no volume", "over a limit already", "1 unzoned package sits"):
+        assert words in said
+    assert 'no rack is in that zone. Did you mean "cold"?' in said
+
+
+def test_a_results_racks_serve_for_the_next_delivery(office):
+    office.write(packages="id,weight,priority\na,6.125,1\n", racks="rack,max_weight\nA,10\nB,10\n")
+    office.run(STOW, expect=0)
+    assert not office.run("stow packages.csv result/racks.csv --out next", expect=0).err
+    assert [row["used_weight"] for row in office.rows("next/racks.csv")] == ["6.125", "6.125"]
+
+
+def test_optimal_out_of_time_is_valid_and_gives_the_bound(office):
+    office.write(**TIGHT)
+    said = office.run(f"{STOW} --fit optimal --time-limit 0", expect=0).out
+    assert "the time ran out" in said and "it places 4, and the bound is 6" in said
+    assert "In all it places 4, and the first fit places 4." in said
+
+
+def test_optimal_proves_what_the_bound_alone_cannot(office):
+    office.write(**TIGHT)
+    said = office.run(f"{STOW} --fit optimal", expect=0).out
+    assert "Placed 5 of 6" in said and "Proved best" in said and "first fit places 4" in said
+    left_out = whogets.load("result").placements.filter(status="overflow")["package"].item()
+    assert "With the others in place" in office.run(f"why result {left_out}", expect=0).out
+
+
+def test_optimal_says_when_it_cannot_model_the_problem():
+    packages = pl.DataFrame({"id": range(600), "weight": range(6000, 6600), "priority": 1})
+    racks = pl.DataFrame({"rack": range(100), "max_weight": 10_000})
+    result = whogets.stow(packages, racks, fit="optimal")
+    assert "Placed 100 of 600" in str(result) and "too many packages and racks" in str(result)
+    fine = packages.head(3).with_columns(weight=pl.lit("6000.00000000000000000001"))
+    assert "too many digits" in str(whogets.stow(fine, racks.head(2), fit="optimal"))
+
+
+def test_optimal_without_its_extra_gives_the_install_command(office, monkeypatch):
+    monkeypatch.setattr("whogets.jobs.stow.stow.find_spec", lambda _: None)
+    assert 'pip install "whogets[optimal]"' in office.run(f"{STOW} --fit optimal", expect=2).err
+
+
+@pytest.mark.parametrize("job", ["stow", "pace"])
+def test_the_demo_and_what_it_suggests_run(office, job):
+    said = office.run(f"demo {job}", expect=0).out
+    suggested = said.partition("or try:\n")[2].splitlines()
+    assert "made up" in said and suggested
+    for command in suggested:
+        office.run(command.removeprefix("  whogets "), expect=0)
+
+
+HEAVY = "id,weight,priority\nP1,40,1\nP2,40,2\nP3,40,3\n"
+
+
+@pytest.mark.parametrize(
+    ("headers", "as_weight", "as_count", "placed"),
+    [
+        ("Capacity (kg),Occupied", 'used_weight="Occupied"', 'used="Occupied"', 2),
+        ("Max weight,Used", 'used_weight="Used"', 'used="Used"', 2),
+        ("Capacity,Current load", 'max_weight="Capacity"', 'capacity="Capacity"', 3),
+    ],
+)
+def test_stock_that_reads_two_ways_is_asked_about(office, headers, as_weight, as_count, placed):
+    office.write(packages=HEAVY, racks=f"rack,{headers}\nA,100,90\n")
+    said = office.run(STOW, expect=2).err
+    assert f"--column {as_weight}" in said and f"--column {as_count}" in said
+    assert "Placed 0 of 3" in office.run(f"{STOW} --column {as_weight}", expect=0).out
+    done = office.run(f"{STOW} --force --column {as_count}", expect=0)
+    assert f"Placed {placed} of 3" in done.out and "no rack has a limit on" in done.err
+
+
+@pytest.mark.parametrize(
+    ("racks", "placed", "noticed"),
+    [
+        ("max_weight,used\nA,100,9", 2, True),
+        ("Max weight,Used slots\nA,100,9", 2, True),
+        ("Max weight,Used\nA,100,0", 2, False),
+        ("Capacity (kg),Occupied (kg)\nA,100,50", 1, False),
+    ],
+)
+def test_stock_that_reads_one_way_is_taken(office, racks, placed, noticed):
+    office.write(packages=HEAVY, racks=f"rack,{racks}\n")
+    done = office.run(STOW, expect=0)
+    assert f"Placed {placed} of 3" in done.out and bool(done.err) == noticed
+
+
+def test_zones_and_limits_under_unknown_headers_get_a_notice(office):
+    office.write(
+        packages="id,weight,priority,Storage,Contents\na,1,1,Cold,5 kg of peas\n",
+        racks="rack,capacity,Type,SWL\nA,1,dry,50 kg\nB,1,cold,none\n",
+    )
+    said = office.run(STOW, expect=0).err
+    assert '--column zone="Storage"' in said and '--column rack_zone="Type"' in said
+    assert '"SWL" are not used' in said and "Contents" not in said

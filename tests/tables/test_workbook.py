@@ -1,0 +1,278 @@
+"""Workbooks give each cell as text, or an InputError. tests/workbooks/make.py makes the files."""
+
+import random
+import struct
+import tracemalloc
+from datetime import datetime
+
+import pytest
+import xlsxwriter
+from workbooks.altered import SAVED, SHEET, damage, ods_cell, parts_of, xlsx_rows, xlsx_with, zipped
+
+from whogets.common import limits
+from whogets.common.errors import InputError
+from whogets.tables.workbook import Workbook, is_workbook
+
+every_format = pytest.mark.parametrize("extension", ["xlsx", "xls", "ods"])
+
+NUMBERS = {
+    "whole": "7",
+    "sum": "0.3",
+    "third": "0.333333333333333",
+    "tiny": "0.000000000015",
+    "negative": "-1234.5",
+    "zero": "0",
+    "padded": "007",
+    "fifteen digits": "123456789012345",
+    "ruined": "1.23456789012346E+18",
+    "percent": "85%",
+    "fine percent": "57.125%",
+    "percent formula": "85%",
+    "quoted percent": "85",
+    "money": "1250.5",
+    "zero formula": "0",
+}
+OTHERS = {
+    "date": "2008-03-21",
+    "moment": "2008-03-21 09:05:00",
+    "time": "09:05:00",
+    "duration": "25:00:00",
+    "true": "TRUE",
+    "false": "FALSE",
+    "text formula": "ab",
+    "blank formula": "",
+    "division": "#DIV/0!",
+    "missing": "#N/A",
+    "NA": "NA",
+    "nan": "nan",
+    "digits": "1,250",
+    "spaces": "  Zoë   <&> 李 ",
+    "lines": "one\ntwo",
+    "noted": "kept",
+}
+
+
+def cells(path, sheet=None):
+    book = Workbook(path, path.name)
+    return [column.cells().to_list() for column in book.read(sheet or book.sheet_names[0])]
+
+
+def refusal(path, sheet=None):
+    with pytest.raises(InputError) as raised:
+        cells(path, sheet)
+    (problem,) = raised.value.problems
+    assert problem.file == path.name
+    return problem
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "book"
+
+
+@every_format
+def test_a_mixed_column_comes_out_right_cell_by_cell(extension):
+    names, values = Workbook(SAVED / f"cells.{extension}", "cells").read("Cases")
+    assert dict(zip(names.cells(), values.cells(), strict=True)) == NUMBERS | OTHERS
+    assert values.stored_numbers == frozenset(NUMBERS.values())
+    assert (values.name, values.texts[0]) == ("", "")
+
+
+@every_format
+def test_sheets_and_layout(extension):
+    path = SAVED / f"cells.{extension}"
+    book = Workbook(path, path.name)
+    assert is_workbook(path.read_bytes()[:8])
+    assert book.sheet_names == ["Cases", "Layout", "Hidden", "Empty", "Stray"]
+    assert book.hidden == {"Hidden"}
+    assert book.read("Empty") == []
+    assert cells(path, "Layout") == [
+        ["", "", "", "", "", "", ""],
+        ["", "", "Title", "north", "north", "", ""],
+        ["", "", "", "1", "1", "2", "2"],
+        ["", "", "", "1", "1", "x", "x"],
+    ]
+    assert "unseen" not in book.read("Layout")[1].texts
+
+
+@every_format
+def test_dates_that_count_from_1904(extension):
+    assert cells(SAVED / f"1904.{extension}") == [["2008-03-21"]]
+
+
+@every_format
+def test_a_password_is_named(extension):
+    assert refusal(SAVED / f"password.{extension}").kind == "password"
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "text"),
+    [
+        (0.07, 9, "7%"),
+        (-0.285, "0.0%;[Red]-0.0%", "-28.5%"),
+        (85, r"0\%", "85"),
+        (85, "0_%", "85"),
+        (7, '0 "days"', "7"),
+        (7, "[Red]General", "7"),
+        (7, "0.00E+00", "7"),
+        (7, '_-* #,##0 [$€-407]_-;-* #,##0;"-"', "7"),
+        (7.5, "000", "7.5"),
+        (1234, "000-000", "001234"),
+        (1e15, 0, "1.00000000000000E+15"),
+        (-0.0, 0, "0"),
+        (39528, 14, "2008-03-21"),
+        (39528, 31, "2008-03-21"),
+        (39528, "[$-F800]mmmm", "2008-03-21"),
+        (39528.9999999, 22, "2008-03-22"),
+        (59, 14, "1900-02-28"),
+        (1e9, 14, "1000000000"),
+        (62.35 / 86400, "mm:ss.00", "00:01:02.35"),
+        ("a\rb _x000D_", 0, "a\rb _x000D_"),
+        ("NULL", 9, "NULL"),
+    ],
+)
+def test_formats(path, value, code, text):
+    with xlsxwriter.Workbook(path) as book:
+        book.add_worksheet().write(0, 0, value, book.add_format({"num_format": code}))
+    assert cells(path) == [[text]]
+
+
+@pytest.mark.parametrize("inline", [False, True])
+def test_what_xlsxwriter_saves(path, inline):
+    with xlsxwriter.Workbook(path, {"constant_memory": inline, "date_1904": True}) as book:
+        chart = book.add_chart({"type": "bar"})
+        chart.add_series({"values": "=Data!A1:A2"})
+        book.add_chartsheet().set_chart(chart)
+        sheet = book.add_worksheet("Data")
+        sheet.write_formula("A1", "=1+1")
+        sheet.write_formula("B1", "=1-1", value=0)
+        sheet.write_rich_string("C1", "two ", book.add_format({"bold": True}), "runs")
+        sheet.write_formula("A2", "=1+1", value="")
+        sheet.write_formula("B2", "=1+1", value=2)
+        sheet.write_datetime("C2", datetime(2008, 3, 21), book.add_format({"num_format": 14}))
+    assert Workbook(path, "book").sheet_names == ["Data"]
+    assert cells(path) == [["#UNCALCULATED!"] * 2, ["0", "2"], ["two runs", "2008-03-21"]]
+
+
+def test_what_other_programs_save(path):
+    sheet = """<x:worksheet xmlns:x="urn:x"><x:sheetData>
+        <x:row><x:c><x:v>1</x:v></x:c><x:c t="e"><x:v>#SPILL!</x:v></x:c></x:row>
+        <x:row r="4"><x:c/><x:c t="d"><x:v>2008-03-21T00:00:00Z</x:v></x:c></x:row>
+        <x:row r="2">
+          <x:c r="B2"><x:f>1+1</x:f></x:c>
+          <x:c r="A2" t="inlineStr">
+            <x:is> <x:t>東京</x:t> <x:rPh><x:t>トウキョウ</x:t></x:rPh> </x:is>
+          </x:c>
+        </x:row>
+    </x:sheetData></x:worksheet>"""
+    assert cells(xlsx_with(path, sheet)) == [
+        ["1", "東京", "", ""],
+        ["#SPILL!", "#UNCALCULATED!", "", "2008-03-21"],
+    ]
+
+
+def test_many_cdata_sections_are_not_taken_for_nesting(path):
+    row = '<row><c t="inlineStr"><is><t><![CDATA[a&b]]></t></is></c></row>'
+    assert cells(xlsx_rows(path, row * 11_000)) == [["a&b"] * 11_000]
+
+
+@pytest.mark.parametrize(
+    ("attributes", "inside", "text"),
+    [
+        ('table:formula="of:=1+1"', "", "#UNCALCULATED!"),
+        ('calcext:value-type="error"', "<text:p>Err:502</text:p>", "#VALUE!"),
+        ("", "<text:p>a<text:span>b<text:tab/>c</text:span>d</text:p>", "ab\tcd"),
+        ("", "<draw:frame><text:p>caption</text:p></draw:frame><text:p>a</text:p>", "a"),
+    ],
+)
+def test_odd_ods_cells(path, attributes, inside, text):
+    assert cells(ods_cell(path, attributes, inside)) == [[text]]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda _: (SAVED / "cells.xlsx", "Stray"),
+        lambda _: (SAVED / "cells.ods", "Stray"),
+        lambda path: (xlsx_rows(path, '<row><c r="ZZ1000000"><v>1</v></c></row>'),),
+        lambda path: (ods_cell(path, "", "<text:p>x</text:p>", rows=10**12),),
+        lambda path: (ods_cell(path, "", '<text:p><text:s text:c="9999999999"/></text:p>'),),
+        lambda path: (
+            ods_cell(path, 'table:number-columns-repeated="999"', "<text:p>x</text:p>", 10**6),
+        ),
+    ],
+)
+def test_a_limit_is_enforced_in_little_memory(path, make):
+    arguments = make(path)
+    tracemalloc.start()
+    try:
+        assert refusal(*arguments).kind == "too large"
+        assert tracemalloc.get_traced_memory()[1] < 5_000_000
+    finally:
+        tracemalloc.stop()
+
+
+@every_format
+def test_the_unpacked_size_is_limited(extension, monkeypatch):
+    monkeypatch.setattr(limits, "WORKBOOK_UNPACKED_BYTES", 5_000)
+    assert "unpacks to" in refusal(SAVED / f"cells.{extension}").message
+
+
+def test_a_false_size_gains_nothing(path):
+    content = bytearray(xlsx_rows(path, " " * 1_000_000).read_bytes())
+    struct.pack_into("<I", content, content.rindex(SHEET.encode()) - 22, 100)
+    path.write_bytes(content)
+    assert refusal(path).kind == "damaged workbook"
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>',
+        lambda: "<a>" * 100_000 + "</a>" * 100_000,
+        lambda: '<row r="0"><c><v>1</v></c></row>',
+        lambda: '<row><c t="s"><v>-1</v></c></row>',
+    ],
+)
+def test_xml_that_no_spreadsheet_writes(path, make):
+    assert refusal(xlsx_with(path, make())).kind == "damaged workbook"
+
+
+def test_a_loop_of_short_sectors_in_an_xls(path):
+    content = bytearray((SAVED / "1904.xls").read_bytes())
+    (table,) = struct.unpack_from("<i", content, 60)
+    struct.pack_into("<i", content, 512 * (table + 1), 0)
+    path.write_bytes(content)
+    assert refusal(path).kind == "damaged workbook"
+
+
+def test_files_that_are_no_workbooks(path):
+    assert not is_workbook(b"PK,name\n")
+    assert refusal(path).kind == "unreadable file"
+    for parts in (
+        {"applicants.csv": "id"},
+        {"content.xml": "<office:text><table:table/></office:text>"},
+        {"_rels/.rels": parts_of(SAVED / "1904.xlsx")["_rels/.rels"].replace(b"k.xml", b"k.bin")},
+    ):
+        assert refusal(zipped(path, parts)).kind == "not a workbook"
+
+
+@every_format
+def test_random_damage_gives_cells_or_an_input_error(extension, path, capfd):
+    chance = random.Random(extension)
+    source = SAVED / f"cells.{extension}"
+    refused = 0
+    for attempt in range(150):
+        if extension == "xls" or attempt % 2:
+            path.write_bytes(damage(source.read_bytes(), chance))
+        else:  # Inside a part, where no checksum gives it away.
+            parts = parts_of(source)
+            name = "content.xml" if extension == "ods" else chance.choice([SHEET, *parts])
+            zipped(path, parts | {name: damage(parts[name], chance)})
+        try:
+            cells(path)
+        except InputError as error:
+            refused += 1
+            assert error.problems[0].file == path.name
+    assert 0 < refused < 150
+    assert capfd.readouterr() == ("", "")
