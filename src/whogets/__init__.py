@@ -13,6 +13,7 @@ if _TYPE_CHECKING:
     from whogets._load import load
     from whogets.common.checks import Check, CheckFailed, Verdict
     from whogets.common.errors import InputError, Problem
+    from whogets.common.remedies import Remedy
     from whogets.jobs.admit.admit import admit
     from whogets.jobs.admit.init import init
     from whogets.jobs.admit.result.diff import Diff, diff
@@ -31,6 +32,7 @@ __all__ = [
     "InputError",
     "PaceResult",
     "Problem",
+    "Remedy",
     "Result",
     "StowResult",
     "Verdict",
@@ -54,6 +56,7 @@ _HOMES = {
     "jobs.admit.init": ["init"],
     "common.checks": ["Check", "CheckFailed", "Verdict"],
     "common.errors": ["InputError", "Problem"],
+    "common.remedies": ["Remedy"],
     "results.explanation": ["Explanation"],
     "jobs.pace.pace": ["pace"],
     "jobs.pace.result": ["PaceResult"],

@@ -11,7 +11,10 @@ import click
 
 from whogets._version import __version__
 from whogets.cli import admissions, classic, demo, pace, results, serve, stow
+from whogets.cli.remedies import for_terminal
 from whogets.cli.terminal import complain
+from whogets.common.checks import CheckFailed
+from whogets.common.errors import InputError, listing
 
 
 class _Commands(click.Group):
@@ -42,9 +45,6 @@ for _command in (
 
 def run(arguments: list[str]) -> int:
     """The exit status: 0 done, 1 a check failed, 2 bad input or usage, 130 interrupted."""
-    from whogets.common.checks import CheckFailed
-    from whogets.common.errors import InputError
-
     try:
         with whogets.make_context("whogets", arguments) as context:
             whogets.invoke(context)
@@ -54,7 +54,8 @@ def run(arguments: list[str]) -> int:
         error.show()
         return 2
     except InputError as error:
-        complain(str(error))
+        command = whogets.commands[str(context.invoked_subcommand)]
+        complain(listing(error, lambda problem: str(for_terminal(problem, command))))
         return 2
     except CheckFailed as error:
         complain(str(error))

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from whogets.cli.remedies import for_terminal
+from whogets.common.errors import Problem
 from whogets.common.stages import STAGES
 from whogets.common.text import printable
 
@@ -37,9 +39,10 @@ def complain(text: str) -> None:
     _to_stderr(text, "red")
 
 
-def notify(notices: Iterable[str]) -> None:
+def notify(notices: Iterable[Problem]) -> None:
+    command = click.get_current_context().command
     for notice in notices:
-        _to_stderr(f"Notice: {notice}", "yellow")
+        _to_stderr(f"Notice: {for_terminal(notice, command)}", "yellow")
 
 
 @contextmanager
@@ -127,5 +130,5 @@ def run_job(
         if out is not None:
             stage("write")
             result.save(out, force=force)
-    notify(result.notices)
+    notify(result.notice_details)
     answer(result if out is None else f"{result}\nThe result is in: {printable(out)}")

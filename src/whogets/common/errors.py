@@ -1,11 +1,12 @@
 """What is wrong with an input, where it is, and what to do about it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from whogets.common.remedies import Remedy, Wording, as_keyword, as_rule_or_keyword, sentences
 from whogets.common.text import counted, printable, quoted
 
 _SHOWN = 20
@@ -15,7 +16,7 @@ _WITHHELD = "A notice about the input files is left out here. It is in run.json.
 
 @dataclass(frozen=True)
 class Problem:
-    """One fault in an input. The message says what it is, and the remedy."""
+    """One fault in an input, or one notice. The message says what it is, and the remedy."""
 
     message: str
     kind: str = "bad input"
@@ -28,9 +29,17 @@ class Problem:
     line: int | None = None
     """In a file that is not a table."""
     key: str | None = None
-    """In the rules, such as `ranking.ties`."""
+    """In the rules, such as `ranking.ties`; or, if the kind is `usage`, the keyword at fault."""
     setting: tuple[str, object] | None = field(default=None, compare=False)
     """A key of the rules, and a likely value for it, that would settle the problem."""
+    remedies: Sequence[Remedy] = field(default=(), compare=False)
+    """The settings that would settle it, the likeliest first. Any one of them will do."""
+    _cause: str | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def cause(self) -> str:
+        """The message without its `remedies`, for a program that words those itself."""
+        return self._cause or self.message
 
     def __str__(self) -> str:
         parts = [
@@ -45,10 +54,29 @@ class Problem:
         return printable(f"{place}: {self.message}" if place else self.message)
 
 
+def worded(problem: Problem, wording: Wording) -> Problem:
+    """The problem with its remedies at the end of its message, in one front end's words."""
+    if not problem.remedies:
+        return problem
+    suggested = (
+        (remedy.key, remedy.value)
+        for remedy in problem.remedies
+        if "." in remedy.key and remedy.value is not None and remedy.value is not False
+    )
+    return replace(
+        problem,
+        message=" ".join([problem.cause, *sentences(problem.remedies, wording)]),
+        setting=problem.setting or next(suggested, None),
+        remedies=tuple(problem.remedies),
+        _cause=problem.cause,
+    )
+
+
 class InputError(ValueError):
     """Bad input. `problems` holds the places; nothing has been written."""
 
-    def __init__(self, *problems: Problem) -> None:
+    def __init__(self, *problems: Problem, wording: Wording = as_rule_or_keyword) -> None:
+        problems = tuple(worded(problem, wording) for problem in problems)
         super().__init__(*problems)
         self.problems = problems
         self.columns: dict[str, Any] = {}
@@ -56,22 +84,29 @@ class InputError(ValueError):
         self._omitted: Counter[str] = Counter()
 
     def __str__(self) -> str:
-        lines = [str(problem) for problem in self.problems[:_SHOWN]]
-        rest = Counter(problem.kind for problem in self.problems[_SHOWN:]) + self._omitted
-        if rest:
-            kinds = ", ".join(f"{kind} ({count:,})" for kind, count in rest.most_common())
-            lines.append(f"... and {counted(rest.total(), 'more problem')}: {kinds}")
-        return "\n".join(lines)
+        return listing(self, str)
+
+
+def listing(error: InputError, line_for: Callable[[Problem], str]) -> str:
+    """A line for each of the first problems, and a count of the rest."""
+    lines = [line_for(problem) for problem in error.problems[:_SHOWN]]
+    rest = Counter(problem.kind for problem in error.problems[_SHOWN:]) + error._omitted
+    if rest:
+        kinds = ", ".join(f"{kind} ({count:,})" for kind, count in rest.most_common())
+        lines.append(f"... and {counted(rest.total(), 'more problem')}: {kinds}")
+    return "\n".join(lines)
 
 
 class Findings:
-    """Private. Collects problems and notices, so that a run reports all of them in one go."""
+    """Collects problems and notices, so that a run reports all of them in one go."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, has_rules: bool = True) -> None:
+        """A job with no rules takes every setting as a keyword, and its messages say so."""
+        self.wording: Wording = as_rule_or_keyword if has_rules else as_keyword
         self.problems: list[Problem] = []
         self.columns: dict[str, Any] = {}
         """The header, or headers, taken for each role so far."""
-        self.notices: list[str] = []
+        self.notices: list[Problem] = []
         self.public_notices: list[str] = []
         self._omitted: Counter[str] = Counter()
 
@@ -85,13 +120,19 @@ class Findings:
         if len(places) > len(kept):
             self._omitted[kept[0].kind] += len(places) - len(kept)
 
-    def notice(self, message: str | Problem, public: str = _WITHHELD) -> None:
+    def notice(
+        self, message: str | Problem, public: str = _WITHHELD, *, remedies: Sequence[Remedy] = ()
+    ) -> None:
         """Something that the user should know, which doesn't stop the run.
 
-        `public` says it for a report that anyone may read: with no file's name and no one's cell.
+        A notice about a file is a `Problem` with that `file`, and never has the path in its words.
+        `public` says it for a report that anyone may read: with no file's name, no one's cell
+        and no setting.
         """
-        if (text := printable(str(message))) not in self.notices:
-            self.notices.append(text)
+        notice = Problem(message, "notice") if isinstance(message, str) else message
+        notice = worded(replace(notice, remedies=(*notice.remedies, *remedies)), self.wording)
+        if notice not in self.notices:
+            self.notices.append(notice)
         if public not in self.public_notices:
             self.public_notices.append(public)
 
@@ -113,6 +154,6 @@ class Findings:
         distinct = list(dict.fromkeys(self.problems))
         files = list(dict.fromkeys(problem.file for problem in distinct))
         distinct.sort(key=lambda each: (files.index(each.file), each.row or each.line or 0))
-        error = InputError(*distinct)
+        error = InputError(*distinct, wording=self.wording)
         error.columns, error._omitted = dict(self.columns), self._omitted
         return error

@@ -13,12 +13,13 @@ from msgspec.structs import replace
 
 from whogets.common.background import start
 from whogets.common.checks import Check, CheckFailed, Verdict, judged
-from whogets.common.errors import Findings, InputError, Problem
+from whogets.common.errors import Findings, InputError, Problem, worded
+from whogets.common.remedies import as_keyword, as_rule_or_keyword
 from whogets.common.text import quoted
 from whogets.results.csv import as_text, write_csv
 from whogets.results.folder import TEMPLATE, Writer, write_folder
 from whogets.results.outline import Outline
-from whogets.results.run import Input, Run, Stopwatch, Written
+from whogets.results.run import Input, Notice, Run, Stopwatch, Written
 from whogets.results.sheets import refuse_if_too_long, wants_workbook
 from whogets.results.store import Store, path_of
 from whogets.tables.read import read_table
@@ -40,6 +41,20 @@ class JobResult(ABC):
     def notices(self) -> tuple[str, ...]:
         """What the run assumed or left out, which didn't stop it."""
         return self._store.run.notices
+
+    @property
+    def notice_details(self) -> tuple[Problem, ...]:
+        """The notices, with their places and remedies as data."""
+        run = self._store.run
+        if not run.notice_details:  # A folder from the first release has only their words.
+            return tuple(Problem(text, "notice") for text in run.notices)
+        wording = as_rule_or_keyword if run.job == "admit" else as_keyword
+        return tuple(worded(notice.as_problem(), wording) for notice in run.notice_details)
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        """The rules in force, in the shape of the file; for a job with none, its options."""
+        return copy.deepcopy(self._store.run.rules)
 
     @property
     def verdict(self) -> Verdict:
@@ -177,7 +192,8 @@ def checked_run(
         rules=dict(rules),
         inputs=inputs,
         checks=verdict.checks,
-        notices=tuple(findings.notices),
+        notices=tuple(map(str, findings.notices)),
+        notice_details=tuple(map(Notice.of, findings.notices)),
         public_notices=tuple(findings.public_notices),
         workbook=wants_workbook(xlsx, tables.values()),
         seconds=watch.seconds,

@@ -12,6 +12,8 @@ import msgspec
 
 from whogets._version import __version__
 from whogets.common.checks import Check
+from whogets.common.errors import Problem
+from whogets.common.remedies import Remedy
 
 FORMAT = 1
 Progress: TypeAlias = Callable[[str], None]
@@ -32,6 +34,30 @@ class Written(msgspec.Struct, frozen=True):
     sha256: str
 
 
+class Notice(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A notice as it is stored: its place and its remedies are data, apart from its words."""
+
+    message: str
+    kind: str
+    file: str | None = None
+    sheet: str | None = None
+    row: int | None = None
+    column: str | None = None
+    value: str | None = None
+    line: int | None = None
+    key: str | None = None
+    remedies: tuple[Remedy, ...] = ()
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Notice":
+        fields = {name: getattr(problem, name) for name in cls.__struct_fields__}
+        fields["message"] = problem.cause
+        return cls(**fields)
+
+    def as_problem(self) -> Problem:
+        return Problem(**msgspec.structs.asdict(self))
+
+
 class Run(msgspec.Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     version: str = __version__
@@ -46,6 +72,8 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     """The header, or headers, that were taken for each role."""
     checks: tuple[Check, ...] = ()
     notices: tuple[str, ...] = ()
+    notice_details: tuple[Notice, ...] = ()
+    """The same, with their places and remedies as data."""
     public_notices: tuple[str, ...] = ()
     """The same, in words that name no person and no file."""
     details: dict[str, Any] = {}

@@ -9,12 +9,16 @@ from datetime import date, datetime, timedelta, timezone
 import polars as pl
 
 from whogets.common.errors import Findings
+from whogets.common.remedies import Remedy
 from whogets.common.text import moment_text, quoted
 from whogets.tables.decimals import ascii_digits, clean_decimals, simplified
 from whogets.tables.table import Column, Table
 
-SETTING = '[input] dates = "{}"'
 ORDERS = ("day-first", "month-first")
+_EITHER_ORDER = (
+    Remedy("input.dates", "day-first", "If the day comes first"),
+    Remedy("input.dates", "month-first", "If the month comes first"),
+)
 _MONTHS = "january february march april may june july august september october november december"
 _TIME = re.compile(
     r"(?:t|,? +(?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?(?:([ap])\.?m\.?)?"
@@ -83,7 +87,7 @@ def clean_dates(
     findings: Findings,
     order: str | None = None,
     *,
-    setting: str = SETTING,
+    setting: str = "",  # unused
 ) -> Column:
     """The column with every text an ISO date or blank. One day above 12 settles the order."""
     read = {code: readings(text) for code, text in enumerate(column.texts) if text}
@@ -91,14 +95,13 @@ def clean_dates(
     way = ORDERS.index(order) if order else int(proof[1] > proof[0])
     if not order and not any(proof):
         unsure = [code for code, pair in read.items() if pair[0] != pair[1]]
-        remedy = f"Set {setting.format(ORDERS[0])}, or {setting.format(ORDERS[1])}."
         table.report_texts(
             findings,
             "date order",
             column,
             unsure,
-            lambda t: f"{quoted(t)} reads two ways. {remedy}",
-            ("input.dates", ORDERS[0]),
+            lambda t: f"{quoted(t)} reads two ways.",
+            remedies=_EITHER_ORDER,
         )
 
     def say(text: str) -> str:

@@ -10,6 +10,7 @@ import polars as pl
 
 from whogets.common import limits
 from whogets.common.errors import Findings
+from whogets.common.remedies import Remedy
 from whogets.common.text import quoted
 from whogets.tables.ids import ERROR_CELL
 from whogets.tables.table import Column, Table
@@ -24,7 +25,6 @@ _NUMBER = re.compile(r"([+-]?) ?([0-9.,' ]*[0-9][.,]?)(?:[Ee]([+-]?[0-9]{1,3}))?
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:([.,' ])[0-9]{3}(?:\1[0-9]{3})*|(?:,[0-9]{2})+,[0-9]{3})")
 _OTHER = {".": ",", ",": "."}
 _MARK_NAMES = {".": "point", ",": "comma"}
-SETTING = '[input] decimal = "{}"'
 
 
 def ascii_digits(text: str) -> str:
@@ -67,12 +67,12 @@ def clean_decimals(
     decimal: str | None = None,
     *,
     whole: bool = False,
-    setting: str = SETTING,
+    setting: str = "",  # unused
 ) -> Column:
     """The column with every text a plain decimal or blank. Bad cells are reported, and become 0.
 
-    `decimal` settles texts such as `1,250`, and `setting` is how the user gives it. In a column
-    of `whole` numbers nobody writes three decimals, so there `1.000` needs settling too.
+    `decimal` settles texts such as `1,250`. In a column of `whole` numbers nobody writes three
+    decimals, so there `1.000` needs settling too.
     """
     texts, proved = _simplify(table, column, findings)
     stored = column.stored_numbers
@@ -93,23 +93,27 @@ def clean_decimals(
         if settled:
             texts = texts.str.replace(mark, "", literal=True).zip_with(unsure, texts)
             if not decimal:
-                message = _taken_for_thousands(example, mark, setting)
-                public = f"A {_MARK_NAMES[mark]} before three digits was read as marking thousands."
-                findings.notice(table.problem(message, "decimal mark", column), public)
+                _notice_thousands(table, column, example, mark, findings)
         elif mark == "," or whole:
+            readings = [_as_decimal_mark(mark), _as_thousands(mark)]
+            if whole:
+                readings.reverse()
             table.report_texts(
                 findings,
                 "decimal mark",
                 column,
                 unsure.arg_true(),
-                lambda text: _ask(text, setting),
-                ("input.decimal", _OTHER[mark] if whole else mark),
+                lambda text: f"{quoted(text)} reads two ways.",
+                remedies=readings,
             )
         elif _looks_like_thousands(texts, unsure):
-            message = f"{quoted(example)} is read with a decimal point. If the point marks "
-            message += f"thousands, set: {setting.format(',')}"
-            public = "A point before three digits was read as a decimal point."
-            findings.notice(table.problem(message, "decimal mark", column), public)
+            findings.notice(
+                table.problem(
+                    f"{quoted(example)} is read with a decimal point.", "decimal mark", column
+                ),
+                "A point before three digits was read as a decimal point.",
+                remedies=[_as_thousands(mark)],
+            )
     return replace(column, texts=texts.str.replace(",", ".", literal=True), stored_numbers=True)
 
 
@@ -138,20 +142,26 @@ def _looks_like_thousands(texts: pl.Series, unsure: pl.Series) -> bool:
     return len(rest) > 0 and bool(rest.str.contains("^[0-9]{3}$").all())
 
 
-def _taken_for_thousands(text: str, mark: str, setting: str) -> str:
-    return (
-        f"other values have a decimal {_MARK_NAMES[_OTHER[mark]]}, so {quoted(text)} is read as "
-        f"{text.replace(mark, '')}. If its {_MARK_NAMES[mark]} is a decimal mark too, set: "
-        f"{setting.format(mark)}"
+def _notice_thousands(
+    table: Table, column: Column, example: str, mark: str, findings: Findings
+) -> None:
+    message = (
+        f"other values have a decimal {_MARK_NAMES[_OTHER[mark]]}, so {quoted(example)} is read "
+        f"as {example.replace(mark, '')}."
+    )
+    findings.notice(
+        table.problem(message, "decimal mark", column),
+        f"A {_MARK_NAMES[mark]} before three digits was read as marking thousands.",
+        remedies=[_as_decimal_mark(mark)],
     )
 
 
-def _ask(text: str, setting: str) -> str:
-    mark = "," if "," in text else "."
-    return (
-        f"{quoted(text)} reads two ways. If the {_MARK_NAMES[mark]} is a decimal mark, set "
-        f"{setting.format(mark)}; if it marks thousands, set {setting.format(_OTHER[mark])}."
-    )
+def _as_decimal_mark(mark: str) -> Remedy:
+    return Remedy("input.decimal", mark, f"If the {_MARK_NAMES[mark]} is a decimal mark")
+
+
+def _as_thousands(mark: str) -> Remedy:
+    return Remedy("input.decimal", _OTHER[mark], f"If the {_MARK_NAMES[mark]} marks thousands")
 
 
 def _among_percentages(text: str) -> str:
@@ -171,11 +181,11 @@ def clean_counts(
     decimal: str | None = None,
     *,
     blank_allowed: bool = False,
-    setting: str = SETTING,
+    setting: str = "",  # unused
 ) -> Column:
     """The column with every text a whole number from 0 up, such as a count of seats."""
     before = len(findings.problems)
-    clean = clean_decimals(table, column, findings, decimal, whole=True, setting=setting)
+    clean = clean_decimals(table, column, findings, decimal, whole=True)
     reported = [problem.value or "" for problem in findings.problems[before:]]
     texts = clean.texts.str.replace(r"\.0+$", "")
     good = texts.str.contains(f"^[0-9]{{1,{len(str(limits.SEATS)) - 1}}}$") | (texts == "")

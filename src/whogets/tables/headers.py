@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from whogets.common.errors import InputError
+from whogets.common.remedies import Remedy
 from whogets.common.text import did_you_mean, fold, fold_name, listed, quoted
 from whogets.tables.layout import Fit
-from whogets.tables.table import Column, Setting, Table
+from whogets.tables.table import Column, Table
 
 
 @lru_cache(maxsize=4096)
@@ -28,11 +29,11 @@ class Role:
     example: str
     """A header that the pattern takes."""
     setting: str | None = None
-    """The setting that names the column, with {} for its header: `[columns] id = {}`."""
+    """Unused: `key` is enough."""
     given: str | None = None
-    """The header that the user named by that setting."""
+    """The header that the user named for it."""
     key: str | None = None
-    """The setting's key in the rules, if it is one of theirs."""
+    """The setting that names the column, if one does, such as `columns.id`."""
     likely: Callable[[Column], float] = lambda _: False
     """How right a column looks for the role, whatever its header."""
 
@@ -45,36 +46,38 @@ class Role:
         """The one column in this role, if any. Two are an error: we never guess."""
         if self.given is not None and not any(map(self.matches, table.headers)):
             hint = did_you_mean(self.given, table.headers) or f"It has {listed(table.headers)}."
-            message = f"no column {quoted(self.given)} ({self._set_to(self.given)}). {hint}"
-            raise InputError(table.problem(message, "missing column"))
+            message = f"no column {quoted(self.given)}, which was named for {self.what}. {hint}"
+            remedies = self._naming([], "To name another")
+            raise InputError(table.problem(message, "missing column", remedies=remedies))
         found = [column for column in table.columns if self.matches(column.name)]
         if len(found) > 1:
             names = [column.name for column in found]
-            remedy = "Rename all but one."
-            if self.setting and len(set(map(fold_name, names))) > 1:
-                remedy = f"Say which, as in: {self._set_to(max(found, key=self.likely).name)}"
-            message = f"the columns {listed(names)} could each be {self.what}. {remedy}"
-            raise InputError(
-                table.problem(message, "ambiguous column", setting=self._suggest(found))
-            )
+            message = f"the columns {listed(names)} could each be {self.what}."
+            if self.key and len(set(map(fold_name, names))) > 1:
+                remedies = self._naming(found, "To say which")
+            else:
+                message += " Rename all but one."
+                remedies = []
+            raise InputError(table.problem(message, "ambiguous column", remedies=remedies))
         return found[0] if found else None
 
     def require(self, table: Table) -> Column:
         if (column := self.find(table)) is not None:
             return column
-        remedy = f"Head one {quoted(self.example)}"
+        message = (
+            f"no column for {self.what} among {listed(table.headers)}. "
+            f"Head one {quoted(self.example)}."
+        )
         likely = [column for column in table.columns if self.likely(column)]
-        name = max(likely, key=self.likely).name if likely else "..."
-        remedy += f", or name it, as in: {self._set_to(name)}" if self.setting else "."
-        message = f"no column for {self.what} among {listed(table.headers)}. {remedy}"
-        raise InputError(table.problem(message, "missing column", setting=self._suggest(likely)))
+        remedies = self._naming(likely, "Or, to name it")
+        raise InputError(table.problem(message, "missing column", remedies=remedies))
 
-    def _suggest(self, columns: list[Column]) -> Setting:
-        best = max(columns, key=self.likely, default=None)
-        return (self.key, best.name) if self.key and best is not None else None
-
-    def _set_to(self, header: str) -> str:
-        return (self.setting or "{}").format(quoted(header))
+    def _naming(self, candidates: list[Column], when: str) -> list[Remedy]:
+        """The remedy of naming the column, with the likeliest candidate as its value."""
+        if self.key is None:
+            return []
+        best = max(candidates, key=self.likely, default=None)
+        return [Remedy(self.key, None if best is None else best.name, when)]
 
 
 def fit_of(needs: Sequence[Role], wants: Sequence[Callable[[str], object]] = ()) -> Fit:

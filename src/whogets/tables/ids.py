@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,7 @@ import polars as pl
 from whogets.common import limits
 from whogets.common.arrays import Ints
 from whogets.common.errors import Findings, InputError, Problem
+from whogets.common.remedies import Remedy
 from whogets.common.text import did_you_mean, quoted
 from whogets.tables.table import Column, Setting, Table
 from whogets.tables.totals import TOTAL
@@ -16,6 +18,7 @@ from whogets.tables.totals import TOTAL
 _NUMBER = re.compile("0*([0-9]+)")
 _RUINED = r"^[0-9][.,][0-9]+[Ee]\+?[0-9]{2}$|^[0-9][Ee]\+[0-9]{2}$"
 _SPREADSHEET_ERROR = r"^#([A-Z/0]{3,}[!?]|N/A|GETTING_DATA)$|^Err:5[0-9]{2}$|^#{3,}$"
+LAST_ROW_COUNTS = Remedy("input.duplicates", "last", "Or, to let the last row count")
 ERROR_CELL = "is a spreadsheet's error, not a value. Mend the formula, recalculate, and save."
 
 
@@ -121,14 +124,16 @@ def distinct_rows(
     table: Table,
     column: Column,
     findings: Findings,
-    remedy: str | None,
+    advice: str | None,
     *,
     folded: bool = False,
     setting: Setting = ("input.duplicates", "last"),
+    remedies: Sequence[Remedy] = (),
 ) -> Ints:
     """The last row of each id, in natural order.
 
-    A repeated id is a problem, with this remedy; or only a notice, if there is none to give.
+    A repeated id is a problem, with this advice and these remedies; with no advice, it is only
+    a notice.
     With `folded`, ids that differ only in letter case or spaces are the same.
     """
     ids = column.cells()
@@ -136,13 +141,21 @@ def distinct_rows(
     usable = (ids != "") & (ids.str.len_chars() <= limits.ID_CHARACTERS)
     if keys.n_unique() < len(keys):
         repeats = (usable & ~keys.is_first_distinct()).arg_true().to_numpy()
-        if remedy is not None:
+        if advice is not None:
 
             def say(row: int) -> str:
                 first = table.row_numbers[keys.index_of(keys[row]) or 0]
-                return f"{quoted(ids[row])} is in row {first} too. {remedy}"
+                return f"{quoted(ids[row])} is in row {first} too. {advice}"
 
-            table.report(findings, "repeated id", column, repeats, say, None if folded else setting)
+            table.report(
+                findings,
+                "repeated id",
+                column,
+                repeats,
+                say,
+                None if folded else setting,
+                remedies=remedies,
+            )
         elif len(repeats):
             message = f"{quoted(column[repeats[0]])} is repeated, and the last row counts"
             message += f" ({len(repeats):,} repeats in all)." if len(repeats) > 1 else "."

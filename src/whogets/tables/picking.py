@@ -1,19 +1,22 @@
-"""Pick a table's columns for a job that has no rules file, where `--column` names odd ones."""
+"""Pick a table's columns for a job that has no rules file, where `columns` names odd ones."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from whogets.common.errors import Findings, Problem
+from whogets.common.errors import Findings, InputError, Problem
+from whogets.common.remedies import Remedy
 from whogets.common.text import did_you_mean, listed, quoted
 from whogets.tables.headers import Role, fit_of
 from whogets.tables.read import Source, read_table
 from whogets.tables.table import Column, Table
 
 
-def refuse_unless_among(option: str, value: object, known: Collection[str], to: Findings) -> None:
+def refuse_unless_among(
+    keyword: str, value: object, known: Collection[str], findings: Findings
+) -> None:
     if value not in known:
-        message = f"{option} can't be {quoted(str(value))}. Give {listed(known, 'or')}."
-        to.add(Problem(message, "usage"))
+        message = f"can't be {quoted(str(value))}. Give {listed(known, 'or')}."
+        findings.add(Problem(message, "usage", key=keyword))
 
 
 class Picker:
@@ -26,12 +29,10 @@ class Picker:
         named = named or {}
         for key in [key for key in named if key not in roles]:
             hint = did_you_mean(str(key), roles) or f"The roles are {', '.join(roles)}."
-            findings.add(Problem(f"--column has no role {quoted(str(key))}. {hint}", "usage"))
+            findings.add(Problem(f"no role {quoted(str(key))}. {hint}", "usage", key="columns"))
         self._findings = findings
         self._roles = {
-            key: replace(
-                role, setting=f"--column {key}={{}}", key=f"columns.{key}", given=named.get(key)
-            )
+            key: replace(role, key=f"columns.{key}", given=named.get(key))
             for key, role in roles.items()
         }
         self.headers = findings.columns
@@ -45,7 +46,10 @@ class Picker:
         roles |= {key: self._roles[key] for key in wants if self._roles[key].given != ""}
         wanted = [role.matches for key, role in roles.items() if key in wants]
         fit = fit_of([roles[key] for key in needs], wanted)
-        table = read_table(source, label, fit, self._findings, most_rows=most_rows)
+        try:
+            table = read_table(source, label, fit, self._findings, most_rows=most_rows)
+        except InputError as error:
+            raise InputError(*error.problems, wording=self._findings.wording) from None
         self.sources[label] = table.without_cells()
 
         named = [role for role in roles.values() if role.given]
@@ -57,9 +61,11 @@ class Picker:
                 if (column := role.require(among) if key in needs else role.find(among)) is None:
                     continue
                 for other in [other for other, taken in columns.items() if taken is column]:
-                    message = f"can't be both {roles[other].what} and {role.what}. Rename it, or "
-                    message += "name the columns with --column."
-                    self._findings.add(table.problem(message, "ambiguous column", column))
+                    message = f"can't be both {roles[other].what} and {role.what}. Rename it."
+                    remedies = [Remedy(f"columns.{key}", when="Or, to name another column")]
+                    self._findings.add(
+                        table.problem(message, "ambiguous column", column, remedies=remedies)
+                    )
                 columns[key], self.headers[key] = column, column.name
         return table, columns
 

@@ -1,6 +1,6 @@
 """A table of text, held so that each distinct value is cleaned once, however many cells hold it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast
@@ -11,6 +11,7 @@ import polars as pl
 from whogets.common.arrays import Bools, Ints, gather
 from whogets.common.background import each
 from whogets.common.errors import Findings, Problem
+from whogets.common.remedies import Remedy
 from whogets.common.text import fold, fold_name
 
 Setting = tuple[str, object] | None
@@ -166,6 +167,8 @@ class Table:
         column: Column | None = None,
         row: int | None = None,
         setting: Setting = None,
+        *,
+        remedies: Sequence[Remedy] = (),
     ) -> Problem:
         """A problem (or a notice) about the table, a column, or a cell. `row` counts from 0."""
         return Problem(
@@ -177,6 +180,7 @@ class Table:
             column=None if column is None else column.name,
             value=None if column is None or row is None else column[row],
             setting=setting,
+            remedies=remedies,
         )
 
     def report(
@@ -187,9 +191,13 @@ class Table:
         rows: Ints,
         say: Callable[[int], str],
         setting: Setting = None,
+        *,
+        remedies: Sequence[Remedy] = (),
     ) -> None:
         """Report a problem in each of these rows of a column. `say` words it for one row."""
-        findings.add_each(rows, lambda row: self.problem(say(row), kind, column, row, setting))
+        findings.add_each(
+            rows, lambda row: self.problem(say(row), kind, column, row, setting, remedies=remedies)
+        )
 
     def report_texts(
         self,
@@ -199,10 +207,20 @@ class Table:
         codes: Iterable[int],
         say: Callable[[str], str],
         setting: Setting = None,
+        *,
+        remedies: Sequence[Remedy] = (),
     ) -> None:
         """Report every cell that holds one of these texts. Only now are their places looked for."""
         bad = np.zeros(len(column.texts), bool)
         bad[list(codes)] = True
         if bad.any():
             rows = np.flatnonzero(column.spread(bad))
-            self.report(findings, kind, column, rows, lambda row: say(column[row]), setting)
+            self.report(
+                findings,
+                kind,
+                column,
+                rows,
+                lambda row: say(column[row]),
+                setting,
+                remedies=remedies,
+            )

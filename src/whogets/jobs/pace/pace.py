@@ -46,7 +46,7 @@ def pace(
 
     Raises `InputError` with every problem found, or `CheckFailed` if the check fails.
     """
-    findings, watch = Findings(), Stopwatch(progress)
+    findings, watch = Findings(has_rules=False), Stopwatch(progress)
     refuse_bad_date_order(dates, findings)
     class_code = None if class_code is None else str(class_code)
     rules = terms(pages, days, due, today, class_code, dates, findings)

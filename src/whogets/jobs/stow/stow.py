@@ -50,7 +50,7 @@ def stow(
 
     Raises `InputError` with every problem found, or `CheckFailed` if the check fails.
     """
-    findings, watch = Findings(), Stopwatch(progress)
+    findings, watch = Findings(has_rules=False), Stopwatch(progress)
     _refuse_bad_options(fit, priority_order, time_limit, decimal, findings)
     rules: dict[str, Any] = {"fit": fit, "priority_order": priority_order}
     rules |= {"time_limit": Decimal(str(time_limit))} if fit == "optimal" else {}

@@ -1,0 +1,47 @@
+"""Word a remedy for the terminal: as a flag of the running command, or as a line of the rules."""
+
+from dataclasses import replace
+from functools import partial
+
+import click
+
+from whogets.common.errors import Problem, worded
+from whogets.common.remedies import Remedy, literal
+
+# Where a command's parameter has another name than the library's keyword.
+_PARAMETERS = {"path": "out"}
+
+
+def for_terminal(problem: Problem, command: click.Command) -> Problem:
+    flags = {each.name: each.opts[0] for each in command.params if isinstance(each, click.Option)}
+    problem = worded(problem, partial(_action, flags))
+    if problem.kind == "usage" and problem.key is not None:
+        return replace(problem, key=_flag_for(flags, problem.key) or problem.key)
+    return problem
+
+
+def _flag_for(flags: dict[str, str], key: str) -> str | None:
+    if key.startswith("columns."):
+        return flags.get("columns")
+    return flags.get(_PARAMETERS.get(key, key.removeprefix("input.")))
+
+
+def _action(flags: dict[str, str], remedy: Remedy) -> str:
+    section, _, name = remedy.key.rpartition(".")
+    flag = _flag_for(flags, remedy.key)
+    if flag is None and section:
+        if remedy.value is False:
+            return f"leave [{section}] {name} out of the rules file"
+        return f"set [{section}] {name} = {literal(remedy.value)} in the rules file"
+    flag = flag or f"--{name.replace('_', '-')}"
+    if remedy.value is False:
+        return f"leave out {flag}"
+    if remedy.value is True:
+        return f"add {flag}"
+    if section == "columns":
+        return f"use {flag} {name}={literal(remedy.value or '...')}"
+    if remedy.value is None:
+        return f"use {flag}"
+    if isinstance(remedy.value, str) and remedy.value.replace("-", "").isalnum():
+        return f"use {flag} {remedy.value}"
+    return f"use {flag} {literal(remedy.value)}"
