@@ -29,13 +29,14 @@ _FITS = {
 }
 
 
-def headers(table: Source, kind: str) -> list[str]:
+def headers(table: Source, kind: str, *, encoding: str | None = None) -> list[str]:
     """The headers that a job sees in a table, past any title rows and other sheets.
 
     `kind` is what the table holds: `applicants`, `programmes`, `choices`, `packages`, `racks`,
-    `form` (the answers that `pace` reads) or `roster`. Raises `InputError` if it can't be read.
+    `form` (the answers that `pace` reads) or `roster`. `encoding` is the code page of a file that
+    isn't Unicode. Raises `InputError` if it can't be read.
     """
     if kind not in _FITS:
         message = f"no kind of table {quoted(kind)}. Give {listed(_FITS, 'or')}."
         raise InputError(Problem(message, "usage"))
-    return read_table(table, kind, _FITS[kind], Findings(), totals=False).headers
+    return read_table(table, kind, _FITS[kind], Findings(), encoding=encoding, totals=False).headers

@@ -11,9 +11,9 @@ _WHOLE = re.compile(r"[+-]?\d{1,18}")
 
 
 class Lines:
-    def __init__(self, data: bytes, file: str) -> None:
+    def __init__(self, data: bytes, file: str, encoding: str | None = None) -> None:
         self.file, self.findings = file, Findings()
-        text = unicodedata.normalize("NFC", decode(data, file, self.findings))
+        text = unicodedata.normalize("NFC", decode(data, file, self.findings, encoding))
         numbered = enumerate(
             (line.strip() for line in re.split("\r\n|\r|\n", text.rstrip("\x1a"))), 1
         )

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 import whogets
+from whogets.cli.encoding import encoding_option
 from whogets.cli.terminal import answer, progress, result_options, run_job
 
 _choices = click.option(
@@ -63,13 +64,14 @@ def admit(
 @click.argument("applicants")
 @click.argument("programmes")
 @_choices
-def init(applicants: str, programmes: str, choices: str | None) -> None:
+@encoding_option
+def init(applicants: str, programmes: str, choices: str | None, encoding: str | None) -> None:
     """Print a commented rules file that fits these tables.
 
     Keep it with: whogets init APPLICANTS PROGRAMMES > rules.toml
     """
     with progress():
-        text = whogets.init(applicants, programmes, choices=choices)
+        text = whogets.init(applicants, programmes, choices=choices, encoding=encoding)
     # It is meant to become a file, and TOML is UTF-8 whatever the terminal is.
     click.echo(text.encode(), nl=False)
 

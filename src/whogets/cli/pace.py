@@ -6,6 +6,7 @@ import click
 
 import whogets
 from whogets.cli.columns import column_option
+from whogets.cli.encoding import encoding_option
 from whogets.cli.terminal import result_options, run_job
 
 
@@ -25,6 +26,7 @@ from whogets.cli.terminal import result_options, run_job
 @column_option(
     "name, surname, pace, class, read, timestamp; roster_name, roster_surname, roster_class"
 )
+@encoding_option
 @result_options(None)
 @click.option("--xlsx", is_flag=True, help="With --out: write the table as a workbook too.")
 def pace(responses: str, out: str | None, force: bool, **options: Any) -> None:

@@ -6,6 +6,7 @@ import click
 
 import whogets
 from whogets.cli.columns import column_option
+from whogets.cli.encoding import encoding_option
 from whogets.cli.terminal import result_options, run_job
 
 
@@ -42,6 +43,7 @@ from whogets.cli.terminal import result_options, run_job
     "id, weight, priority, volume, zone; rack, capacity, max_weight, max_volume, rack_zone, used, "
     "used_weight, used_volume"
 )
+@encoding_option
 @result_options("result")
 @click.option("--xlsx", is_flag=True, help="Write the tables as a workbook too.")
 def stow(packages: str, racks: str, out: str, force: bool, **options: Any) -> None:

@@ -50,6 +50,14 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def refuse_unknown_encoding(encoding: str | None) -> None:
+    try:
+        b"text".decode(encoding or "utf-8", "ignore")
+    except (LookupError, ValueError, TypeError):
+        message = f'no such encoding as {quoted(str(encoding))}. Name a code page, like "cp1251".'
+        raise InputError(Problem(message, "usage", key="encoding")) from None
+
+
 def evident_encoding(head: bytes) -> str | None:
     """The encoding that a file's first bytes show, by a mark or by UTF-16's zeros."""
     for mark, encoding in _MARKS.items():
@@ -64,6 +72,7 @@ def evident_encoding(head: bytes) -> str | None:
 
 def decode(data: bytes, file: str, findings: Findings, legacy: str | None = None) -> str:
     """The text of a file. `legacy` is the user's code page for files that aren't Unicode."""
+    refuse_unknown_encoding(legacy)
     encoding = evident_encoding(data)
     try:
         return data.decode(encoding or "utf-8")

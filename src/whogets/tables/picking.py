@@ -23,14 +23,18 @@ class Picker:
     """Reads a job's tables, and remembers what `run.json` says of them."""
 
     def __init__(
-        self, roles: Mapping[str, Role], named: Mapping[str, str] | None, findings: Findings
+        self,
+        roles: Mapping[str, Role],
+        named: Mapping[str, str] | None,
+        findings: Findings,
+        encoding: str | None,
     ) -> None:
         """`named` has the user's header for some of the roles, or "" for no column at all."""
         named = named or {}
         for key in [key for key in named if key not in roles]:
             hint = did_you_mean(str(key), roles) or f"The roles are {', '.join(roles)}."
             findings.add(Problem(f"no role {quoted(str(key))}. {hint}", "usage", key="columns"))
-        self._findings = findings
+        self._findings, self._encoding = findings, encoding
         self._roles = {
             key: replace(role, key=f"columns.{key}", given=named.get(key))
             for key, role in roles.items()
@@ -47,7 +51,9 @@ class Picker:
         wanted = [role.matches for key, role in roles.items() if key in wants]
         fit = fit_of([roles[key] for key in needs], wanted)
         try:
-            table = read_table(source, label, fit, self._findings, most_rows=most_rows)
+            table = read_table(
+                source, label, fit, self._findings, most_rows=most_rows, encoding=self._encoding
+            )
         except InputError as error:
             raise InputError(*error.problems, wording=self._findings.wording) from None
         self.sources[label] = table.without_cells()

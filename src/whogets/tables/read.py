@@ -12,7 +12,7 @@ import polars as pl
 
 from whogets.common import limits
 from whogets.common.background import start
-from whogets.common.decoding import file_sha256, opening
+from whogets.common.decoding import file_sha256, opening, refuse_unknown_encoding
 from whogets.common.errors import Findings, InputError, Problem
 from whogets.common.text import did_you_mean, fold, listed, quoted
 from whogets.tables import layout
@@ -21,7 +21,7 @@ from whogets.tables.frames import frame_sha256, read_frame
 from whogets.tables.layout import Fit
 from whogets.tables.table import Column, Table
 from whogets.tables.totals import drop_totals
-from whogets.tables.workbook import Workbook, is_workbook
+from whogets.tables.workbook import is_workbook, open_workbook
 
 Source: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | Any
 """A path, or a polars or pandas data frame."""
@@ -48,6 +48,7 @@ def read_table(
 
     Bad rows go to `findings`; an unreadable table raises `InputError`.
     """
+    refuse_unknown_encoding(encoding)
     header_cells = limits.COLUMNS
     if not isinstance(source, str | os.PathLike):
         table = _from_frame(source, label)
@@ -121,7 +122,7 @@ def _from_workbook(
     path: Path, wanted: str | None, label: str, fit: Fit, findings: Findings
 ) -> Table:
     file = str(path)
-    book = Workbook(path, file)
+    book = open_workbook(path)
     if wanted is not None:
         for name in book.sheet_names:
             if fold(name) == fold(wanted):

@@ -22,6 +22,7 @@ from whogets.results.sheets import refuse_if_too_long, wants_workbook
 from whogets.results.store import Store
 from whogets.rules.read import RulesSource, as_dict, name_of, read_rules
 from whogets.tables.read import Source
+from whogets.tables.workbook import sharing_workbooks
 
 
 def admit(
@@ -50,7 +51,7 @@ def admit(
         raise InputError(Problem(message, "usage"))
     findings, watch = Findings(), Stopwatch(progress)
 
-    with watch.stage("read"):
+    with watch.stage("read"), sharing_workbooks():
         earlier = None if after is None else as_result(after)
         before = None if earlier is None else earlier._record
         file = name_of(rules)

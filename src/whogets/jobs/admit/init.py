@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from whogets.common.decoding import refuse_unknown_encoding
 from whogets.common.errors import Findings, InputError, Problem
 from whogets.common.text import printable
 from whogets.jobs.admit.prepare.instance import bidding
@@ -20,6 +21,7 @@ from whogets.tables.dates import holds_dates
 from whogets.tables.headers import words_of
 from whogets.tables.read import Source
 from whogets.tables.table import Column
+from whogets.tables.workbook import sharing_workbooks
 
 Settings = dict[str, dict[str, Any]]
 _ROLES = {
@@ -39,15 +41,24 @@ _INPUT = {
     "duplicates": ("last", "when an id is repeated, the last row counts"),
     "decimal": (",", 'or ".", for numbers such as 1,250 that read both ways'),
     "dates": ("day-first", 'or "month-first", for dates such as 03/04/2008'),
+    "encoding": ("cp1252", "the code page of files that aren't Unicode"),
 }
 
 
-def init(applicants: Source, programmes: Source, *, choices: Source | None = None) -> str:
-    """The text of a rules file for these tables.
+@sharing_workbooks()
+def init(
+    applicants: Source,
+    programmes: Source,
+    *,
+    choices: Source | None = None,
+    encoding: str | None = None,
+) -> str:
+    """The text of a rules file for these tables, with `encoding` if one is given.
 
     Raises `InputError` for problems that no setting can settle.
     """
-    settings: Settings = {}
+    refuse_unknown_encoding(encoding)
+    settings: Settings = {"input": {"encoding": encoding}} if encoding else {}
     doubts: dict[str, str] = {}
     while True:
         findings = Findings()

@@ -18,6 +18,7 @@ from whogets.results.result import checked_run
 from whogets.results.run import Progress, Stopwatch
 from whogets.results.store import Store
 from whogets.tables.read import Source
+from whogets.tables.workbook import sharing_workbooks
 
 _SUGGESTIONS = 10
 
@@ -33,6 +34,7 @@ def pace(
     roster: Source | None = None,
     dates: Literal["day-first", "month-first"] | None = None,
     columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
     xlsx: bool = False,
     progress: Progress | None = None,
 ) -> PaceResult:
@@ -41,8 +43,8 @@ def pace(
     Each table is a path, or a polars or pandas frame. Give the `days` left, or the `due` date,
     which counts along with `today`. `class_code` sets other classes aside, and `roster` shows who
     has not answered. `dates` settles dates such as 03/04/2027, and `columns` gives the header of
-    any role whose header is unusual. With `xlsx`, saving adds a workbook. `progress` is called
-    with the name of each stage.
+    any role whose header is unusual. `encoding` is the code page of files that aren't Unicode.
+    With `xlsx`, saving adds a workbook. `progress` is called with the name of each stage.
 
     Raises `InputError` with every problem found, or `CheckFailed` if the check fails.
     """
@@ -51,8 +53,10 @@ def pace(
     class_code = None if class_code is None else str(class_code)
     rules = terms(pages, days, due, today, class_code, dates, findings)
 
-    with watch.stage("read"):
-        answers, names, picker = take_in(responses, roster, class_code, columns, dates, findings)
+    with watch.stage("read"), sharing_workbooks():
+        answers, names, picker = take_in(
+            responses, roster, class_code, columns, dates, findings, encoding
+        )
     with watch.stage("solve"):
         readers = standings(answers, names, rules)
         if roster is not None:

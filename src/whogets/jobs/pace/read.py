@@ -45,9 +45,10 @@ def take_in(
     named: Mapping[str, str] | None,
     dates: str | None,
     findings: Findings,
+    encoding: str | None,
 ) -> Intake:
     """Raises `InputError` with every problem in either table."""
-    picker = Picker(FORM | ROSTER, named, findings)
+    picker = Picker(FORM | ROSTER, named, findings, encoding)
     answers = None
     names = pl.DataFrame(schema={"name": pl.String, "class": pl.String})
     with findings.carrying_on():

@@ -36,9 +36,10 @@ def take_in(
     named: Mapping[str, str] | None,
     decimal: str | None,
     findings: Findings,
+    encoding: str | None,
 ) -> Intake:
     """Raises `InputError` with every problem in either table."""
-    picker, goods, shelves = Picker(PACKAGES | RACKS, named, findings), None, None
+    picker, goods, shelves = Picker(PACKAGES | RACKS, named, findings, encoding), None, None
     with findings.carrying_on():
         needs, wants = ["id", "weight", "priority"], ["volume", "zone"]
         goods = Picked(*picker.read(packages, "packages", needs, wants, limits.PACKAGES))

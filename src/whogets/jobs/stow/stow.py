@@ -26,6 +26,7 @@ from whogets.results.sheets import refuse_if_too_long, wants_workbook
 from whogets.results.store import Store
 from whogets.tables.picking import refuse_unless_among
 from whogets.tables.read import Source
+from whogets.tables.workbook import sharing_workbooks
 
 
 def stow(
@@ -37,6 +38,7 @@ def stow(
     time_limit: float = 10,
     decimal: Literal[".", ","] | None = None,
     columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
     xlsx: bool = False,
     progress: Progress | None = None,
 ) -> StowResult:
@@ -45,8 +47,8 @@ def stow(
     Each table is a path, or a polars or pandas frame. `fit` chooses among the racks that take a
     package; `optimal` searches for up to `time_limit` seconds. With `priority_order="asc"`, 1 is
     more urgent than 2. `decimal` settles numbers such as 1,250, and `columns` gives the header of
-    any role whose header is unusual. With `xlsx`, saving adds a workbook. `progress` is called
-    with the name of each stage.
+    any role whose header is unusual. `encoding` is the code page of files that aren't Unicode.
+    With `xlsx`, saving adds a workbook. `progress` is called with the name of each stage.
 
     Raises `InputError` with every problem found, or `CheckFailed` if the check fails.
     """
@@ -56,8 +58,8 @@ def stow(
     rules |= {"time_limit": Decimal(str(time_limit))} if fit == "optimal" else {}
     rules |= {"decimal": decimal} if decimal else {}
 
-    with watch.stage("read"):
-        intake = take_in(packages, racks, columns, decimal, findings)
+    with watch.stage("read"), sharing_workbooks():
+        intake = take_in(packages, racks, columns, decimal, findings, encoding)
         if wants_workbook(xlsx, intake.picker.sources.values()):
             refuse_if_too_long("placements", len(intake.packages))
     with watch.stage("rank"):

@@ -6,5 +6,6 @@ can't tell the number 7 from the text. To mend all that would take a pass over e
 """
 
 from whogets.tables.workbook.book import Workbook, is_workbook
+from whogets.tables.workbook.sharing import open_workbook, sharing_workbooks
 
-__all__ = ["Workbook", "is_workbook"]
+__all__ = ["Workbook", "is_workbook", "open_workbook", "sharing_workbooks"]

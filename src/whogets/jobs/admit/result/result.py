@@ -105,8 +105,9 @@ class Result(JobResult):
         needed = {"applicant": roles.applicant, "programme": roles.held_programme}
         needed |= {"pool": roles.pool} if len(rules.pools) > 1 else {}
         needed |= {label: Role(f"the {label}", label, label) for label in labels}
+        fit = roles.seats_fit(*needed.values())
         table = read_table(
-            source, "allocation", roles.seats_fit(*needed.values()), findings, totals=False
+            source, "allocation", fit, findings, encoding=rules.input.encoding, totals=False
         )
         columns = {}
         for name, role in needed.items():
