@@ -1,8 +1,10 @@
 """Nothing is lost: a result is written whole or not at all, and damage is told."""
 
 import errno
+import hashlib
 import json
 import os
+import pickle
 import shutil
 import sys
 from pathlib import Path
@@ -10,7 +12,9 @@ from pathlib import Path
 import pytest
 
 import whogets
+from whogets.common.errors import Findings
 from whogets.results import store, swap
+from whogets.tables.read import read_table
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "admit-format-1"
 OLD, NEW = {"a": "X", "b": ""}, {"a": "X", "b": "X"}
@@ -237,3 +241,11 @@ def test_format_1_still_opens(office):
     # A5 would have had the women's slot, but is still frozen; and A1 stays withdrawn.
     moves = [(row["applicant"], row["to_pool"]) for row in office.rows("result/changes.csv")]
     assert moves == [("A3", "OPEN"), ("A4", ""), ("A6", "OPEN"), ("A8", "OPEN")]
+
+
+def test_a_table_can_be_pickled_and_its_hash_stays_behind(office):
+    office.write(marks="id,score\nA,7\n")
+    findings = Findings()
+    table = pickle.loads(pickle.dumps(read_table("marks.csv", "marks", len, findings)))
+    assert table.column("score")[0] == "7"
+    assert findings.origins["marks"].sha256() == hashlib.sha256(b"id,score\nA,7\n").hexdigest()

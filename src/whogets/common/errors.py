@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from whogets.common.origin import Origin
 from whogets.common.remedies import Remedy, Wording, as_keyword, as_rule_or_keyword, sentences
 from whogets.common.text import counted, printable, quoted
 
@@ -106,6 +107,8 @@ class Findings:
         self.problems: list[Problem] = []
         self.columns: dict[str, Any] = {}
         """The header, or headers, taken for each role so far."""
+        self.origins: dict[str, Origin] = {}
+        """Of each table that has been read, by its label."""
         self.notices: list[Problem] = []
         self.public_notices: list[str] = []
         self._omitted: Counter[str] = Counter()

@@ -31,8 +31,6 @@ class Intake:
     rules: Rules
     """With the ranking that is in force, when they gave none."""
     catalogue: Catalogue
-    sources: dict[str, Table]
-    """Each table's name and hash, without its cells."""
 
 
 def take_in(
@@ -54,7 +52,6 @@ class _Reader:
         self.rules, self.rules_file, self.findings = rules, rules_file, findings
         self.roles = Roles(rules.columns)
         self.headers = findings.columns
-        self.sources: dict[str, Table] = {}
 
     def take_in(self, applicants: Source, programmes: Source, choices: Source | None) -> Intake:
         people, courses = self._applicants(applicants), self._programmes(programmes)
@@ -77,7 +74,7 @@ class _Reader:
         market = Market(
             ids, programme_ids, people, courses, values, lists.starts, lists.wanted, self.headers
         )
-        return Intake(market, self.rules, catalogue, self.sources)
+        return Intake(market, self.rules, catalogue)
 
     def _is_used(self, column: Column) -> bool:
         return fold_name(column.name) in value_names(self.rules)
@@ -138,7 +135,6 @@ class _Reader:
             table = read_table(source, label, fit, self.findings, most_rows=most, encoding=encoding)
             if not len(table) and label != "choices":
                 raise InputError(table.emptiness())
-            self.sources[label] = table.without_cells()
             return table
         return None
 

@@ -175,7 +175,6 @@ class JobResult(ABC):
 def checked_run(
     job: str,
     rules: Mapping[str, object],
-    tables: Mapping[str, Table],
     checks: list[Check],
     findings: Findings,
     watch: Stopwatch,
@@ -186,7 +185,10 @@ def checked_run(
     """The `Run` of a finished job, with `more` of its fields. Raises `CheckFailed` if one did."""
     if not (verdict := Verdict(tuple(checks))):
         raise CheckFailed(verdict)
-    inputs = {label: Input(Path(t.file).name, t.sheet, t.sha256()) for label, t in tables.items()}
+    inputs = {
+        label: Input(Path(origin.file).name, origin.sheet, origin.sha256())
+        for label, origin in findings.origins.items()
+    }
     return Run(
         job=job,
         rules=dict(rules),
@@ -195,7 +197,7 @@ def checked_run(
         notices=tuple(map(str, findings.notices)),
         notice_details=tuple(map(Notice.of, findings.notices)),
         public_notices=tuple(findings.public_notices),
-        workbook=wants_workbook(xlsx, tables.values()),
+        workbook=wants_workbook(xlsx, findings),
         seconds=watch.seconds,
         **more,
     ).sealed()

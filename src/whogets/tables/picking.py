@@ -20,7 +20,7 @@ def refuse_unless_among(
 
 
 class Picker:
-    """Reads a job's tables, and remembers what `run.json` says of them."""
+    """Reads a job's tables, and remembers which header it took for each role."""
 
     def __init__(
         self,
@@ -40,7 +40,6 @@ class Picker:
             for key, role in roles.items()
         }
         self.headers = findings.columns
-        self.sources: dict[str, Table] = {}
 
     def read(
         self, source: Source, label: str, needs: list[str], wants: list[str], most_rows: int
@@ -56,7 +55,6 @@ class Picker:
             )
         except InputError as error:
             raise InputError(*error.problems, wording=self._findings.wording) from None
-        self.sources[label] = table.without_cells()
 
         named = [role for role in roles.values() if role.given]
         unnamed = table.without(*(c for c in table.columns for r in named if r.matches(c.name)))

@@ -2,8 +2,8 @@
 
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,6 +14,7 @@ from whogets.common import limits
 from whogets.common.background import start
 from whogets.common.decoding import file_sha256, opening, refuse_unknown_encoding
 from whogets.common.errors import Findings, InputError, Problem
+from whogets.common.origin import Origin
 from whogets.common.text import did_you_mean, fold, listed, quoted
 from whogets.tables import layout
 from whogets.tables.delimited import peek_delimited, read_delimited
@@ -51,7 +52,7 @@ def read_table(
     refuse_unknown_encoding(encoding)
     header_cells = limits.COLUMNS
     if not isinstance(source, str | os.PathLike):
-        table = _from_frame(source, label)
+        table, sha256 = _from_frame(source, label)
     else:
         path, sheet = split_sheet(os.fspath(source))
         file = str(path)
@@ -66,7 +67,7 @@ def read_table(
                 raise InputError(Problem(message, "unreadable file", file))
             sha256 = start(partial(file_sha256, path))
             if signature.startswith(b"PAR1"):
-                table = _from_frame(pl.scan_parquet(path.absolute(), glob=False), file)
+                table, _ = _from_frame(pl.scan_parquet(path.absolute(), glob=False), file)
             elif sheet or is_workbook(signature):
                 table = layout.split_header(_from_workbook(path, sheet, label, fit, findings), fit)
             else:
@@ -76,7 +77,7 @@ def read_table(
                 grid = layout.take_off_formula_guards(_grid(file, None, columns))
                 table = layout.split_header(grid, fit)
                 layout.notice_swallowed_rows(table, findings)
-        table = replace(table, sha256=sha256)
+    findings.origins[label] = Origin(table.file, table.sheet, sha256)
     layout.refuse_long_cells(table)
     table = layout.drop_blank_rows_and_repeated_headers(table)
     if totals:
@@ -108,14 +109,14 @@ def _grid(file: str, sheet: str | None, columns: list[Column], first_row: int = 
     return layout.trim_cells(Table(file, sheet, tuple(columns), rows))
 
 
-def _from_frame(frame: Any, file: str) -> Table:
+def _from_frame(frame: Any, file: str) -> tuple[Table, Callable[[], str]]:
     columns = read_frame(frame, file)
     if len(columns) > limits.COLUMNS:
         raise layout.too_large(file, f"{limits.COLUMNS:,} columns")
     if not columns:
         raise InputError(Problem("is empty. It needs named columns.", "empty", file))
     table = _grid(file, None, columns, first_row=2)  # as if saved under a header
-    return replace(table, sha256=cache(lambda: frame_sha256(columns)))
+    return table, cache(lambda: frame_sha256(columns))
 
 
 def _from_workbook(

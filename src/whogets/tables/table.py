@@ -120,8 +120,6 @@ class Table:
     columns: tuple[Column, ...]
     row_numbers: Ints | range
     """As a spreadsheet shows them."""
-    sha256: Callable[[], str] = str
-    """Of the file or frame. A large file is hashed in the background, so this may wait."""
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -140,10 +138,6 @@ class Table:
 
     def without(self, *dropped: Column | None) -> "Table":
         return replace(self, columns=tuple(c for c in self.columns if c not in dropped))
-
-    def without_cells(self) -> "Table":
-        """Its name and hash, to keep once the memory is needed."""
-        return replace(self, columns=())
 
     def emptiness(self) -> Problem:
         return self.problem("has a header, but is empty below it. Add rows.", "empty")

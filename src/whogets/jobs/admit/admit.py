@@ -58,7 +58,7 @@ def admit(
         given = before.rules if before and rules is None else read_rules(rules, findings)
         intake = take_in(applicants, programmes, choices, given, file, findings)
         market, in_force = intake.market, intake.rules
-        if wants_workbook(xlsx, intake.sources.values()):
+        if wants_workbook(xlsx, findings):
             refuse_if_too_long("allocation", len(market.applicant_ids))
         for problem in leftover.objections(market, in_force, file):
             findings.add(problem)
@@ -89,7 +89,6 @@ def admit(
     run = checked_run(
         "admit",
         draft.rules,
-        intake.sources,
         checks,
         findings,
         watch,

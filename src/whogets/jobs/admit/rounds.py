@@ -107,7 +107,6 @@ class _Opener:
         table = read_table(
             source, label, self.roles.seats_fit(*roles), self.findings, encoding=encoding
         )
-        self.intake.sources[label] = table.without_cells()
         return table, [role.require(table) for role in roles]
 
     def read_held(self, source: Source) -> None:

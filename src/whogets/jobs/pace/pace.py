@@ -64,9 +64,7 @@ def pace(
     with watch.stage("verify"):
         checks = check_readers(answers, names, rules, readers)
 
-    run = checked_run(
-        "pace", rules, picker.sources, checks, findings, watch, xlsx=xlsx, columns=picker.headers
-    )
+    run = checked_run("pace", rules, checks, findings, watch, xlsx=xlsx, columns=picker.headers)
     return PaceResult(Store(run, {"responses": answers, "roster": names, "readers": readers}))
 
 

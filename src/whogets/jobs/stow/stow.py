@@ -60,7 +60,7 @@ def stow(
 
     with watch.stage("read"), sharing_workbooks():
         intake = take_in(packages, racks, columns, decimal, findings, encoding)
-        if wants_workbook(xlsx, intake.picker.sources.values()):
+        if wants_workbook(xlsx, findings):
             refuse_if_too_long("placements", len(intake.packages))
     with watch.stage("rank"):
         stock = Stock(intake.packages, intake.racks, priority_order)
@@ -74,9 +74,9 @@ def stow(
     with watch.stage("verify"):
         checks = check_placements(intake.packages, intake.racks, rules, placements, use)
 
-    sources, headers = intake.picker.sources, intake.picker.headers
+    headers = intake.picker.headers
     run = checked_run(
-        "stow", rules, sources, checks, findings, watch, xlsx=xlsx, columns=headers, details=details
+        "stow", rules, checks, findings, watch, xlsx=xlsx, columns=headers, details=details
     )
     frames = {"packages": intake.packages, "racks": intake.racks}
     return StowResult(Store(run, frames | {"placements": placements, "use": use}))
