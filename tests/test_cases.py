@@ -1,12 +1,14 @@
 """Small made-up inputs with their right results, as data files in cases/.
 
 A case gives its tables (and `rules`) as text, the commands to `run` (by default, `admit`), and what
-the last of them must do: its `exit` status, its `stdout`, words that it `says` or `never_says`, and
-some columns of any result table.
+the last of them must do: its `exit` status, its `stdout`, words that it `says` or `never_says`, the
+checks that it `fails`, and some columns of any result table. A status alone proves little, since
+any fault gives the same one: so a failed check must be named, and a refusal must be quoted.
 """
 
 import csv
 import io
+import re
 import tomllib
 from pathlib import Path
 
@@ -26,8 +28,10 @@ def test_case(office, case):
     assert case.keys() <= {
         *INPUTS,
         *OUTPUTS,
-        *["run", "exit", "stdin", "stdout", "says", "never_says", "encoding"],
+        *["run", "exit", "stdin", "stdout", "says", "never_says", "fails", "encoding"],
     }
+    assert case.get("exit") != 1 or case.get("fails"), "name the checks that fail"
+    assert case.get("exit") != 2 or case.get("says"), "quote the refusal"
     office.write(**{k: case[k].encode(case.get("encoding", "utf-8")) for k in INPUTS if k in case})
     *earlier, last = case.get("run", [None])
     for command in earlier:
@@ -36,6 +40,7 @@ def test_case(office, case):
     done = office.run(last, stdin, expect=status) if last else office.admit(expect=status)
 
     assert done.out == case.get("stdout", done.out)
+    assert re.findall(r"^FAILED +(.+)$", done.said, re.MULTILINE) == case.get("fails", [])
     said = " ".join(done.said.split()).casefold()
     assert [word for word in case.get("says", []) if word.casefold() not in said] == [], done.said
     assert [word for word in case.get("never_says", []) if word.casefold() in said] == []
