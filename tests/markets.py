@@ -6,6 +6,7 @@ To hunt for bugs with twenty times as many seeds, set WHOGETS_SEEDS=20.
 import os
 from collections import Counter
 from copy import deepcopy
+from datetime import date, datetime
 from decimal import Decimal
 from random import Random
 
@@ -25,6 +26,27 @@ MARKS = [
     [str(2**61), str(2**62), str(2**62 + 1), str(2**31), "2"],
     [f"2.{'0' * 24}{digit}" for digit in "012"] + ["1", f"{10**20}.5"],
     [f"{n / 10}" for n in range(60)],
+]
+# Each bound on `born` has values that lie on it, and just to either side.
+DATES = ["1969-12-31", "2007-12-31", "2008-02-29", "2008-03-01"]
+TIMES = [
+    "1969-12-31 18:00:00",
+    "2008-02-28 23:59:59",
+    "2008-02-29",
+    "2008-02-29 09:30",
+    "2008-02-29T09:30:00",
+    "2008-02-29 09:30:00.25",
+    "2008-02-29 23:59:59.999999",
+    "2008-03-01 00:00:00",
+]
+DATE_BOUNDS = [
+    {"max": "born_by"},
+    {"min": "born_by"},
+    {"max": date(2008, 2, 29)},
+    {"max": datetime(2008, 2, 29, 9, 30)},
+    {"min": date(2008, 2, 29)},
+    {"min": datetime(2008, 2, 29, 9, 30), "max": date(2008, 3, 1)},
+    {"max": date(1969, 12, 31)},
 ]
 GROUPS = [
     {"category": "SC"},
@@ -57,7 +79,7 @@ class Maker:
     """Makes one market, and then the changes that later rounds bring to it."""
 
     def __init__(self, seed, people=(1, 12), programmes=(1, 4), **fixed):
-        """`fixed` settles any of ties, pools, minimums, transfers, leftover and blanks."""
+        """`fixed` settles any of ties, pools, minimums, transfers, leftover, blanks and dates."""
         self.random = random = Random(seed)
         self.pick = pick = random.choice
         self.ties = fixed.get("ties", pick(["id", *TIES]))
@@ -68,6 +90,7 @@ class Maker:
         self.leftover = fixed.get("leftover", self.chance(0.35) and not no_leftover)
         self.blanks = fixed.get("blanks", pick(["error", "error", "last", "ineligible"]))
         self.marks = [*pick(MARKS), *[""] * (self.blanks != "error")]
+        self.dates = [*fixed.get("dates", pick([DATES, TIMES])), *[""] * (self.blanks != "error")]
 
         count, offered = random.randint(*people), random.randint(*programmes)
         self.most_seats = max(2, round(count / offered * pick([0.7, 1.2, 2])))
@@ -145,12 +168,12 @@ class Maker:
     def programme(self, number):
         return {
             "programme": f"P{number}",
-            "institute": self.pick(["Hill", "Vale"]),
+            "institute": self.pick(["Hill", "hill", "Vale", "", ""]),
             "district": self.pick(["Leith", "Évry", "leith", ""]),
             "physics_weight": self.pick(["1", "0.2", "2", "0", ""]),
             "min_maths": self.pick(["", "0.2", "1", "2"]),
             "max_physics": self.pick(["", "2", "4"]),
-            "born_by": self.pick(["", "2008-02-29", "2009-01-01"]),
+            "born_by": self.pick(["", "2008-02-29", "2008-02-29 09:30", "2009-01-01"]),
         } | self.seats()
 
     def seats(self):
@@ -162,11 +185,10 @@ class Maker:
         return seats
 
     def values(self):
-        dates = ["1969-12-31", "2007-12-31", "2008-02-29", "2008-03-01"]
         return {
             "maths": self.pick(self.marks),
             "physics": self.pick(self.marks),
-            "born": self.pick(dates + [""] * (self.blanks != "error")),
+            "born": self.pick(self.dates),
             "category": self.pick(["GEN", "GEN", "OBC", "obc", "SC", " sc ", "ST", ""]),
             "female": self.pick(YES_OR_NO),
             "athlete": self.pick(YES_OR_NO),
@@ -239,6 +261,14 @@ def overlapping(seed):
         {"name": f"group {n}", "seats": 1 + n % 2, "only": only}
         for n, only in enumerate(Random(seed).sample(GROUPS, 5))
     ]
+    return market
+
+
+def timed(seed):
+    """Times of day, which are ranked, and held to each kind of bound in turn."""
+    market = tiny(f"timed {seed}", people=(30, 40), programmes=(3, 4), dates=TIMES)
+    market.rules["eligibility"] = {"born": DATE_BOUNDS[seed % len(DATE_BOUNDS)]}
+    market.rules["ranking"]["by"] = [Random(seed).choice(["born asc", "born desc"])]
     return market
 
 

@@ -8,9 +8,12 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import datetime, timedelta
 from fractions import Fraction
 from functools import cache
+
+DATE = re.compile(r"\d{4}-\d\d-\d\d")
+DAY = timedelta(days=1)
 
 
 class RefusedError(Exception):
@@ -44,11 +47,29 @@ def fold(text):
 
 @cache
 def number(value):
-    """A number or a date, as something to compare. None for a blank."""
+    """A number, or a date and time as a number of days. None for a blank."""
     text = "" if value is None else str(value).strip()
-    if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
-        return date.fromisoformat(text).toordinal()
+    if DATE.match(text):
+        tick = timedelta(microseconds=1)
+        return Fraction((datetime.fromisoformat(text) - datetime.min) // tick, DAY // tick)
     return Fraction(text) if text else None
+
+
+def at_least(value, bound):
+    if number(bound) is None:
+        return True
+    return number(value) is not None and number(value) >= number(bound)
+
+
+def at_most(value, bound):
+    """A date with no time takes in the whole of its day."""
+    if number(bound) is None:
+        return True
+    if number(value) is None:
+        return False
+    if DATE.fullmatch(str(bound)):
+        return number(value) < number(bound) + 1
+    return number(value) <= number(bound)
 
 
 def split(total, quotas, programme):
@@ -130,12 +151,12 @@ class Round:
 
     def _setting(self, programme, given):
         """A weight or a bound: a number, or a column of the programmes table."""
-        return number(self.programmes[programme][given] if isinstance(given, str) else given)
+        return self.programmes[programme][given] if isinstance(given, str) else given
 
     def _score(self, who, programme, weights):
         total = Fraction(0)
         for name, given in weights.items():
-            if weight := self._setting(programme, given):
+            if weight := number(self._setting(programme, given)):
                 mark = number(self.value(who, programme, name))
                 if mark is None:
                     return ""
@@ -155,11 +176,8 @@ class Round:
             return fold(value) in map(fold, [test] if isinstance(test, str) else test)
         if "same_as" in test:
             return "" != fold(value) == fold(self.programmes[programme][test["same_as"]])
-        mark = number(value)
         low, high = (self._setting(programme, test.get(end)) for end in ("min", "max"))
-        if mark is None:
-            return low is None and high is None
-        return (low is None or low <= mark) and (high is None or mark <= high)
+        return at_least(value, low) and at_most(value, high)
 
     def qualifies(self, who, seat):
         programme, pool = seat
@@ -246,11 +264,15 @@ class Round:
             if self.responses[who] == "freeze":
                 wishes = []
             if self.responses[who] == "slide":
-                institute = fold(self.programmes[home]["institute"])
-                wishes = [p for p in wishes if fold(self.programmes[p]["institute"]) == institute]
+                wishes = [p for p in wishes if self._same_institute(p, home)]
             wishes.append(home)
         seats = [(p, pool) for p in wishes for pool in self.pools if self.qualifies(who, (p, pool))]
         return seats[: seats.index(held) + 1] if held else seats
+
+    def _same_institute(self, one, other):
+        """A blank institute is the same as no other, not even another blank."""
+        ours, theirs = (fold(self.programmes[name]["institute"]) for name in (one, other))
+        return ours != "" and ours == theirs
 
     def handed_on(self):
         kept = {who: said for who, said in self.responses.items() if said != "release"}

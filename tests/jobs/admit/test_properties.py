@@ -223,7 +223,7 @@ def test_the_markets_reach_every_rule():
 
 def test_every_reason_is_true_and_names_nobody_else():
     given = set()
-    for kind, seed in mixture(tiny=14, overlapping=5, large=3):
+    for kind, seed in mixture(tiny=14, overlapping=9, large=3):
         result, judge = played(kind, seed)
         given |= checked_reasons(result, judge, likely_to_ask(judge))
     assert given == set("placed not_needed ineligible no_seats outranked lost_tie minimum".split())

@@ -158,7 +158,7 @@ def cutoff_facts(judge):
 
 def test_rounds_agree_with_the_reference_and_demote_nobody(tmp_path, monkeypatch):
     seen = Counter()
-    for seed in seeds(14):
+    for seed in seeds(18):
         print("seed", seed)
         with monkeypatch.context() as patch:
             if seed % 2:
