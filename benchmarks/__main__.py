@@ -1,4 +1,4 @@
-"""python -m benchmarks [regional] [national] [classic] [putaway] [peers]"""
+"""python -m benchmarks [regional] [national] [classic] [stow] [peers]"""
 
 import compileall
 import math
@@ -7,13 +7,13 @@ import tempfile
 from pathlib import Path
 
 import whogets
-from benchmarks import admissions, peers, putaway
+from benchmarks import admissions, peers, stow
 
 SUITES = {
     "regional": admissions.regional,
     "national": admissions.national,
     "classic": admissions.classic,
-    "putaway": putaway.figures,
+    "stow": stow.figures,
     "peers": peers.figures,
 }
 

@@ -19,8 +19,8 @@ if _TYPE_CHECKING:
     from whogets.jobs.admit.result.diff import Diff, diff
     from whogets.jobs.admit.result.result import Result
     from whogets.jobs.pace.pace import pace
-    from whogets.jobs.pace.result import PaceResult
-    from whogets.jobs.stow.result import StowResult
+    from whogets.jobs.pace.result.result import PaceResult
+    from whogets.jobs.stow.result.result import StowResult
     from whogets.jobs.stow.stow import stow
     from whogets.results.explanation import Explanation
 
@@ -59,8 +59,8 @@ _HOMES = {
     "common.remedies": ["Remedy"],
     "results.explanation": ["Explanation"],
     "jobs.pace.pace": ["pace"],
-    "jobs.pace.result": ["PaceResult"],
-    "jobs.stow.result": ["StowResult"],
+    "jobs.pace.result.result": ["PaceResult"],
+    "jobs.stow.result.result": ["StowResult"],
     "jobs.stow.stow": ["stow"],
 }
 

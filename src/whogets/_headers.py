@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from whogets.common.errors import Findings, InputError, Problem
 from whogets.common.text import listed, quoted
-from whogets.jobs.pace.roles import FORM, ROSTER
-from whogets.jobs.stow.roles import PACKAGES, RACKS
+from whogets.jobs.pace.read.roles import FORM, ROSTER
+from whogets.jobs.stow.read.roles import PACKAGES, RACKS
 from whogets.market.roles import Roles
 from whogets.rules.model import Columns
 from whogets.tables.headers import Role

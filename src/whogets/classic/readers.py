@@ -2,7 +2,7 @@
 
 from whogets.classic.lines import Lines
 from whogets.common.text import quoted
-from whogets.jobs.pace.selection import least_sufficient
+from whogets.jobs.pace.solve import least_sufficient
 
 _NOBODY = "None of the readers are perfectly efficient.\n"
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from whogets.classic.lines import Lines
 from whogets.common.text import counted, joined, quoted
-from whogets.jobs.stow.order import order_of_turns
-from whogets.jobs.stow.solve.bins import ANY_GROUP, NO_LIMIT, NOWHERE, Bins, Items
 from whogets.jobs.stow.solve.first_fit import first_fit
+from whogets.jobs.stow.solve.storeroom import ANY_GROUP, NO_LIMIT, NOWHERE, Bins, Items
+from whogets.jobs.stow.solve.turns import order_of_turns
 
 
 def solve(lines: Lines) -> str:

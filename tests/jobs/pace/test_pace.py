@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import whogets
-from whogets.jobs.pace.roles import FORM
+from whogets.jobs.pace.read.roles import FORM
 
 FIXTURE = Path(__file__).parents[2] / "fixtures" / "pace-format-1"
 PACE = "pace form.csv --pages 50 --days 5"

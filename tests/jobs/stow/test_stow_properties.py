@@ -12,11 +12,11 @@ import polars as pl
 import pytest
 
 import whogets
+from whogets.jobs.stow.prepare import Stock
 from whogets.jobs.stow.solve.first_fit import first_fit
-from whogets.jobs.stow.solve.most_placed import most_placed
-from whogets.jobs.stow.solve.obstacles import obstacles
+from whogets.jobs.stow.solve.optimal import most_placed
+from whogets.jobs.stow.solve.reasons import obstacles
 from whogets.jobs.stow.solve.room_fit import fit_by_room
-from whogets.jobs.stow.stock import Stock
 from whogets.jobs.stow.verify import check_placements
 
 CASES = 60
@@ -183,7 +183,7 @@ def brute_force(packages, racks):
 @pytest.mark.parametrize("by_solver_alone", [False, True])
 def test_optimal_equals_brute_force(by_solver_alone, monkeypatch):
     if by_solver_alone:
-        monkeypatch.setattr("whogets.jobs.stow.solve.most_placed.repack", lambda *_: None)
+        monkeypatch.setattr("whogets.jobs.stow.solve.optimal.repack", lambda *_: None)
     gains = 0
     for seed in range(by_solver_alone, CASES, 2):
         packages, (rack, *_) = storeroom(4 * seed, 7, 3)

@@ -9,10 +9,10 @@ import polars as pl
 
 from whogets.common.errors import Findings
 from whogets.common.text import did_you_mean, fold_typed, listed, quoted
-from whogets.jobs.pace.read import take_in
-from whogets.jobs.pace.result import PaceResult
-from whogets.jobs.pace.standing import identities, squeezed, standings
-from whogets.jobs.pace.terms import refuse_bad_date_order, terms
+from whogets.jobs.pace.prepare import identities, squeezed, standings
+from whogets.jobs.pace.read.options import refuse_bad_date_order, terms
+from whogets.jobs.pace.read.tables import take_in
+from whogets.jobs.pace.result.result import PaceResult
 from whogets.jobs.pace.verify import check_readers
 from whogets.results.result import checked_run
 from whogets.results.run import Progress, Stopwatch

@@ -10,15 +10,15 @@ import numpy as np
 
 from whogets.common.arrays import Ints
 from whogets.common.errors import Findings, Problem
-from whogets.jobs.stow import tabulate
-from whogets.jobs.stow.notices import notice_racks_over_a_limit, notice_zone_troubles
-from whogets.jobs.stow.read import take_in
-from whogets.jobs.stow.result import StowResult
-from whogets.jobs.stow.solve.bins import NOWHERE
+from whogets.jobs.stow.prepare import Stock, numbers_of
+from whogets.jobs.stow.read.tables import take_in
+from whogets.jobs.stow.result import record
+from whogets.jobs.stow.result.notices import notice_racks_over_a_limit, notice_zone_troubles
+from whogets.jobs.stow.result.result import StowResult
 from whogets.jobs.stow.solve.first_fit import first_fit
-from whogets.jobs.stow.solve.most_placed import most_placed
+from whogets.jobs.stow.solve.optimal import most_placed
 from whogets.jobs.stow.solve.room_fit import fit_by_room
-from whogets.jobs.stow.stock import Stock, numbers_of
+from whogets.jobs.stow.solve.storeroom import NOWHERE
 from whogets.jobs.stow.verify import check_placements
 from whogets.results.result import checked_run
 from whogets.results.run import Progress, Stopwatch
@@ -67,8 +67,8 @@ def stow(
     with watch.stage("solve"):
         homes, details = _solve(stock, fit, time_limit)
     with watch.stage("tabulate"):
-        placements = tabulate.placements(stock, homes, fit, intake.by_id)
-        use = tabulate.racks_afterwards(stock, homes)
+        placements = record.placements(stock, homes, fit, intake.by_id)
+        use = record.racks_afterwards(stock, homes)
         notice_racks_over_a_limit(stock, findings)
         notice_zone_troubles(stock, homes, findings)
     with watch.stage("verify"):

@@ -15,7 +15,7 @@ from math import inf
 import numpy as np
 
 from whogets.common.arrays import Ints
-from whogets.jobs.stow.solve.bins import NOWHERE, Bins, Items
+from whogets.jobs.stow.solve.storeroom import NOWHERE, Bins, Items
 
 _BRANCHES = 8
 

@@ -11,9 +11,9 @@ from functools import partial
 import numpy as np
 
 from whogets.common.arrays import Ints
-from whogets.jobs.stow.solve.bins import ANY_GROUP, NO_LIMIT, NOWHERE, Bins, Items
 from whogets.jobs.stow.solve.first_fit import first_fit
 from whogets.jobs.stow.solve.room_fit import fit_by_room
+from whogets.jobs.stow.solve.storeroom import ANY_GROUP, NO_LIMIT, NOWHERE, Bins, Items
 
 _MOST_WEIGHINGS = 10**8  # Items times bins: a fit by room then takes under a second.
 

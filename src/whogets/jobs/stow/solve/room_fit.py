@@ -13,7 +13,7 @@ from math import lcm
 import numpy as np
 
 from whogets.common.arrays import Ints
-from whogets.jobs.stow.solve.bins import ANY_GROUP, NO_LIMIT, NOWHERE, Bins, Items
+from whogets.jobs.stow.solve.storeroom import ANY_GROUP, NO_LIMIT, NOWHERE, Bins, Items
 
 _ENDLESS = 2.0**400  # No need shows against it, so the free share of no limit stays 1.
 _CLOSE = 1e-14  # far more than the rounding error of a share

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from whogets.common.arrays import Ints
-from whogets.jobs.stow.order import order_of_turns
-from whogets.jobs.stow.solve.bins import ANY_GROUP, NO_LIMIT, Bins, Items
+from whogets.jobs.stow.solve.storeroom import ANY_GROUP, NO_LIMIT, Bins, Items
+from whogets.jobs.stow.solve.turns import order_of_turns
 from whogets.tables.numbers import Numbers
 from whogets.tables.table import Column
 

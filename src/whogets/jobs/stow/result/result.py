@@ -8,10 +8,10 @@ from functools import cached_property
 import polars as pl
 
 from whogets.common.checks import Verdict
-from whogets.jobs.stow.reasons import explain
-from whogets.jobs.stow.report import outline
-from whogets.jobs.stow.stock import Stock
-from whogets.jobs.stow.summary import summary
+from whogets.jobs.stow.prepare import Stock
+from whogets.jobs.stow.result.report import outline
+from whogets.jobs.stow.result.summary import summary
+from whogets.jobs.stow.result.why import explain
 from whogets.jobs.stow.verify import CLAIMED, check_placements
 from whogets.results.explanation import Explanation
 from whogets.results.outline import Outline

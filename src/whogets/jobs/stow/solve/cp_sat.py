@@ -8,7 +8,7 @@ from ortools.sat.python import cp_model
 
 from whogets.common.arrays import Ints
 from whogets.common.background import start
-from whogets.jobs.stow.solve.bins import NOWHERE, Bins, Items
+from whogets.jobs.stow.solve.storeroom import NOWHERE, Bins, Items
 
 _STRATEGIES = 8  # The fewest with which CP-SAT runs its neighbourhood searches beside its proofs.
 

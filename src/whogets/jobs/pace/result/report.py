@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from whogets.common.text import counted, joined
-from whogets.jobs.pace.wording import mixes_classes, task_of
+from whogets.jobs.pace.result.summary import mixes_classes, task_of
 from whogets.results.charts import Bar, Chart
 from whogets.results.csv import as_text
 from whogets.results.outline import Figure, Listing, Outline, Part, Points, Section, share

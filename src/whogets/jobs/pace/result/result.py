@@ -6,9 +6,9 @@ docs/reading-pace.md describes its stored tables. They are a released format: ad
 import polars as pl
 
 from whogets.common.checks import Verdict
-from whogets.jobs.pace.report import outline
+from whogets.jobs.pace.result.report import outline
+from whogets.jobs.pace.result.summary import explain, summary
 from whogets.jobs.pace.verify import check_readers
-from whogets.jobs.pace.wording import explain, summary
 from whogets.results.explanation import Explanation
 from whogets.results.outline import Outline
 from whogets.results.result import JobResult

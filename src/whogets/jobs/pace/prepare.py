@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import polars as pl
 
 from whogets.common.text import fold_typed, quoted
-from whogets.jobs.pace.selection import least_sufficient
+from whogets.jobs.pace.solve import least_sufficient
 from whogets.tables.numbers import Numbers
 
 Identity: TypeAlias = tuple[str, str]

@@ -7,8 +7,8 @@ import polars as pl
 
 from whogets.common.errors import Findings
 from whogets.common.text import fold, listed, quoted
-from whogets.jobs.pace.roles import FORM, NOT_A_TOTAL, PLAINLY
-from whogets.jobs.pace.standing import Identity, identities
+from whogets.jobs.pace.prepare import Identity, identities
+from whogets.jobs.pace.read.roles import FORM, NOT_A_TOTAL, PLAINLY
 from whogets.market.market import NO, YES
 from whogets.tables.headers import words_of
 from whogets.tables.table import Column, Table

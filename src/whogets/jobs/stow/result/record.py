@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 
 from whogets.common.arrays import Ints
-from whogets.jobs.stow.solve.bins import NOWHERE
-from whogets.jobs.stow.solve.obstacles import obstacles
-from whogets.jobs.stow.stock import LIMITS, USES, Stock
+from whogets.jobs.stow.prepare import LIMITS, USES, Stock
+from whogets.jobs.stow.solve.reasons import obstacles
+from whogets.jobs.stow.solve.storeroom import NOWHERE
 from whogets.tables.numbers import Numbers
 from whogets.tables.table import Column
 

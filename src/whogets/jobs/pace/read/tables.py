@@ -15,10 +15,10 @@ import polars as pl
 from whogets.common import limits
 from whogets.common.errors import Findings
 from whogets.common.text import listed, quoted
-from whogets.jobs.pace.doubts import is_yes_or_no, notice_columns, notice_namesakes
-from whogets.jobs.pace.roles import FORM, ROSTER
-from whogets.jobs.pace.standing import identities, latest, squeezed
-from whogets.jobs.pace.terms import DATES
+from whogets.jobs.pace.prepare import identities, latest, squeezed
+from whogets.jobs.pace.read.doubts import is_yes_or_no, notice_columns, notice_namesakes
+from whogets.jobs.pace.read.options import DATES
+from whogets.jobs.pace.read.roles import FORM, ROSTER
 from whogets.tables.dates import ORDERS, clean_dates
 from whogets.tables.decimals import simplified
 from whogets.tables.picking import Picker

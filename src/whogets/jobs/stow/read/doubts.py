@@ -8,8 +8,8 @@ import polars as pl
 
 from whogets.common.errors import Findings
 from whogets.common.text import listed, quoted
-from whogets.jobs.stow.roles import AMOUNT, NO_MEASURE, RACKS
-from whogets.jobs.stow.stock import LIMITS, USES
+from whogets.jobs.stow.prepare import LIMITS, USES
+from whogets.jobs.stow.read.roles import AMOUNT, NO_MEASURE, RACKS
 from whogets.tables.headers import words_of
 from whogets.tables.table import Column, Table
 

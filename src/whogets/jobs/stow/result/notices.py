@@ -6,8 +6,8 @@ import polars as pl
 from whogets.common.arrays import Ints
 from whogets.common.errors import Findings
 from whogets.common.text import counted, did_you_mean, listed, quoted
-from whogets.jobs.stow.solve.bins import ANY_GROUP, NO_LIMIT, NOWHERE
-from whogets.jobs.stow.stock import Stock
+from whogets.jobs.stow.prepare import Stock
+from whogets.jobs.stow.solve.storeroom import ANY_GROUP, NO_LIMIT, NOWHERE
 
 _ZONES_NAMED = 5
 

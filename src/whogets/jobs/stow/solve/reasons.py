@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from whogets.common.arrays import Bools, Ints
-from whogets.jobs.stow.solve.bins import ANY_GROUP, NO_LIMIT, NOWHERE, Bins, Items
+from whogets.jobs.stow.solve.storeroom import ANY_GROUP, NO_LIMIT, NOWHERE, Bins, Items
 
 
 class Obstacle(IntEnum):

@@ -7,7 +7,7 @@ import polars as pl
 
 from whogets.common.checks import Verdict
 from whogets.common.text import counted, joined, printable
-from whogets.jobs.stow.stock import LIMITS, USES
+from whogets.jobs.stow.prepare import LIMITS, USES
 from whogets.results.csv import as_text
 from whogets.results.plain import SCREEN_ROWS, plain_table
 from whogets.results.run import Run

@@ -15,9 +15,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from whogets.common.arrays import Bools, Ints, owners
-from whogets.jobs.stow.solve.bins import NOWHERE, Bins, Items
 from whogets.jobs.stow.solve.first_fit import first_fit, fits_alone
 from whogets.jobs.stow.solve.repacking import repack
+from whogets.jobs.stow.solve.storeroom import NOWHERE, Bins, Items
 
 MOST_PAIRS = 50_000
 """Of a kind of item and a bin: each is a variable of the model."""
@@ -92,7 +92,7 @@ class _Best:
             return Gap(level, bound, "size")
         if items.needs[:, entrants].sum(axis=1).max() >= _LARGEST_SUM:
             return Gap(level, bound, "digits")
-        from whogets.jobs.stow.solve.packing_model import (
+        from whogets.jobs.stow.solve.cp_sat import (
             improve,  # OR-Tools takes a second to load.
         )
 

@@ -6,8 +6,8 @@ from typing import Any
 import polars as pl
 
 from whogets.common.text import counted
-from whogets.jobs.stow.stock import LIMITS, USES
-from whogets.jobs.stow.summary import proof, use_of_limits
+from whogets.jobs.stow.prepare import LIMITS, USES
+from whogets.jobs.stow.result.summary import proof, use_of_limits
 from whogets.results.charts import Bar, Chart
 from whogets.results.outline import Figure, Listing, Outline, Part, Points, Section, share
 from whogets.results.run import Run

@@ -9,9 +9,9 @@ import polars as pl
 from whogets.common import limits
 from whogets.common.errors import Findings
 from whogets.common.text import listed, quoted
-from whogets.jobs.stow.doubts import Picked, notice_unused, question_stock
-from whogets.jobs.stow.roles import PACKAGES, RACKS, unit_of
-from whogets.jobs.stow.stock import LIMITS
+from whogets.jobs.stow.prepare import LIMITS
+from whogets.jobs.stow.read.doubts import Picked, notice_unused, question_stock
+from whogets.jobs.stow.read.roles import PACKAGES, RACKS, unit_of
 from whogets.tables.decimals import clean_counts, clean_decimals
 from whogets.tables.ids import check_ids, distinct_rows, refuse_error_cells
 from whogets.tables.picking import Picker

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from whogets.common.text import counted, joined, ordinal
-from whogets.jobs.stow.solve.bins import ANY_GROUP, NO_LIMIT, NOWHERE
-from whogets.jobs.stow.stock import MEASURES, Stock
-from whogets.jobs.stow.tabulate import judged_at
+from whogets.jobs.stow.prepare import MEASURES, Stock
+from whogets.jobs.stow.result.record import judged_at
+from whogets.jobs.stow.solve.storeroom import ANY_GROUP, NO_LIMIT, NOWHERE
 from whogets.results.csv import as_text
 from whogets.results.explanation import Explanation, explained
 from whogets.tables.ids import find_id, positions

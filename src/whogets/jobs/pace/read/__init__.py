@@ -1,0 +1,1 @@
+"""The options, the form and the roster, checked and cleaned."""

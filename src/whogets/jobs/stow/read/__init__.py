@@ -1,0 +1,1 @@
+"""The options and the two tables, checked and cleaned."""
