@@ -37,13 +37,13 @@ def each(work: Callable[[S], T], items: Sequence[S], size: int) -> list[T]:
     if size < _WORTH_A_THREAD:
         return [work(item) for item in items]
     results: dict[int, T] = {}
-    waiting = iter(range(len(items)))
+    indexes = iter(range(len(items)))
 
-    def drain() -> None:
-        for index in waiting:
+    def work_through_items() -> None:
+        for index in indexes:
             results[index] = work(items[index])
 
-    other = start(drain)
-    drain()
-    other()
+    wait_for_other_thread = start(work_through_items)
+    work_through_items()
+    wait_for_other_thread()
     return [results[index] for index in range(len(items))]

@@ -23,7 +23,7 @@ class Check:
 
 
 def judged(name: str, witnesses: Iterable[str]) -> Check:
-    """Private. A check that passes unless there is a witness against it."""
+    """A check that passes unless there is a witness against it."""
     remaining = iter(witnesses)
     kept = tuple(islice(remaining, _WITNESSES_KEPT))
     failures = len(kept) + sum(1 for _ in remaining)
@@ -52,15 +52,16 @@ class Verdict:
         if not self.passed:
             return f"Verification FAILED: {verdicts.count('failed')} of {made} failed."
         skipped = [check.name for check in self.checks if check.verdict == "not checked"]
-        return f"Verified: {made} passed" + (
-            f"; not checked: {', '.join(skipped)}." if skipped else "."
-        )
+        if skipped:
+            return f"Verified: {made} passed; not checked: {', '.join(skipped)}."
+        return f"Verified: {made} passed."
 
     def __str__(self) -> str:
         lines = []
         for check in self.checks:
             verdict = "FAILED" if check.verdict == "failed" else check.verdict
-            lines.append(f"{verdict:<12}{check.name}" + (f" ({check.note})" if check.note else ""))
+            note = f" ({check.note})" if check.note else ""
+            lines.append(f"{verdict:<12}{check.name}{note}")
             lines += [f"{'':<12}- {witness}" for witness in check.witnesses]
             if more := check.failures - len(check.witnesses):
                 lines.append(f"{'':<12}- and {more:,} more")

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, datetime, timedelta, timezone
+from datetime import datetime, timedelta, timezone
 
 import polars as pl
 
@@ -15,6 +16,7 @@ from whogets.tables.decimals import ascii_digits, clean_decimals, simplified
 from whogets.tables.table import Column, Table
 
 ORDERS = ("day-first", "month-first")
+_FOR_A_BAD_DATE = datetime(1970, 1, 1)
 _EITHER_ORDER = (
     Remedy("input.dates", "day-first", "If the day comes first"),
     Remedy("input.dates", "month-first", "If the month comes first"),
@@ -39,7 +41,8 @@ def readings(text: str) -> tuple[datetime | None, datetime | None]:
     """What a text means day-first, and month-first. Most spellings mean the same either way."""
     if _ISO.fullmatch(text):  # A million timestamps are all distinct, and mostly look like this.
         with suppress(ValueError):
-            return (moment := datetime.fromisoformat(text)), moment
+            moment = datetime.fromisoformat(text)
+            return moment, moment
     text = _WEEKDAY.sub("", ascii_digits(text).lower())
     text = re.sub(r"(?<=[ \d])[a-z]{1,4}$", lambda zone: _ZONES.get(zone[0], zone[0]), text)
     time = _TIME.search(text)
@@ -61,24 +64,40 @@ def readings(text: str) -> tuple[datetime | None, datetime | None]:
 
 def _moment(year: str, month: str, day: str, time: re.Match[str] | None) -> datetime | None:
     if month.isalpha() and len(month) >= 3:
-        names = _MONTHS.split()
-        month = str(next((n for n, name in enumerate(names, 1) if name.startswith(month)), 0))
+        month = str(_month_number(month))
     if len(year) == 2:  # as spreadsheets read it: 1950 to 2049
         year = ("20" if year < "50" else "19") + year
-    hour, minute, second, fraction, half, offset, offset_minutes = (
-        time.groups("") if time else [""] * 7
-    )
     try:
-        hours = int(hour or 0) % 12 + 12 * (half == "p") if half else int(hour or 0)
-        moment = datetime.combine(date(int(year), int(month), int(day)), datetime.min.time())
-        moment = moment.replace(hour=hours, minute=int(minute or 0), second=int(second or 0))
-        moment += timedelta(microseconds=int(fraction[:6].ljust(6, "0")))
-        if offset:
-            ahead = timedelta(hours=int(offset), minutes=int(offset[0] + (offset_minutes or "0")))
-            moment = moment.replace(tzinfo=timezone(ahead))
+        moment = datetime(int(year), int(month), int(day))
+        if time:
+            moment = _at_time(moment, time)
     except (ValueError, OverflowError):
         return None
     return moment if len(year) == 4 and moment.year >= 1000 else None
+
+
+def _month_number(abbreviation: str) -> int:
+    """0 if it begins no month's name."""
+    for number, name in enumerate(_MONTHS.split(), 1):
+        if name.startswith(abbreviation):
+            return number
+    return 0
+
+
+def _at_time(day: datetime, time: re.Match[str]) -> datetime:
+    hour, minute, second, fraction, am_or_pm, offset, offset_minutes = time.groups("")
+    hours = int(hour)
+    if am_or_pm:
+        hours = hours % 12 + (12 if am_or_pm == "p" else 0)
+    microsecond = int(fraction[:6].ljust(6, "0"))
+    moment = day.replace(
+        hour=hours, minute=int(minute), second=int(second or 0), microsecond=microsecond
+    )
+    if not offset:
+        return moment
+    sign = offset[0]
+    ahead = timedelta(hours=int(offset), minutes=int(sign + (offset_minutes or "0")))
+    return moment.replace(tzinfo=timezone(ahead))
 
 
 def clean_dates(
@@ -90,47 +109,76 @@ def clean_dates(
     setting: str = "",  # unused
 ) -> Column:
     """The column with every text an ISO date or blank. One day above 12 settles the order."""
-    read = {code: readings(text) for code, text in enumerate(column.texts) if text}
-    proof = [sum(1 for pair in read.values() if pair[way] and not pair[1 - way]) for way in (0, 1)]
-    way = ORDERS.index(order) if order else int(proof[1] > proof[0])
-    if not order and not any(proof):
-        unsure = [code for code, pair in read.items() if pair[0] != pair[1]]
+    both_ways = {code: readings(text) for code, text in enumerate(column.texts) if text}
+    order = order or _evident_order(both_ways.values())
+    if order is None:
+        order = "day-first"
         table.report_texts(
             findings,
             "date order",
             column,
-            unsure,
-            lambda t: f"{quoted(t)} reads two ways.",
+            [code for code, (one, other) in both_ways.items() if one != other],
+            lambda text: f"{quoted(text)} reads two ways.",
             remedies=_EITHER_ORDER,
         )
 
-    def say(text: str) -> str:
-        if readings(text)[1 - way]:
-            return f"{quoted(text)} is not {ORDERS[way]}, as the column is. Write it the same way."
+    def message_for(text: str) -> str:
+        if any(readings(text)):
+            return f"{quoted(text)} is not {order}, as the column is. Write it the same way."
         return f"{quoted(text)} is not a date. Write one such as 2008-03-21, or leave it blank."
 
-    bad = [code for code, pair in read.items() if not pair[way]]
-    table.report_texts(findings, "not a date", column, bad, say)
-    moments = {code: pair[way] or datetime(1970, 1, 1) for code, pair in read.items()}
+    moments = {code: pair[ORDERS.index(order)] for code, pair in both_ways.items()}
+    bad = [code for code, moment in moments.items() if moment is None]
+    table.report_texts(findings, "not a date", column, bad, message_for)
     # A deadline means the office's own clock, so times are put in the zone that most of them have.
-    zones = Counter(ahead for each in moments.values() if (ahead := each.utcoffset()) is not None)
-    usual = max(sorted(zones), key=zones.__getitem__, default=timedelta())
+    usual = _usual_offset(moment for moment in moments.values() if moment)
     plain = [""] * len(column.texts)
     for code, moment in moments.items():
-        if (ahead := moment.utcoffset()) is not None:
-            moment = moment.replace(tzinfo=None) + (usual - ahead) * (moment.year < 9999)
-        plain[code] = moment_text(moment)
+        plain[code] = moment_text(_on_clock(moment or _FOR_A_BAD_DATE, usual))
     return replace(column, texts=pl.Series(plain, dtype=pl.String))
+
+
+def _evident_order(both_ways: Iterable[tuple[datetime | None, datetime | None]]) -> str | None:
+    """The order that more of the dates need, if any date reads only one way."""
+    need_day_first = need_month_first = 0
+    for day_first, month_first in both_ways:
+        if day_first and not month_first:
+            need_day_first += 1
+        elif month_first and not day_first:
+            need_month_first += 1
+    if need_month_first > need_day_first:
+        return "month-first"
+    return "day-first" if need_day_first else None
+
+
+def _usual_offset(moments: Iterable[datetime]) -> timedelta:
+    offsets = (moment.utcoffset() for moment in moments)
+    counts = Counter(offset for offset in offsets if offset is not None)
+    return max(sorted(counts), key=counts.__getitem__, default=timedelta())
+
+
+def _on_clock(moment: datetime, offset: timedelta) -> datetime:
+    """What a clock at this offset from UTC showed at that moment."""
+    own_offset = moment.utcoffset()
+    if own_offset is None:
+        return moment
+    local = moment.replace(tzinfo=None)
+    if local.year == datetime.max.year:  # It might run off the calendar.
+        return local
+    return local + (offset - own_offset)
 
 
 def holds_dates(column: Column) -> bool:
     """Whether more of the column's texts are dates than numbers."""
-    dated = column.texts.str.contains(r"[\d\w][-/., 年]+[\d\w]+[-/., 月]+\d")
-    sample = column.texts.filter(dated).head(50)
-    dates = sum(1 for text in sample if any(readings(text)) and not simplified(text))
-    return (
-        dates > 0 and dates / len(sample) * len(dated.arg_true()) * 2 >= (column.texts != "").sum()
+    candidates = column.texts.filter(
+        column.texts.str.contains(r"[\d\w][-/., 年]+[\d\w]+[-/., 月]+\d")
     )
+    sample = candidates.head(50)
+    dates_in_sample = sum(1 for text in sample if any(readings(text)) and not simplified(text))
+    if not dates_in_sample:
+        return False
+    estimated_dates = dates_in_sample / len(sample) * len(candidates)
+    return 2 * estimated_dates >= (column.texts != "").sum()
 
 
 def clean_quantities(

@@ -31,10 +31,17 @@ def ascii_digits(text: str) -> str:
     """With the digits of every script, and full-width signs, in their ASCII form."""
     if text.isascii():
         return text
-    # Not NFKC on the whole: it would turn 5² into 52.
-    wide = (unicodedata.normalize("NFKC", c) if "\uff01" <= c <= "\uff5e" else c for c in text)
-    plain = (str(int(c)) if c.isdecimal() else " " if c.isspace() else c for c in wide)
-    return "".join(plain).translate(_SIGNS)
+    return "".join(map(_ascii_character, text)).translate(_SIGNS)
+
+
+def _ascii_character(character: str) -> str:
+    if character.isdecimal():
+        return str(int(character))
+    if character.isspace():
+        return " "
+    if "\uff01" <= character <= "\uff5e":  # NFKC on any other would turn 5² into 52.
+        return unicodedata.normalize("NFKC", character)
+    return character
 
 
 def simplified(text: str) -> tuple[str, str] | None:
@@ -46,18 +53,27 @@ def simplified(text: str) -> tuple[str, str] | None:
     sign = sign.strip("+")
     if re.fullmatch(_EITHER_WAY, body) and not exponent:
         return sign + body, ""
-    if _GROUPED.fullmatch(body) and not re.fullmatch(_EITHER_WAY, body):
-        whole, mark, fraction = body, _OTHER.get(body[-4], ""), ""
-    elif parts := re.fullmatch(r"(.*)([.,])([0-9]*)|(.*)", body):
-        whole, mark, fraction = parts[1] or parts[4] or "0", parts[2] or "", parts[3] or ""
+    whole, mark, fraction = _split_at_decimal_mark(body)
     if not (whole.isdigit() or _GROUPED.fullmatch(whole)) or (fraction and mark in whole):
         return None
-    number = Decimal(f"{sign}{re.sub('[^0-9]', '', whole)}.{fraction}0e{exponent or 0}")
+    digits = re.sub("[^0-9]", "", whole)
+    number = Decimal(f"{sign}{digits}.{fraction}0e{exponent or 0}")
     plain = f"{number:f}"
-    plain = plain.rstrip("0").rstrip(".") if "." in plain else plain
-    # A spare zero keeps a number that is now settled from looking as if it read both ways.
-    plain += "0" if re.fullmatch(_EITHER_WAY, plain) else ""
+    if "." in plain:
+        plain = plain.rstrip("0").rstrip(".")
+    if re.fullmatch(_EITHER_WAY, plain):
+        plain += "0"  # It is settled now, and must not look as if it read both ways.
     return (plain, mark) if re.fullmatch(_SIMPLE, plain) else None
+
+
+def _split_at_decimal_mark(body: str) -> tuple[str, str, str]:
+    """The whole part, the mark and the fraction. `1,250,000` has no mark, but implies a point."""
+    if _GROUPED.fullmatch(body) and not re.fullmatch(_EITHER_WAY, body):
+        thousands_mark = body[-4]
+        return body, _OTHER.get(thousands_mark, ""), ""
+    if parts := re.fullmatch(r"(.*)([.,])([0-9]*)", body):
+        return parts[1] or "0", parts[2], parts[3]
+    return body, "", ""
 
 
 def clean_decimals(
@@ -74,19 +90,24 @@ def clean_decimals(
     `decimal` settles texts such as `1,250`. In a column of `whole` numbers nobody writes three
     decimals, so there `1.000` needs settling too.
     """
-    texts, proved = _simplify(table, column, findings)
-    stored = column.stored_numbers
-    by_hand = (
-        ~column.texts.is_in(list(stored))
-        if isinstance(stored, frozenset)
-        else pl.repeat(not stored, len(texts), eager=True)
-    )
+    clean, _ = _clean_decimals(table, column, findings, decimal, whole=whole)
+    return clean
+
+
+def _clean_decimals(
+    table: Table, column: Column, findings: Findings, decimal: str | None, *, whole: bool
+) -> tuple[Column, list[int]]:
+    """The clean column, and the codes of the texts that were refused."""
+    texts, proved, refused = _simplify(table, column, findings)
+    typed = _typed_by_hand(column)
     three_digits = texts.str.contains(_EITHER_WAY)
-    telling = texts.filter(by_hand & ~three_digits & (texts == column.texts))
-    proved |= {mark for mark in ".," if telling.str.contains(mark, literal=True).any()}
-    settled = decimal or (next(iter(proved)) if len(proved) == 1 else None)
+    unambiguous = texts.filter(typed & ~three_digits & (texts == column.texts))
+    proved |= {mark for mark in ".," if unambiguous.str.contains(mark, literal=True).any()}
+    settled = decimal
+    if not decimal and len(proved) == 1:
+        [settled] = proved
     for mark in ".,":
-        unsure = by_hand & three_digits & texts.str.contains(mark, literal=True)
+        unsure = typed & three_digits & texts.str.contains(mark, literal=True)
         if settled == mark or not unsure.any():
             continue
         example = str(column.texts.filter(unsure)[0])
@@ -98,6 +119,7 @@ def clean_decimals(
             readings = [_as_decimal_mark(mark), _as_thousands(mark)]
             if whole:
                 readings.reverse()
+            refused += unsure.arg_true().to_list()
             table.report_texts(
                 findings,
                 "decimal mark",
@@ -114,27 +136,48 @@ def clean_decimals(
                 "A point before three digits was read as a decimal point.",
                 remedies=[_as_thousands(mark)],
             )
-    return replace(column, texts=texts.str.replace(",", ".", literal=True), stored_numbers=True)
+    texts = texts.str.replace(",", ".", literal=True)
+    return replace(column, texts=texts, stored_numbers=True), refused
 
 
-def _simplify(table: Table, column: Column, findings: Findings) -> tuple[pl.Series, set[str]]:
-    """Only the few texts that aren't simple already are looked at one by one."""
+def _typed_by_hand(column: Column) -> pl.Series:
+    """For each text, whether its marks are the user's own, and not those of a stored number."""
+    if isinstance(column.stored_numbers, frozenset):
+        return ~column.texts.is_in(list(column.stored_numbers))
+    return pl.repeat(not column.stored_numbers, len(column.texts), eager=True)
+
+
+def _simplify(
+    table: Table, column: Column, findings: Findings
+) -> tuple[pl.Series, set[str], list[int]]:
+    """The texts with one mark at most, the decimal marks that they prove, and the refused codes.
+
+    Only the few texts that aren't simple already are looked at one by one.
+    """
     codes = (~column.texts.str.contains(_SIMPLE)).arg_true().to_list()
     if not codes:
-        return column.texts, set()
+        return column.texts, set(), []
     odd = column.texts.gather(codes)
-    read = [simplified(text) for text in odd]
-    bad = [code for code, each in zip(codes, read, strict=True) if each is None]
-    table.report_texts(findings, "not a number", column, bad, _not_a_number)
-    texts = column.texts.clone().scatter(codes, [each[0] if each else "0" for each in read])
+    numbers, proved, refused = [], set(), []
+    for code, text in zip(codes, odd, strict=True):
+        number, mark = "0", ""
+        if reading := simplified(text):
+            number, mark = reading
+        else:
+            refused.append(code)
+        numbers.append(number)
+        if mark:
+            proved.add(mark)
+    table.report_texts(findings, "not a number", column, refused, _not_a_number)
     if odd.str.contains(PERCENT).any():
         # A spreadsheet stores 85% as 0.85, so a bare 0.9 beside it may well mean 90%.
         bare = column.texts.str.contains(r"^0[.,][0-9]*[1-9][0-9]*$").arg_true()
         table.report_texts(findings, "percentage", column, bare, _among_percentages)
+        refused += bare.to_list()
         if column.stored_numbers:
             message = 'percentages are read as they are shown, so "85%" is 85, not 0.85.'
             findings.notice(table.problem(message, "percentage", column), message.capitalize())
-    return texts, {each[1] for each in read if each and each[1]}
+    return column.texts.clone().scatter(codes, numbers), proved, refused
 
 
 def _looks_like_thousands(texts: pl.Series, unsure: pl.Series) -> bool:
@@ -184,20 +227,19 @@ def clean_counts(
     setting: str = "",  # unused
 ) -> Column:
     """The column with every text a whole number from 0 up, such as a count of seats."""
-    before = len(findings.problems)
-    clean = clean_decimals(table, column, findings, decimal, whole=True)
-    reported = [problem.value or "" for problem in findings.problems[before:]]
+    clean, refused = _clean_decimals(table, column, findings, decimal, whole=True)
     texts = clean.texts.str.replace(r"\.0+$", "")
-    good = texts.str.contains(f"^[0-9]{{1,{len(str(limits.SEATS)) - 1}}}$") | (texts == "")
+    most_digits = len(str(limits.SEATS - 1))
+    good = texts.str.contains(f"^[0-9]{{0,{most_digits}}}$")
     good &= ~column.texts.str.contains(PERCENT)
-    bad = (~good & ~column.texts.is_in(reported)).arg_true()
-    remedy = "Write a whole number from 0 up"
+    bad = set((~good).arg_true()) - set(refused)
+    advice = "Write a whole number from 0 up"
     table.report_texts(
-        findings, "not a count", column, bad, lambda t: f"{quoted(t)} is not a count. {remedy}."
+        findings, "not a count", column, bad, lambda t: f"{quoted(t)} is not a count. {advice}."
     )
     if not blank_allowed:
         rows = np.flatnonzero(column.blank())
-        table.report(findings, "blank", column, rows, lambda _: f"is blank. {remedy}; 0 for none.")
+        table.report(findings, "blank", column, rows, lambda _: f"is blank. {advice}; 0 for none.")
     return replace(clean, texts=texts.set(~good, "0"))
 
 

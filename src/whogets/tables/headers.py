@@ -84,7 +84,11 @@ def fit_of(needs: Sequence[Role], wants: Sequence[Callable[[str], object]] = ())
     """Judge a row by the roles that it fills. What a job only wants counts once a need is met."""
 
     def fit(headers: Sequence[str]) -> int:
-        met = sum(any(map(role.matches, headers)) for role in needs)
-        return met and met * (len(wants) + 1) + sum(any(map(want, headers)) for want in wants)
+        needs_met = sum(any(map(role.matches, headers)) for role in needs)
+        if not needs_met:
+            return 0
+        wants_met = sum(any(map(want, headers)) for want in wants)
+        need_worth = len(wants) + 1  # more than all the wants together
+        return needs_met * need_worth + wants_met
 
     return fit

@@ -16,7 +16,7 @@ from whogets.tables.table import Column, Setting, Table
 from whogets.tables.totals import TOTAL
 
 _NUMBER = re.compile("0*([0-9]+)")
-_RUINED = r"^[0-9][.,][0-9]+[Ee]\+?[0-9]{2}$|^[0-9][Ee]\+[0-9]{2}$"
+_ROUNDED = r"^[0-9][.,][0-9]+[Ee]\+?[0-9]{2}$|^[0-9][Ee]\+[0-9]{2}$"
 _SPREADSHEET_ERROR = r"^#([A-Z/0]{3,}[!?]|N/A|GETTING_DATA)$|^Err:5[0-9]{2}$|^#{3,}$"
 LAST_ROW_COUNTS = Remedy("input.duplicates", "last", "Or, to let the last row count")
 ERROR_CELL = "is a spreadsheet's error, not a value. Mend the formula, recalculate, and save."
@@ -105,7 +105,7 @@ def check_ids(table: Table, column: Column, findings: Findings) -> None:
         findings,
         "ruined id",
         column,
-        texts.str.contains(_RUINED).arg_true(),
+        texts.str.contains(_ROUNDED).arg_true(),
         lambda text: (
             f"{quoted(text)} is a long id that a spreadsheet has rounded, so its last digits are "
             "lost. Format the column as text, and enter or import the ids again."
@@ -143,7 +143,7 @@ def distinct_rows(
         repeats = (usable & ~keys.is_first_distinct()).arg_true().to_numpy()
         if advice is not None:
 
-            def say(row: int) -> str:
+            def message_for(row: int) -> str:
                 first = table.row_numbers[keys.index_of(keys[row]) or 0]
                 return f"{quoted(ids[row])} is in row {first} too. {advice}"
 
@@ -152,7 +152,7 @@ def distinct_rows(
                 "repeated id",
                 column,
                 repeats,
-                say,
+                message_for,
                 None if folded else setting,
                 remedies=remedies,
             )

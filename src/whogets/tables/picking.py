@@ -56,15 +56,18 @@ class Picker:
         except InputError as error:
             raise InputError(*error.problems, wording=self._findings.wording) from None
 
+        # A column that the user named for one role is never guessed for another.
         named = [role for role in roles.values() if role.given]
-        unnamed = table.without(*(c for c in table.columns for r in named if r.matches(c.name)))
+        taken = [column for column in table.columns if _fills_any(column, named)]
+        unnamed = table.without(*taken)
         columns: dict[str, Column] = {}
         for key, role in roles.items():
-            among = table if role.given else _without_empty_twins(unnamed, role)
+            among = table if role.given else _without_empty_namesakes(unnamed, role)
             with self._findings.carrying_on():
-                if (column := role.require(among) if key in needs else role.find(among)) is None:
+                column = role.require(among) if key in needs else role.find(among)
+                if column is None:
                     continue
-                for other in [other for other, taken in columns.items() if taken is column]:
+                for other in [other for other in columns if columns[other] is column]:
                     message = f"can't be both {roles[other].what} and {role.what}. Rename it."
                     remedies = [Remedy(f"columns.{key}", when="Or, to name another column")]
                     self._findings.add(
@@ -74,7 +77,11 @@ class Picker:
         return table, columns
 
 
-def _without_empty_twins(table: Table, role: Role) -> Table:
+def _fills_any(column: Column, roles: list[Role]) -> bool:
+    return any(role.matches(column.name) for role in roles)
+
+
+def _without_empty_namesakes(table: Table, role: Role) -> Table:
     """An anonymous form exports an empty "Name" beside the question that asks for one."""
     matching = [column for column in table.columns if role.matches(column.name)]
     empty = [column for column in matching if column.blank().all()]

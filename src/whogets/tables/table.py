@@ -104,11 +104,17 @@ def encode(frame: pl.LazyFrame) -> list[Column]:
         texts = pl.int_range(count, dtype=pl.UInt32, eager=True).cat.to(
             blanks[name].dtype, strict=False
         )
-        narrow = pl.UInt8 if count <= 1 << 8 else pl.UInt16 if count <= 1 << 16 else pl.UInt32
         texts = texts.cast(pl.String).fill_null("").alias("")
-        return Column(name, codes.cast(narrow).to_numpy(), texts)
+        return Column(name, codes.cast(_narrowest_type(count)).to_numpy(), texts)
 
     return each(narrowed, list(blanks), rows)
+
+
+def _narrowest_type(count: int) -> type[pl.DataType]:
+    """For the codes of this many texts."""
+    if count <= 2**8:
+        return pl.UInt8
+    return pl.UInt16 if count <= 2**16 else pl.UInt32
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,8 +155,10 @@ class Table:
         numbers = self.row_numbers
         if isinstance(rows, slice):
             numbers = numbers[rows]
+        elif isinstance(numbers, range):
+            numbers = rows + numbers.start
         else:
-            numbers = rows + numbers.start if isinstance(numbers, range) else numbers[rows]
+            numbers = numbers[rows]
         columns = each(lambda column: column.take(rows).pruned(), self.columns, len(self))
         return replace(self, columns=tuple(columns), row_numbers=numbers)
 
@@ -183,14 +191,17 @@ class Table:
         kind: str,
         column: Column,
         rows: Ints,
-        say: Callable[[int], str],
+        message_for: Callable[[int], str],
         setting: Setting = None,
         *,
         remedies: Sequence[Remedy] = (),
     ) -> None:
-        """Report a problem in each of these rows of a column. `say` words it for one row."""
+        """Report a problem in each of these rows of a column."""
         findings.add_each(
-            rows, lambda row: self.problem(say(row), kind, column, row, setting, remedies=remedies)
+            rows,
+            lambda row: self.problem(
+                message_for(row), kind, column, row, setting, remedies=remedies
+            ),
         )
 
     def report_texts(
@@ -199,7 +210,7 @@ class Table:
         kind: str,
         column: Column,
         codes: Iterable[int],
-        say: Callable[[str], str],
+        message_for: Callable[[str], str],
         setting: Setting = None,
         *,
         remedies: Sequence[Remedy] = (),
@@ -214,7 +225,7 @@ class Table:
                 kind,
                 column,
                 rows,
-                lambda row: say(column[row]),
+                lambda row: message_for(column[row]),
                 setting,
                 remedies=remedies,
             )
