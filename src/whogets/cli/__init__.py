@@ -21,6 +21,14 @@ class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)  # in the order that a newcomer needs them
 
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            command = self.commands[str(ctx.invoked_subcommand)]
+            complain(listing(error, lambda problem: str(for_terminal(problem, command))))
+            raise click.exceptions.Exit(2) from None
+
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="whogets")
@@ -52,10 +60,6 @@ def run(arguments: list[str]) -> int:
         return done.exit_code
     except click.ClickException as error:
         error.show()
-        return 2
-    except InputError as error:
-        command = whogets.commands[str(context.invoked_subcommand)]
-        complain(listing(error, lambda problem: str(for_terminal(problem, command))))
         return 2
     except CheckFailed as error:
         complain(str(error))

@@ -8,6 +8,8 @@ from pathlib import Path
 import click
 
 from whogets.cli.terminal import answer
+from whogets.common.errors import InputError, Problem
+from whogets.common.remedies import Remedy
 from whogets.common.text import printable
 
 # Each job's command, and what to try next. {} stands for the demo's folder.
@@ -42,8 +44,6 @@ def demo(context: click.Context, job: str, out: str | None) -> None:
     """
     from subprocess import list2cmdline
 
-    from whogets.common.errors import InputError, Problem
-
     folder = Path(out or ("whogets-demo" if job == "admit" else f"whogets-demo-{job}"))
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -51,8 +51,11 @@ def demo(context: click.Context, job: str, out: str | None) -> None:
             if not (folder / sample.name).exists():
                 (folder / sample.name).write_bytes(sample.read_bytes())
     except OSError as error:
-        message = f"can't be written ({error.strerror}). Choose another folder with --out."
-        raise InputError(Problem(message, "result folder", str(folder))) from None
+        message = f"can't be written ({error.strerror})."
+        remedies = [Remedy("out", when="To choose another folder")]
+        raise InputError(
+            Problem(message, "result folder", str(folder), remedies=remedies)
+        ) from None
 
     def arguments(command: str) -> list[str]:
         return [word.replace("{}", folder.as_posix()) for word in command.split()]

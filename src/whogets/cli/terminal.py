@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from whogets.results.result import JobResult
 
 F = TypeVar("F", bound=Callable[..., Any])
-_PATIENCE_SECONDS = 1.0
+_SECONDS_BEFORE_PROGRESS = 1.0
 
 
 def answer(text: object) -> None:
@@ -48,17 +48,18 @@ def notify(notices: Iterable[Problem]) -> None:
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
     """Long work: it says which stage it is at, and Ctrl-C stops it."""
-    with _insistent_ctrl_c(), _stages_shown() as stage:
+    with _repeating_ctrl_c(), _stages_shown() as stage:
         yield stage
 
 
 @contextmanager
-def _insistent_ctrl_c() -> Iterator[None]:
+def _repeating_ctrl_c() -> Iterator[None]:
     """Compiled libraries now and then swallow an interrupt, so repeat it until it gets through."""
     timers = []
 
     def interrupt(*_: object) -> None:
-        timers.append(timer := threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]))
+        timer = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
+        timers.append(timer)
         timer.start()
         if not isinstance(sys.exception(), KeyboardInterrupt):  # else we are clearing up already
             raise KeyboardInterrupt
@@ -81,7 +82,7 @@ def _stages_shown() -> Iterator[Callable[[str], None]]:
     stages, done = ["read"], threading.Event()
 
     def show() -> None:
-        if done.wait(_PATIENCE_SECONDS):
+        if done.wait(_SECONDS_BEFORE_PROGRESS):
             return
         from rich.console import Console
         from rich.progress import BarColumn, Progress, SpinnerColumn, TimeElapsedColumn

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
+from math import ceil
 
 _MOST_STEPS = 5
 
@@ -39,7 +40,7 @@ class Chart:
         furthest = max([self.reach, *(max(bar.value, bar.mark or 0) for bar in self.bars)])
         steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
         step: int = next(step for step in steps if step * _MOST_STEPS >= furthest)
-        return range(0, int(-(-furthest // step)) * step + 1, step)
+        return range(0, ceil(furthest / step) * step + 1, step)
 
     def at(self, value: float) -> str:
         """As a share of the width: the bars then shrink on a phone, and the words don't."""

@@ -12,46 +12,44 @@ import polars as pl
 from whogets.common.background import start
 from whogets.common.decoding import file_sha256
 from whogets.common.errors import InputError, Problem
+from whogets.common.remedies import Remedy
 from whogets.common.text import listed
 from whogets.results import swap
 from whogets.results.run import Run, Written
 
 Writer: TypeAlias = Callable[[IO[bytes]], object]
 TEMPLATE = "responses-template.csv"
-_SYSTEM_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_SYSTEM_FILES = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_ANOTHER_FOLDER = Remedy("path", when="To choose another folder")
+_REPLACE = Remedy("force", True, "To replace it")
 
 
 def check_destination(out: Path, *, force: bool, earlier: Path | None = None) -> Path:
     """The folder's real path, if a result may go there. `earlier` is the round before."""
 
-    def refusal(message: str) -> InputError:
-        return InputError(Problem(message, "result folder", str(out)))
+    def refusal(message: str, *remedies: Remedy) -> InputError:
+        remedies += (_ANOTHER_FOLDER,)
+        return InputError(Problem(message, "result folder", str(out), remedies=remedies))
 
-    elsewhere = "Choose another folder with --out."
     try:
         target = out.resolve()
         swap.restore_if_interrupted(target)
-        for folder in (target, *target.parents) if earlier and earlier.exists() else ():
-            if earlier and folder.exists() and folder.samefile(earlier):
-                raise refusal(
-                    f"would change the earlier round, which is never written. {elsewhere}"
-                )
+        existing = [path for path in (target, *target.parents) if path.exists()]
+        if earlier and earlier.exists() and any(map(earlier.samefile, existing)):
+            raise refusal("would change the earlier round, which is never written.")
         if Path.cwd().is_relative_to(target):
-            raise refusal(f"is the folder that you are in, and a result needs its own. {elsewhere}")
-        if not next(path for path in (target, *target.parents) if path.exists()).is_dir():
-            raise refusal(f"is a file, or inside one; a result is a folder. {elsewhere}")
-        ours, foreign = _contents(target)
+            raise refusal("is the folder that you are in, and a result needs its own.")
+        if not existing[0].is_dir():
+            raise refusal("is a file, or inside one; a result is a folder.")
+        holds_result, foreign = _contents(target)
     except (OSError, RuntimeError) as error:
-        raise refusal(f"can't be used ({getattr(error, 'strerror', error)}). {elsewhere}") from None
+        raise refusal(f"can't be used ({getattr(error, 'strerror', error)}).") from None
     if foreign:
-        what = (
+        raise refusal(
             f"holds {listed(foreign)}, which no readable run.json lists, so it is never replaced."
         )
-        raise refusal(f"{what} {elsewhere}")
-    if ours and not force:
-        raise refusal(
-            "holds an earlier result. Add --force to replace it, or choose another --out."
-        )
+    if holds_result and not force:
+        raise refusal("holds an earlier result.", _REPLACE)
     return target
 
 
@@ -68,7 +66,7 @@ def _contents(folder: Path) -> tuple[bool, list[str]]:
         name = path.relative_to(folder).as_posix()
         if name == TEMPLATE and template and file_sha256(path) != template:
             foreign.append(f"answers in {TEMPLATE}")
-        elif name not in written and path.name not in _SYSTEM_LITTER:
+        elif name not in written and path.name not in _SYSTEM_FILES:
             foreign.append(name)
         if len(foreign) > 4:
             break
@@ -89,13 +87,13 @@ def write_folder(
     try:
         staging = swap.new_staging_folder(target)
         (staging / "inputs").mkdir()
-        sealing = {}
+        syncing = {}
         for name, write in writers.items():
             _write(staging / name, write)
-            sealing[name] = start(partial(_seal, staging / name))
-        run = describe({name: sealed() for name, sealed in sealing.items()})
+            syncing[name] = start(partial(_sync_and_hash, staging / name))
+        run = describe({name: synced() for name, synced in syncing.items()})
         _write(staging / "run.json", lambda stream: stream.write(run.to_json()))
-        _seal(staging / "run.json")
+        _sync_and_hash(staging / "run.json")
         swap.sync_folder(staging / "inputs")
         swap.sync_folder(staging)
         check_destination(out, force=force, earlier=earlier)  # A long write gives time for change.
@@ -104,9 +102,10 @@ def write_folder(
         reason = getattr(error, "strerror", None) or str(error).partition("\n")[0]
         message = (
             f"could not be written ({reason}), and nothing there has changed. Free some space, "
-            "close any of its files that are open, or choose another folder with --out."
+            "or close any of its files that are open."
         )
-        raise InputError(Problem(message, "result folder", str(out))) from None
+        problem = Problem(message, "result folder", str(out), remedies=[_ANOTHER_FOLDER])
+        raise InputError(problem) from None
     finally:
         if staging is not None:
             swap.discard(staging, target)
@@ -117,7 +116,7 @@ def _write(path: Path, write: Writer) -> None:
         write(stream)
 
 
-def _seal(path: Path) -> Written:
+def _sync_and_hash(path: Path) -> Written:
     """Wait until the file is on the disk, not only in the system's memory."""
     with path.open("r+b") as stream:
         os.fsync(stream.fileno())

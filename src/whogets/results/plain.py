@@ -16,13 +16,16 @@ def plain_table(frame: pl.DataFrame) -> str:
     for cells, dtype in zip(as_text(frame), frame.dtypes, strict=True):
         texts = [printable(text) for text in (cells.name.replace("_", " "), *cells)]
         width = max(map(_width, texts))
-        gaps = (" " * (width - _width(text)) for text in texts)
-        columns.append(
-            [g + t if dtype.is_numeric() else t + g for t, g in zip(texts, gaps, strict=True)]
-        )
+        padded = []
+        for text in texts:
+            gap = " " * (width - _width(text))
+            padded.append(gap + text if dtype.is_numeric() else text + gap)
+        columns.append(padded)
     return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
 
 
 def _width(text: str) -> int:
+    """In a terminal's cells: a wide character takes two, and a combining one none."""
     wide = sum(unicodedata.east_asian_width(each) in "WF" for each in text)
-    return len(text) + wide - sum(unicodedata.category(each) in ("Mn", "Cf") for each in text)
+    combining = sum(unicodedata.category(each) in ("Mn", "Cf") for each in text)
+    return len(text) + wide - combining

@@ -24,7 +24,7 @@ _ALIGNED_DECIMALS = 3  # 94.0 lines up under 90.1, but many zeros would only be 
 
 def report_html(outline: Outline, run: Run) -> str:
     style, script = _text("base.css") + _text("report.css"), _text("report.js")
-    # Browsers run only what has these hashes: a second lock, behind the escaping.
+    # Browsers run only what has these hashes, in case the escaping should ever fail.
     policy = f"default-src 'none'; img-src data:; style-src {_hash(style)}; "
     policy += f"script-src {_hash(script)}; base-uri 'none'; form-action 'none'"
     assets = {"style": Markup(style), "script": Markup(script), "policy": policy}

@@ -33,7 +33,7 @@ class JobResult(ABC):
 
     def __init__(self, store: Store, earlier: Path | None = None) -> None:
         self._store, self._earlier = store, earlier
-        self._unedited = False
+        self._known_unedited = False
         self._home = store.folder
         """Where it was loaded from, or last saved."""
 
@@ -92,10 +92,14 @@ class JobResult(ABC):
         """
         self._refuse_if_edited()
         run, watch, tables = self._store.run, Stopwatch(None), self._tables()
-        stored = {name: self._store.frame(name) for name in self._store.names}
-        writers: dict[str, Writer] = {path_of(n): partial(_parquet, f) for n, f in stored.items()}
+        writers: dict[str, Writer] = {
+            path_of(name): partial(_write_parquet, self._store.frame(name))
+            for name in self._store.names
+        }
         writers |= {file: partial(write_csv, frame) for file, frame in tables.items()}
-        if run.workbook if xlsx is None else xlsx:
+        if xlsx is None:
+            xlsx = run.workbook
+        if xlsx:
             # Answers typed into a sheet would be lost when the result is next replaced.
             sheets = {file: frame for file, frame in tables.items() if file != TEMPLATE}
             for file, frame in sheets.items():
@@ -134,20 +138,21 @@ class JobResult(ABC):
         """How a CSV file differs from the stored result. Saving it again is no difference."""
         if self._store.is_as_written(file):
             return
-        now, then = self._published(file), as_text(self._tables()[file])
-        if len(now) != len(then):
-            yield f"{file} has {len(now):,} rows, and was published with {len(then):,}."
+        current, published = self._published(file), as_text(self._tables()[file])
+        if len(current) != len(published):
+            yield f"{file} has {len(current):,} rows, and was published with {len(published):,}."
             return
-        for cells in then:
-            if (column := now.column(cells.name)) is None:
+        for cells in published:
+            if (column := current.column(cells.name)) is None:
                 yield f"{file} has lost its column {quoted(cells.name)}."
                 continue
-            said = column.cells().str.replace(r"^(-?\d+),(\d+)$", "$1.$2")
-            for row in ((said != cells) & (column.cells() != cells)).arg_true()[:100]:
-                was = f"is {quoted(column[row])}, and was published as {quoted(cells[row])}."
-                yield str(
-                    Problem(was, file=file, row=int(now.row_numbers[row]), column=column.name)
-                )
+            # A spreadsheet may have saved 80.1 again as 80,1.
+            with_points = column.cells().str.replace(r"^(-?\d+),(\d+)$", "$1.$2")
+            edited = (column.cells() != cells) & (with_points != cells)
+            for row in edited.arg_true()[:100]:
+                message = f"is {quoted(column[row])}, and was published as {quoted(cells[row])}."
+                number = int(current.row_numbers[row])
+                yield str(Problem(message, file=file, row=number, column=column.name))
 
     def _check_unedited(self) -> Check:
         files = [
@@ -161,15 +166,15 @@ class JobResult(ABC):
 
     def _refuse_if_edited(self) -> None:
         """Reasons and later rounds rest on the stored result, so it must be the one people see."""
-        if self._unedited:
+        if self._known_unedited:
             return
         for witness in self._check_unedited().witnesses:
             message = (
-                f"was edited or damaged after it was published: {witness} Restore the file. "
-                '"whogets verify" checks it as it now stands.'
+                f"was edited or damaged after it was published: {witness} Restore the file, "
+                "or verify the result as it now stands."
             )
             raise InputError(Problem(message, "result folder", self._store.shown_as))
-        self._unedited = True
+        self._known_unedited = True
 
 
 def checked_run(
@@ -183,7 +188,8 @@ def checked_run(
     **more: Any,
 ) -> Run:
     """The `Run` of a finished job, with `more` of its fields. Raises `CheckFailed` if one did."""
-    if not (verdict := Verdict(tuple(checks))):
+    verdict = Verdict(tuple(checks))
+    if not verdict.passed:
         raise CheckFailed(verdict)
     inputs = {
         label: Input(Path(origin.file).name, origin.sheet, origin.sha256())
@@ -200,10 +206,10 @@ def checked_run(
         workbook=wants_workbook(xlsx, findings),
         seconds=watch.seconds,
         **more,
-    ).sealed()
+    ).with_fingerprint()
 
 
-def _parquet(frame: pl.DataFrame, stream: IO[bytes]) -> None:
+def _write_parquet(frame: pl.DataFrame, stream: IO[bytes]) -> None:
     # Each row group repeats its categories' texts, so those are quicker in few large groups.
     rows = 1 << 22 if pl.Categorical in frame.dtypes else None
     frame.write_parquet(stream, compression="lz4", statistics=False, row_group_size=rows)

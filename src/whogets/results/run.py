@@ -1,11 +1,11 @@
 """`run.json`: what was run, on what, and how it went."""
 
 import hashlib
-import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import msgspec
@@ -84,9 +84,15 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     files: dict[str, Written] = {}
 
     @property
-    def notices_without_folders(self) -> list[str]:
-        """For a page or a workbook that is passed on. A notice may begin with its file's path."""
-        return [re.sub(r'^[^"]*[/\\](?=[^"/\\]+\.\w+[,: ])', "", each) for each in self.notices]
+    def notices_to_pass_on(self) -> list[str]:
+        """For a report or a workbook, whose reader needs no folder's name and no setting."""
+        if not self.notice_details:  # The first release stored only words, with the paths in them.
+            return list(self.public_notices)
+        lines = []
+        for notice in self.notice_details:
+            file = notice.file and Path(notice.file).name
+            lines.append(str(msgspec.structs.replace(notice, file=file).as_problem()))
+        return lines
 
     def fingerprint(self) -> str:
         hashes = {label: each.sha256 for label, each in self.inputs.items()}
@@ -94,7 +100,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
         as_stored = msgspec.json.Decoder(float_hook=Decimal).decode(_ENCODER.encode(decisive))
         return hashlib.sha256(_ENCODER.encode(as_stored)).hexdigest()
 
-    def sealed(self) -> "Run":
+    def with_fingerprint(self) -> "Run":
         return msgspec.structs.replace(self, sha256=self.fingerprint())
 
     def to_json(self) -> bytes:

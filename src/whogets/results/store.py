@@ -105,22 +105,22 @@ def _damaged(folder: str, how: str) -> InputError:
 def _read_run(folder: Path) -> Run:
     try:
         data = (folder / "run.json").read_bytes().removeprefix(b"\xef\xbb\xbf")
-        stated = json.loads(data)["format"]
-        if stated > FORMAT:
+        stored_format = json.loads(data)["format"]
+        if stored_format > FORMAT:
             message = (
-                f"is in format {stated}, from a newer whogets; this one reads up to format "
+                f"is in format {stored_format}, from a newer whogets; this one reads up to format "
                 f"{FORMAT}. Upgrade whogets."
             )
             raise InputError(Problem(message, "result folder", str(folder)))
         run = Run.from_json(data)
     except (FileNotFoundError, NotADirectoryError):
         what = "it has no run.json" if folder.is_dir() else "there is no such folder"
-        message = f"is not a result: {what}. Give the folder that a run wrote (its --out)."
+        message = f"is not a result: {what}. Give the folder that a run wrote."
         raise InputError(Problem(message, "result folder", str(folder))) from None
     except InputError:
         raise
     except (OSError, ValueError, TypeError, KeyError, RecursionError, msgspec.MsgspecError):
         raise _damaged(str(folder), "run.json can't be read") from None
-    if stated < 1 or run.sha256 != run.fingerprint():
+    if stored_format < 1 or run.sha256 != run.fingerprint():
         raise _damaged(str(folder), "run.json has changed")
     return run

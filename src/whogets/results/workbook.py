@@ -20,12 +20,12 @@ _EXACT_DIGITS = 15  # A spreadsheet would round a longer number, so that is writ
 _EARLIEST_YEAR = 1901  # Spreadsheets disagree about the days before.
 _WIDEST = 60
 _SUMMARY_WIDTHS = (30, 14, 66)
-_BAND: dict[str, object] = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#1D5C96"}
-_LOOKS: dict[str, dict[str, object]] = {
+_HEADER: dict[str, object] = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#1D5C96"}
+_FORMATS: dict[str, dict[str, object]] = {
     "title": {"bold": True, "font_size": 16},
-    "heading": _BAND,
-    "text header": _BAND | {"align": "left", "indent": 1},
-    "number header": _BAND | {"align": "right", "indent": 2},  # clear of the filter's button
+    "heading": _HEADER,
+    "text header": _HEADER | {"align": "left", "indent": 1},
+    "number header": _HEADER | {"align": "right", "indent": 2},  # clear of the filter's button
     "number": {"align": "right", "indent": 2},
     "label": {"bold": True, "valign": "top", "text_wrap": True},
     "sentence": {"valign": "top", "text_wrap": True},
@@ -42,46 +42,46 @@ def write_workbook(
 ) -> None:
     """`tables` are named by their CSV files."""
     # Rows wait on disk, in a folder that only this user can read, and not in memory.
-    with TemporaryDirectory(prefix="whogets-", ignore_cleanup_errors=True) as spool:
-        book = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": spool})
+    with TemporaryDirectory(prefix="whogets-", ignore_cleanup_errors=True) as scratch:
+        book = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": scratch})
         # With a fixed date, the same result gives the same bytes.
         book.set_properties({"title": outline.title, "created": datetime(2000, 1, 1)})
-        looks = {name: book.add_format(look) for name, look in _LOOKS.items()}
-        _Summary(book.add_worksheet("Summary"), looks).write(outline, run)
+        formats = {name: book.add_format(style) for name, style in _FORMATS.items()}
+        _Summary(book.add_worksheet("Summary"), formats).write(outline, run)
         for file, frame in tables.items():
-            _table(book.add_worksheet(file.removesuffix(".csv").capitalize()), frame, looks)
+            _write_table(book.add_worksheet(file.removesuffix(".csv").capitalize()), frame, formats)
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None  # the OSError, which the folder's writer explains
 
 
-def _text(sheet: Any, row: int, column: int, text: str, look: Any) -> None:
+def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter takes such a string for its own markup, and would not escape it.
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:], look)
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], style)
     else:
-        sheet.write_string(row, column, text, look)
+        sheet.write_string(row, column, text, style)
 
 
-def _table(sheet: Any, frame: pl.DataFrame, looks: Mapping[str, Any]) -> None:
+def _write_table(sheet: Any, frame: pl.DataFrame, formats: Mapping[str, Any]) -> None:
     texts = as_text(frame)
     for index, cells in enumerate(texts):
         longest = cells.str.len_chars().to_numpy().max(initial=0)
         # A header shares its cell with the filter's button.
         sheet.set_column(index, index, min(max(longest + 4, len(cells.name) + 5), _WIDEST))
-        look = "number header" if frame.dtypes[index].is_numeric() else "text header"
-        _text(sheet, 0, index, cells.name, looks[look])
+        style = "number header" if frame.dtypes[index].is_numeric() else "text header"
+        _write_text(sheet, 0, index, cells.name, formats[style])
     for row, (values, spelt) in enumerate(
         zip(frame.iter_rows(), texts.iter_rows(), strict=True), 1
     ):
         for column, (value, text) in enumerate(zip(values, spelt, strict=True)):
             if isinstance(value, date) and value.year >= _EARLIEST_YEAR:
-                sheet.write_datetime(row, column, value, looks["time" if " " in text else "date"])
+                sheet.write_datetime(row, column, value, formats["time" if " " in text else "date"])
             elif type(value) in (int, float, Decimal) and _is_exact(text):
-                sheet.write_number(row, column, float(value), looks["number"])
+                sheet.write_number(row, column, float(value), formats["number"])
             elif text:
-                _text(sheet, row, column, text, looks["text"])
+                _write_text(sheet, row, column, text, formats["text"])
     sheet.freeze_panes(1, 1)
     sheet.autofilter(0, 0, len(frame), frame.width - 1)
     sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})  # Ids are text on purpose.
@@ -98,8 +98,8 @@ def _is_exact(number: str) -> bool:
 class _Summary:
     """Written from the top down, as the workbook keeps only one row in memory."""
 
-    def __init__(self, sheet: Any, looks: Mapping[str, Any]) -> None:
-        self._sheet, self._looks, self._row = sheet, looks, 0
+    def __init__(self, sheet: Any, formats: Mapping[str, Any]) -> None:
+        self._sheet, self._formats, self._row = sheet, formats, 0
         sheet.hide_gridlines(2)
         sheet.fit_to_pages(1, 0)
         for index, width in enumerate(_SUMMARY_WIDTHS):
@@ -107,11 +107,11 @@ class _Summary:
 
     def write(self, outline: Outline, run: Run) -> None:
         self._sheet.set_row(0, 26)
-        _text(self._sheet, 0, 0, outline.title, self._looks["title"])
+        _write_text(self._sheet, 0, 0, outline.title, self._formats["title"])
         self._sentence("In short", outline.headline)
         if run.checks:
             self._sentence("Checks", Verdict(run.checks).headline)
-        for notice in run.notices_without_folders:
+        for notice in run.notices_to_pass_on:
             self._sentence("Notice", notice)
         self._heading("Totals")
         for figure in outline.figures:
@@ -130,19 +130,19 @@ class _Summary:
     def _heading(self, title: str) -> None:
         self._row += 2
         for column, text in enumerate((title, "", "")):
-            _text(self._sheet, self._row, column, text, self._looks["heading"])
+            _write_text(self._sheet, self._row, column, text, self._formats["heading"])
 
     def _count(self, label: str, count: int, note: str) -> None:
         self._row += 1
-        _text(self._sheet, self._row, 0, label, self._looks["label"])
-        self._sheet.write_number(self._row, 1, count, self._looks["whole"])
-        _text(self._sheet, self._row, 2, note, self._looks["note"])
+        _write_text(self._sheet, self._row, 0, label, self._formats["label"])
+        self._sheet.write_number(self._row, 1, count, self._formats["whole"])
+        _write_text(self._sheet, self._row, 2, note, self._formats["note"])
 
     def _sentence(self, label: str, text: str) -> None:
         self._row += 1
         # Spreadsheets don't fit a row's height to merged cells.
         lines = max(len(text) / sum(_SUMMARY_WIDTHS[1:]), len(label) / _SUMMARY_WIDTHS[0])
         self._sheet.set_row(self._row, 15 * ceil(lines) + 2)
-        _text(self._sheet, self._row, 0, label, self._looks["label"])
-        self._sheet.merge_range(self._row, 1, self._row, 2, "", self._looks["sentence"])
-        _text(self._sheet, self._row, 1, text, self._looks["sentence"])
+        _write_text(self._sheet, self._row, 0, label, self._formats["label"])
+        self._sheet.merge_range(self._row, 1, self._row, 2, "", self._formats["sentence"])
+        _write_text(self._sheet, self._row, 1, text, self._formats["sentence"])

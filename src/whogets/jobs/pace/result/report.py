@@ -55,7 +55,7 @@ def outline(readers: pl.DataFrame, run: Run) -> Outline:
             Section("How it was worked out", [Points(list(_terms(heard, run, task)))]),
         ],
         main_table=table,
-        notices=run.notices_without_folders,
+        notices=run.notices_to_pass_on,
         audience="This report names readers: it is for their teacher.",
         check_meanings=_CHECKS,
     )

@@ -59,7 +59,7 @@ def outline(placements: pl.DataFrame, racks: pl.DataFrame, run: Run) -> Outline:
             *([Section("Put-away list", lists, own_page=True)] if placed else []),
         ],
         main_table=use,
-        notices=run.notices_without_folders,
+        notices=run.notices_to_pass_on,
         audience="This report names packages and racks.",
         check_meanings=_CHECKS,
     )
