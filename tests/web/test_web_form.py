@@ -5,15 +5,18 @@ import io
 import threading
 import time
 import tomllib
+from decimal import Decimal
 
 import pytest
 from werkzeug.datastructures import MultiDict
 
 import whogets
+from whogets import Problem, Remedy
 from whogets.web import task
 from whogets.web.jobs import JOBS
-from whogets.web.labels import in_labels, label_of
+from whogets.web.labels import label_of
 from whogets.web.pages import create_app
+from whogets.web.remedies import offers
 from whogets.web.rules_form import RulesForm, edited
 
 RULES = """\
@@ -124,7 +127,7 @@ def test_long_work_shows_its_stage_and_is_started_once(client, monkeypatch):
 
     client.post("/new/stow", data={"sample": ""})
     settled(client)
-    monkeypatch.setattr(task, "_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(task, "_SECONDS_BEFORE_PROGRESS", 0)
     monkeypatch.setattr(whogets, "stow", slow, raising=False)
     client.post("/1/", data={"run": ""})
     reached.wait()
@@ -147,7 +150,8 @@ def test_many_problems_are_counted_and_no_path_of_ours_is_shown(client, tmp_path
 
 
 @pytest.mark.parametrize(
-    ("job", "said"), [("admit", "No file was chosen."), ("pace", "“Pages in the book” is missing")]
+    ("job", "said"),
+    [("admit", "No file was chosen."), ("pace", "is missing")],
 )
 def test_what_is_missing_is_asked_for(client, job, said):
     client.post(f"/new/{job}")
@@ -169,36 +173,83 @@ ADMISSION = {
 
 
 @pytest.mark.parametrize(
-    ("job", "text", "shown"),
+    ("job", "remedy", "action", "is_button"),
     [
-        ("pace", "use --class.", "use “Only this class”."),
-        ("pace", "--due 2020-01-01 leaves", "“Due date” 2020-01-01 leaves"),
-        ("pace", '--column read="Progress"', '“Pages read already” set to "Progress"'),
-        ("pace", '--column class="..."', "“Class code”"),
-        ("pace", "--dates day-first", "“Dates such as 03/04/2027” set to “Day first”"),
-        ("pace", '"Al --days" answered', '"Al --days" answered'),
-        ("stow", "name it with --column.", "name it with “Columns”."),
-        ("stow", 'set --decimal ","', "set “Decimal mark” to “A comma”"),
-        ("admit", "by = []", "“Ranking” set to “(nothing: all are tied)”"),
-        ("admit", "with --choices.", "with “Choices”."),
-        ("admit", 'Add seed = "..." with', "Add “Lottery seed” with"),
-        ("admit", '[columns] id = "Nr"', """“Applicant's id” set to "Nr\""""),
+        ("pace", Remedy("class_code"), "use “Only this class”", False),
+        ("pace", Remedy("days", False), "leave “Days left” empty", False),
+        ("pace", Remedy("columns.read", "Done"), 'use "Done" for “Pages read already”', True),
+        ("stow", Remedy("input.decimal", ","), "set “Decimal mark” to “A comma”", True),
+        ("stow", Remedy("xlsx", False), "untick “Make an Excel workbook too”", False),
+        ("admit", Remedy("ranking.by", []), "rank by (nothing: all are tied)", True),
+        ("admit", Remedy("ranking.by", ["born asc"]), 'rank by "born", lowest first', True),
+        ("admit", Remedy("choices"), "use “Choices”", False),
+        ("admit", Remedy("ranking.seed"), "use “Lottery seed”", False),
+        ("admit", Remedy("scores.total"), "set scores.total in the rules file", False),
     ],
 )
-def test_a_setting_is_named_by_its_label(job, text, shown):
-    assert in_labels(text, JOBS[job]) == shown
+def test_a_remedy_is_worded_by_its_label(job, remedy, action, is_button):
+    [offer] = offers(JOBS[job], [Problem(row, remedies=[remedy]) for row in ("one", "two")])
+    assert (offer.problem.message, offer.action, offer.is_button) == ("one", action, is_button)
 
 
 def test_a_rules_key_is_named_by_its_place_on_the_form():
-    keys = ["pool[2].seats", "eligibility.score", "scores.total"]
-    assert [*map(label_of, keys)] == ["Reserved seats, line 1", "Minimum marks", "scores.total"]
+    keys = ["pool[2].seats", "eligibility.score", "scores.total", "pool[x]"]
+    labels = [label_of(JOBS["admit"], key) for key in keys]
+    assert labels == ["Reserved seats, line 1", "Minimum marks", "scores.total", "pool[x]"]
 
 
-def test_the_report_that_is_shown_names_no_option(client):
-    form = {"form": "name,pace,Progress\nAl,5,30\n"}
-    send(client, "pace", form, pages="50", days="5", run="")
+def test_a_value_that_reads_two_ways_gets_one_button_for_each(client):
+    packages = "id;weight;priority\nP1;1,250;1\nP2;2,500;1\n"
+    page = send(client, "stow", {"packages": packages, "racks": "rack,capacity\nR,5"})
+    assert page.count("reads two ways") == page.count('name="settle"') == 2
+    client.post("/1/", data={"settle": "1"})
+    assert '<option value="." selected>' in (page := settled(client)) and "can be used" in page
+
+
+def test_a_notice_has_the_users_file_and_a_button_that_settles_it(client, tmp_path):
+    packages = "id;weight;priority\nP1;1,250;1\nP2;2.5;1\n"
+    page = send(client, "stow", {"packages": packages, "racks": "rack,capacity\nR,5"})
+    assert '<li>packages.csv, column "weight": other values' in page
+    assert 'value="0">Set “Decimal mark” to “A comma”</button>' in page
+    assert page.count(str(tmp_path)) == 1  # at the foot of every page
+    client.post("/1/", data={"settle": "0"})
+    assert "Notices" not in (page := settled(client)) and '<option value="," selected>' in page
+
+
+def test_the_report_is_shown_as_it_was_written_and_the_page_adds_the_remedy(client, tmp_path):
+    files = {"packages": "id;weight;priority\nP1;1,250;1\nP2;2.5;1", "racks": "rack,capacity\nR,5"}
+    send(client, "stow", files, run="")
+    assert "set “Decimal mark” to “A comma”." in client.get("/1/1/").text
     shown = client.get("/1/1/report.html?view").text
-    assert "“Pages read already” set to" in shown and "--column" not in shown
+    assert shown == next(tmp_path.rglob("report.html")).read_text("utf-8")
+    assert "is read as 1250.</li>" in shown and str(tmp_path) not in shown
+
+
+@pytest.mark.parametrize("job", ["admit", "stow", "pace"])
+def test_each_form_takes_an_encoding(client, job):
+    tables = {
+        "admit": ADMISSION | {"applicants": "id,score,choice 1,é\nA,1,X,1"},
+        "stow": {"packages": "id,weight,priority,é\nP,1,1,1", "racks": "rack,capacity\nR,1"},
+        "pace": {"form": "name,pace,é\nAl,5,1"},
+    }[job]
+    client.post(f"/new/{job}")
+    data = {key: (io.BytesIO(text.encode("cp1252")), "a.csv") for key, text in tables.items()}
+    data |= {"pages": "9", "days": "3", "rules-shown": "", "rules-text": ""}
+    client.post("/1/", data=data | {"input.encoding": "cp1251"})
+    page = settled(client)
+    assert "The files can be used." in page and '<option value="й">' in page
+    assert "guessed" not in page
+
+
+def test_the_last_round_brings_its_rules_digit_for_digit(client):
+    rules = {"scores": {"total": {"score": Decimal("0.100000000000000001")}}}
+    text = f"[scores]\ntotal.score = {rules['scores']['total']['score']}\n"
+    text += '[ranking]\nby = ["total desc"]\n'
+    send(client, "admit", ADMISSION, run="", **{"rules-shown": text, "rules-text": text})
+    archive = client.get("/1/1/result.zip").data
+    client.post("/new/admit")
+    saved = client.post("/2/", data={"after": (io.BytesIO(archive), "last.zip"), "save-rules": ""})
+    assert tomllib.loads(saved.text, parse_float=Decimal)["scores"] == rules["scores"]
 
 
 @pytest.mark.parametrize(

@@ -147,4 +147,7 @@ def test_it_opens_a_browser_at_an_address_that_works_once(server, tmp_path):
 
 def test_a_port_in_use_gets_a_clear_message(server, office):
     done = office.run(f"serve --port {server.port} --no-browser", expect=2)
-    assert f"Port {server.port} is in use by another program. Give another --port" in done.err
+    assert (
+        f"Port {server.port} is in use by another program. To choose another, use --port"
+        in done.err
+    )

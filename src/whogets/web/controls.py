@@ -47,14 +47,42 @@ def option(key: str, label: str, options: Mapping[str, str], hint: str = "") -> 
 
 
 def column(key: str, label: str, *tables: str, may_be_none: bool = False) -> Field:
-    options = dict.fromkeys(["", *[NO_COLUMN] * may_be_none], "")
+    options = {"": "", NO_COLUMN: ""} if may_be_none else {"": ""}
     return Field(key, label, kind="column", options=options, tables=tables)
 
 
-_TELL = "Work it out, or stop and tell me"
-DECIMAL = option("input.decimal", "Decimal mark", {"": _TELL, ".": "A point", ",": "A comma"})
+_WORK_IT_OUT = "Work it out, or stop and tell me"
+DECIMAL = option(
+    "input.decimal", "Decimal mark", {"": _WORK_IT_OUT, ".": "A point", ",": "A comma"}
+)
 DATES = option(
     "input.dates",
     "Dates such as 03/04/2027",
-    {"": _TELL, "day-first": "Day first", "month-first": "Month first"},
+    {"": _WORK_IT_OUT, "day-first": "Day first", "month-first": "Month first"},
+)
+ENCODING = option(
+    "input.encoding",
+    "Alphabet of the CSV files",
+    {
+        "": "Work it out",
+        "cp1252": "Western European (cp1252)",
+        "cp1250": "Central European (cp1250)",
+        "cp1257": "Baltic (cp1257)",
+        "cp1251": "Cyrillic (cp1251)",
+        "cp1253": "Greek (cp1253)",
+        "cp1254": "Turkish (cp1254)",
+        "cp1255": "Hebrew (cp1255)",
+        "cp1256": "Arabic (cp1256)",
+        "cp874": "Thai (cp874)",
+        "cp1258": "Vietnamese (cp1258)",
+        "cp932": "Japanese (cp932)",
+        "cp949": "Korean (cp949)",
+        "gb18030": "Simplified Chinese (gb18030)",
+        "cp950": "Traditional Chinese (cp950)",
+        "cp850": "Western European, from DOS (cp850)",
+        "cp866": "Cyrillic, from DOS (cp866)",
+        "koi8_r": "Cyrillic (KOI8-R)",
+        "mac_roman": "Western European, from an old Mac",
+    },
+    "Only if letters come out wrong.",
 )

@@ -13,8 +13,11 @@ class Form:
     def rare_slots(self) -> list[Slot]:
         """Those to fold away, so that a newcomer sees only the files that they need."""
         task = self._task
-        in_use = {*task.uploads, *[RESPONSES.key] * bool({EARLIER.key, "held"} & {*task.uploads})}
-        in_use |= {EARLIER.key} if task.lacks_earlier_round else set()
+        in_use = set(task.uploads)
+        if task.has_holders:
+            in_use.add(RESPONSES.key)
+        if task.lacks_earlier_round:
+            in_use.add(EARLIER.key)
         rare = [slot for slot in task.job.slots if not slot.required and slot.key not in in_use]
         return rare if len(rare) > 1 else []
 
@@ -40,12 +43,15 @@ class Form:
     def options(self, field: Field) -> dict[str, str]:
         if field.kind == "option":
             return dict(field.options)
-        names = [*self.headers(field), *([] if field.role else self.rules.derived), *field.options]
+        names = self.headers(field)
+        if not field.role:
+            names += self.rules.scores_and_flags
+        names += field.options
         blank = self.automatic(field) if field.role else "(none)"
         return {"": blank} | {name: name for name in names if name}
 
     def automatic(self, field: Field) -> str:
-        """What comes of leaving a column unsaid, as far as the last run shows."""
+        """What comes of naming no column, as far as the last run shows."""
         if not self._task.found or self.value(field):
             return "(find by the header)"
         found = self._task.found.get(field.role or "")

@@ -30,29 +30,30 @@ class Guard:
         self._app, self._token = app, secrets.token_urlsafe(24)
         suffix = "" if port == 80 else f":{port}"
         self._hosts = (f"127.0.0.1{suffix}", f"localhost{suffix}")
-        self._tickets: list[str] = []
+        self._single_use_tokens: list[str] = []
         self.address = f"http://{self._hosts[0]}/{self._token}/"
 
     def single_use_address(self) -> str:
         """For starting a browser, whose command line other users of this computer can read."""
-        self._tickets.append(ticket := secrets.token_urlsafe(24))
-        return f"http://{self._hosts[0]}/{ticket}/"
+        token = secrets.token_urlsafe(24)
+        self._single_use_tokens.append(token)
+        return f"http://{self._hosts[0]}/{token}/"
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         def start(status: str, headers: list[tuple[str, str]], *error: object) -> object:
             guarded = {"Content-Security-Policy": _POLICY} | dict(headers) | _HEADERS
             return start_response(status, list(guarded.items()), *error)  # type: ignore[arg-type]
 
-        return self._answerer(environ)(environ, start)  # type: ignore[arg-type]
+        return self._app_for(environ)(environ, start)  # type: ignore[arg-type]
 
-    def _answerer(self, environ: WSGIEnvironment) -> WSGIApplication:
+    def _app_for(self, environ: WSGIEnvironment) -> WSGIApplication:
         key, slash, path = environ["PATH_INFO"].removeprefix("/").partition("/")
         if self._is_from_here(Request(environ)):
             if _same(key, self._token):
                 environ["SCRIPT_NAME"], environ["PATH_INFO"] = f"/{key}", slash + path
                 return self._app
-            if any(_same(key, ticket) for ticket in self._tickets):
-                self._tickets.clear()
+            if any(_same(key, token) for token in self._single_use_tokens):
+                self._single_use_tokens.clear()
                 return redirect(self.address, 303)
         return Response(_REFUSAL, 403)
 

@@ -6,9 +6,10 @@ from typing import Any
 
 import whogets
 from whogets.web import rules_form
-from whogets.web.controls import DATES, DECIMAL, NO_COLUMN, Field, Slot, column, option
+from whogets.web.controls import DATES, DECIMAL, ENCODING, NO_COLUMN, Field, Slot, column, option
 
 Settings = Mapping[str, str]
+WORKBOOK_LABEL = "Make an Excel workbook too"
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,11 @@ class Job:
         return RULES in self.slots
 
     def call(self, files: Mapping[str, str], typed: Settings, **more: Any) -> Any:
-        keywords = {s.keyword or s.key: files[s.key] for s in self.slots if s.key in files}
-        return getattr(whogets, self.name)(**keywords | self.arguments(typed) | more)
+        tables = {
+            slot.keyword or slot.key: files[slot.key] for slot in self.slots if slot.key in files
+        }
+        keywords = tables | self.arguments(typed) | more
+        return getattr(whogets, self.name)(**keywords)
 
 
 def _named_columns(typed: Settings) -> dict[str, str]:
@@ -54,6 +58,7 @@ def _stow_arguments(typed: Settings) -> dict[str, Any]:
         "fit": typed.get("fit", "first"),
         "priority_order": typed.get("priority_order", "desc"),
         "decimal": typed.get("input.decimal") or None,
+        "encoding": typed.get(ENCODING.key) or None,
         "columns": _named_columns(typed),
     }
 
@@ -66,6 +71,7 @@ def _pace_arguments(typed: Settings) -> dict[str, Any]:
         "due": given["due"] or None,
         "class_code": given["class_code"] or None,
         "dates": typed.get("input.dates") or None,
+        "encoding": typed.get(ENCODING.key) or None,
         "columns": _named_columns(typed),
     }
 
@@ -138,6 +144,7 @@ _STOW = Job(
         option("fit", "Each package goes to", _FITS),
         option("priority_order", "The most urgent has", _URGENT),
         DECIMAL,
+        ENCODING,
     ),
     _stow_arguments,
 )
@@ -170,6 +177,7 @@ _PACE = Job(
         Field("due", "Due date", "Today and that day both count.", "date"),
         Field("class_code", "Only this class", "Leave it empty to count everyone."),
         DATES,
+        ENCODING,
     ),
     _pace_arguments,
     {"pages": "180", "days": "14", "class_code": "ENG1D-2"},

@@ -1,8 +1,6 @@
 """The pages: choose a job, fill in its form, wait, and read the result."""
 
-import html
 import mimetypes
-import re
 import threading
 import time
 from dataclasses import dataclass
@@ -23,9 +21,9 @@ from whogets.common.stages import STAGES
 from whogets.common.text import listed, quoted
 from whogets.web import rules_form
 from whogets.web.form import Form
-from whogets.web.jobs import EARLIER, JOBS, RESPONSES, Job
-from whogets.web.labels import in_labels, label_of
-from whogets.web.remedies import remedies
+from whogets.web.jobs import EARLIER, JOBS, RESPONSES, WORKBOOK_LABEL
+from whogets.web.labels import label_of, with_place
+from whogets.web.remedies import offers
 from whogets.web.task import Finished, Task, Upload
 
 T = TypeVar("T")
@@ -38,10 +36,12 @@ pages = Blueprint("pages", __name__)
 
 
 @dataclass(frozen=True)
-class _Desk:
+class _State:
+    """All that the server keeps between requests."""
+
     folder: Path
     tasks: dict[int, Task]
-    one_at_a_time: threading.Lock
+    lock: threading.Lock
 
 
 def create_app(folder: Path) -> Flask:
@@ -53,16 +53,16 @@ def create_app(folder: Path) -> Flask:
     app.config |= {"MAX_CONTENT_LENGTH": limits.UPLOAD_BYTES}
     app.config |= {"MAX_FORM_MEMORY_SIZE": 4 * limits.RULES_BYTES, "MAX_FORM_PARTS": 10_000}
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.globals |= {"remedies": remedies, "folder": folder, "limits": limits}
-    app.jinja_env.globals["label_of"] = label_of
-    app.extensions["desk"] = _Desk(folder, {}, threading.Lock())
+    app.jinja_env.globals |= {"folder": folder, "limits": limits, "workbook_label": WORKBOOK_LABEL}
+    app.jinja_env.globals |= {"offers": offers, "label_of": label_of, "with_place": with_place}
+    app.extensions["state"] = _State(folder, {}, threading.Lock())
     app.register_blueprint(pages)
     return app
 
 
-def _desk() -> _Desk:
-    desk: _Desk = current_app.extensions["desk"]
-    return desk
+def _state() -> _State:
+    state: _State = current_app.extensions["state"]
+    return state
 
 
 def _or_404(found: T | None) -> T:
@@ -70,20 +70,20 @@ def _or_404(found: T | None) -> T:
 
 
 def _finished(number: int, run: int) -> tuple[Task, Finished]:
-    task = _or_404(_desk().tasks.get(number))
+    task = _or_404(_state().tasks.get(number))
     return task, _or_404(dict(enumerate(task.results, 1)).get(run))
 
 
 def _new_task(job: str) -> tuple[int, Task]:
-    desk = _desk()
-    with desk.one_at_a_time:
-        number = len(desk.tasks) + 1
-        task = desk.tasks[number] = Task(_or_404(JOBS.get(job)), desk.folder / str(number))
+    state = _state()
+    with state.lock:
+        number = len(state.tasks) + 1
+        task = state.tasks[number] = Task(_or_404(JOBS.get(job)), state.folder / str(number))
     task.home.mkdir()
     return number, task
 
 
-def _onward(number: int, task: Task) -> Page:
+def _redirect_to_next_page(number: int, task: Task) -> Page:
     """To the result if there is a new one, and otherwise to the form or its progress."""
     if task.just_finished and task.stage is None:
         task.just_finished = False
@@ -93,7 +93,7 @@ def _onward(number: int, task: Task) -> Page:
 
 @pages.get("/")
 def home() -> Page:
-    return render("home.html", jobs=JOBS.values(), tasks=_desk().tasks)
+    return render("home.html", jobs=JOBS.values(), tasks=_state().tasks)
 
 
 @pages.get("/base.css")
@@ -111,44 +111,47 @@ def begin(job: str) -> Page:
                 task.receive(slots[Path(sample.name).stem], f"sample {sample.name}", stream)
         task.typed |= task.job.sample_settings
         task.start(task.check)
-    return _onward(number, task)
+    return _redirect_to_next_page(number, task)
 
 
 @pages.get("/<int:number>/")
 def form(number: int) -> Page:
-    task = _or_404(_desk().tasks.get(number))
+    task = _or_404(_state().tasks.get(number))
     if (stage := task.stage) is not None:
         seconds = int(time.monotonic() - task.began)
         return render("working.html", job=task.job, stages=STAGES, stage=stage, seconds=seconds)
     if task.just_finished:
-        return _onward(number, task)
+        return _redirect_to_next_page(number, task)
     return render("form.html", task=task, job=task.job, form=Form(task))
 
 
 @pages.post("/<int:number>/")
 def submit(number: int) -> Page:
-    task = _or_404(_desk().tasks.get(number))
-    with _desk().one_at_a_time:  # A second click must not start the work twice.
-        return _onward(number, task) if task.stage is not None else _act_on_form(number, task)
+    task = _or_404(_state().tasks.get(number))
+    with _state().lock:  # A second click must not start the work twice.
+        if task.stage is not None:
+            return _redirect_to_next_page(number, task)
+        return _act_on_form(number, task)
 
 
 def _act_on_form(number: int, task: Task) -> Page:
-    offered = dict(enumerate(remedies(task.error)))
+    offered = dict(enumerate(offers(task.job, task.problems or task.notices)))
     task.error, task.notices, task.checked = None, [], False
     try:
-        _take_in(task)
+        _read_posted_form(task)
     except InputError as error:
         task.error = error
-        return _onward(number, task)
-    if remedy := offered.get(request.form.get("settle", -1, type=int)):
-        task.settle(remedy.key, remedy.value)
+        return _redirect_to_next_page(number, task)
+    pressed = offered.get(request.form.get("settle", -1, type=int))
+    if pressed and pressed.is_button:
+        task.apply(pressed.remedy)
     if "save-rules" in request.form:
         return send_file(BytesIO(str(task.rules).encode()), "text/plain", True, "rules.toml")
     task.start(task.run if "run" in request.form else task.check)
-    return _onward(number, task)
+    return _redirect_to_next_page(number, task)
 
 
-def _take_in(task: Task) -> None:
+def _read_posted_form(task: Task) -> None:
     """What was typed comes first, so that a bad file can't lose it and a rules file wins."""
     posted, job = request.form, task.job
     keys = ["xlsx", *(f"sheet.{key}" for key in task.uploads)]
@@ -172,13 +175,16 @@ def _take_in(task: Task) -> None:
 @pages.get("/<int:number>/<int:run>/")
 def result(number: int, run: int) -> Page:
     task, finished = _finished(number, run)
-    who, why, unknown = request.args.get("who", "").strip(), None, None
+    who = request.args.get("who", "").strip()
+    why = unknown = None
     if who:
         try:
             why = whogets.load(finished.folder).why(who)
         except InputError as error:
-            unknown = _ids_named(who, finished) if error.problems[0].kind == "unknown id" else None
-            unknown = unknown or str(error)
+            problem = error.problems[0]
+            unknown = str(problem)
+            if problem.kind == "unknown id":
+                unknown = _ids_named(who, finished) or unknown
     names = sorted(path.name for path in finished.folder.iterdir() if path.is_file())
     shown = {"finished": finished, "names": names, "who": who, "why": why, "unknown": unknown}
     return render("result.html", job=task.job, number=number, run=run, **shown)
@@ -187,8 +193,9 @@ def result(number: int, run: int) -> Page:
 def _ids_named(name: str, finished: Finished) -> str | None:
     """A name only leads to ids, since two applicants may share it."""
     loaded = whogets.load(finished.folder)
-    if not isinstance(loaded, whogets.Result) or "name" not in (table := loaded.allocation).columns:
+    if not isinstance(loaded, whogets.Result) or "name" not in loaded.allocation.columns:
         return None
+    table = loaded.allocation
     names = table["name"].str.to_lowercase()
     ids = table.filter(names.str.contains(name.lower(), literal=True))["applicant"]
     return f"Ask by id. For the name {quoted(name)}, try {listed(ids, 'or')}." if len(ids) else None
@@ -196,25 +203,15 @@ def _ids_named(name: str, finished: Finished) -> str | None:
 
 @pages.get("/<int:number>/<int:run>/<name>")
 def download(number: int, run: int, name: str) -> Page:
-    task, finished = _finished(number, run)
+    _, finished = _finished(number, run)
     if name == "result.zip":
-        own = f"whogets-{finished.title.lower().replace(',', '').replace(' ', '-')}.zip"
-        return send_file(finished.folder.with_suffix(".zip"), "application/zip", True, own)
+        saved_as = f"whogets-{finished.title.lower().replace(',', '').replace(' ', '-')}.zip"
+        return send_file(finished.folder.with_suffix(".zip"), "application/zip", True, saved_as)
     paths = {path.name: path for path in finished.folder.iterdir() if path.is_file()}
     path = _or_404(paths.get(name))
     if name == "report.html" and "view" in request.args:
-        return _report_to_show(path, task.job), {"Content-Security-Policy": _REPORT_POLICY}
+        return path.read_text("utf-8"), {"Content-Security-Policy": _REPORT_POLICY}
     return send_file(path, as_attachment=True)
-
-
-def _report_to_show(path: Path, job: Job) -> str:
-    """With its notices in the form's labels. The file itself stays as the command writes it."""
-    head, end, rest = path.read_text("utf-8").partition("</header>")
-
-    def reworded(notice: re.Match[str]) -> str:
-        return html.escape(in_labels(html.unescape(notice[0]), job))
-
-    return re.sub("(?<=<li>)[^<]+(?=</li>)", reworded, head) + end + rest
 
 
 @pages.post("/<int:number>/<int:run>/")
@@ -223,14 +220,14 @@ def next_round(number: int, run: int) -> Page:
     if EARLIER not in before.job.slots:
         abort(404)
     number, task = _new_task(before.job.name)
-    spent = ("held", RESPONSES.key)
-    task.uploads = {key: each for key, each in finished.uploads.items() if key not in spent}
+    for_one_round = ("held", RESPONSES.key)
+    task.uploads = {key: each for key, each in finished.uploads.items() if key not in for_one_round}
     task.uploads[EARLIER.key] = Upload(finished.title, finished.folder)
     task.typed, task.rules = dict(finished.typed), rules_form.RulesForm(finished.rules)
     if (file := request.files.get(RESPONSES.key)) and file.filename:
         task.receive(RESPONSES, file.filename, file.stream)
     task.start(task.check)
-    return _onward(number, task)
+    return _redirect_to_next_page(number, task)
 
 
 @pages.app_errorhandler(HTTPException)

@@ -35,28 +35,28 @@ class Rows:
             written = tomlkit.item({"value": self.write(rows, value)}).unwrap()["value"]
         except (AttributeError, LookupError, TypeError, ValueError):
             return None
-        return rows if _essence(written) == _essence(value) else None
+        return rows if _normal_form(written) == _normal_form(value) else None
 
     def mistakes(self, row: Row) -> Iterator[str]:
-        for text, its in zip(row, self.fields, strict=True):
+        for text, field in zip(row, self.fields, strict=True):
             if not text:
-                yield f"“{its.label}” is empty. Fill it in, or clear the line."
-            elif its.key == "min" and re.fullmatch(r"-?[0-9.,]+ ?%|-?[0-9]+,[0-9]{3}", text):
-                yield f"“{its.label}” can't be {quoted(text)}. Give a plain number, such as 60."
+                yield f"“{field.label}” is empty. Fill it in, or clear the line."
+            elif field.key == "min" and re.fullmatch(r"-?[0-9.,]+ ?%|-?[0-9]+,[0-9]{3}", text):
+                yield f"“{field.label}” can't be {quoted(text)}. Give a plain number, such as 60."
 
     def is_blank(self, row: Row) -> bool:
         return not any(
-            text for text, its in zip(row, self.fields, strict=True) if its.kind != "option"
+            text for text, field in zip(row, self.fields, strict=True) if field.kind != "option"
         )
 
 
-def _essence(value: Any) -> Any:
+def _normal_form(value: Any) -> Any:
     """Without the differences that are only ways of writing a rule."""
     if isinstance(value, dict):
-        said = {key: each for key, each in value.items() if (key, each) != ("round", "down")}
-        return {key: _essence(each) for key, each in said.items() if each not in ([], {})}
+        settings = {key: each for key, each in value.items() if (key, each) != ("round", "down")}
+        return {key: _normal_form(each) for key, each in settings.items() if each not in ([], {})}
     if isinstance(value, list):
-        return _essence(value[0]) if len(value) == 1 else [_essence(each) for each in value]
+        return _normal_form(value[0]) if len(value) == 1 else [_normal_form(each) for each in value]
     return value
 
 
@@ -106,8 +106,10 @@ def _write_pools(rows: list[Row], before: Any) -> list[dict[str, Any]]:
     pools: list[dict[str, Any]] = [{"name": first, "seats": "rest"}]
     for name, seats, group, values, unfilled in rows:
         only = _inline({group: [value.strip() for value in values.split(";")]})
-        pools.append({"name": name, "seats": _number_or_text(seats), "only": only})
-        pools[-1] |= {"unfilled": first} if unfilled == "open" else {}
+        pool = {"name": name, "seats": _number_or_text(seats), "only": only}
+        if unfilled == "open":
+            pool["unfilled"] = first
+        pools.append(pool)
     return pools
 
 

@@ -4,6 +4,7 @@ So a loaded file keeps its comments, and every rule that the form has no control
 """
 
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 import tomlkit
@@ -11,7 +12,7 @@ from tomlkit.exceptions import TOMLKitError
 from werkzeug.datastructures import MultiDict
 
 from whogets import Problem
-from whogets.web.controls import DATES, DECIMAL, Field, column, option
+from whogets.web.controls import DATES, DECIMAL, ENCODING, Field, column, option
 from whogets.web.rule_rows import MINIMUMS, POOLS, RANKING, Row, Rows
 
 _TIES = {
@@ -59,12 +60,15 @@ UNTIDY = (
     ),
     DECIMAL,
     DATES,
+    ENCODING,
 )
 FIELDS = (*COLUMNS, *TIES, LEFTOVER, SILENCE, *UNTIDY)
 ROWS = (RANKING, MINIMUMS, POOLS)
 
 
 class RulesForm:
+    """The text of a rules file, which can be read and changed by key."""
+
     ranking, minimums, pools = RANKING, MINIMUMS, POOLS
     ties, leftover, silence, untidy = TIES, LEFTOVER, SILENCE, UNTIDY
 
@@ -100,7 +104,9 @@ class RulesForm:
     def value(self, field: Field) -> str | list[str]:
         value = self.get(field.key)
         if field.kind == "columns":
-            return list(map(str, value if isinstance(value, list) else [value] * bool(value)))
+            if isinstance(value, list):
+                return [str(header) for header in value]
+            return [str(value)] if value else []
         return field.default if value is None else str(value)
 
     def rows(self, rows: Rows) -> list[Row] | None:
@@ -116,10 +122,25 @@ class RulesForm:
         ]
 
     @property
-    def derived(self) -> list[str]:
-        """The scores and flags, which rules use as they do columns."""
+    def scores_and_flags(self) -> list[str]:
+        """Their names, which rules use as they do columns."""
         sections = (self.get("scores"), self.get("flags"))
         return [name for section in sections if isinstance(section, dict) for name in section]
+
+
+def rules_text(rules: dict[str, Any]) -> str:
+    """A result's `rules` as the text of a rules file."""
+    return tomlkit.dumps({name: _for_toml(section) for name, section in rules.items() if section})
+
+
+def _for_toml(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _for_toml(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_for_toml(each) for each in value]
+    if isinstance(value, Decimal):
+        return tomlkit.value(f"{value:f}")  # digit for digit, as a float might round it
+    return value
 
 
 def edited(posted: MultiDict[str, str]) -> RulesForm:
@@ -127,7 +148,9 @@ def edited(posted: MultiDict[str, str]) -> RulesForm:
     shown, rules = RulesForm(posted["rules-shown"]), RulesForm(posted["rules-text"])
     if not (shown.is_readable and rules.is_readable):
         return rules
-    for field in (field for field in FIELDS if field.key in posted):
+    for field in FIELDS:
+        if field.key not in posted:
+            continue
         if field.kind == "columns":
             ticked = [header for header in posted.getlist(field.key) if header]
             if set(ticked) != set(shown.value(field)):

@@ -13,15 +13,15 @@ from pathlib import Path
 
 from waitress.server import create_server
 
-from whogets import InputError, Problem
+from whogets import InputError, Problem, Remedy
 from whogets.common import limits
 from whogets.web.guard import Guard
 from whogets.web.pages import create_app
 
-_STOPS = [
+_STOP_SIGNALS = [
     each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 ]
-_DELETIONS = 30
+_ATTEMPTS_TO_DELETE = 30
 
 
 def serve(port: int, when_ready: Callable[[Guard], None]) -> None:
@@ -37,7 +37,7 @@ def serve(port: int, when_ready: Callable[[Guard], None]) -> None:
 @contextmanager
 def _private_folder() -> Iterator[Path]:
     """Only its owner can read it, and it goes however the server is asked to stop."""
-    for number in _STOPS:
+    for number in _STOP_SIGNALS:
         signal.signal(number, signal.default_int_handler)
     folder = Path(tempfile.mkdtemp(prefix="whogets-"))
     # It also takes the files that libraries make, for half-read uploads and half-written sheets.
@@ -45,14 +45,14 @@ def _private_folder() -> Iterator[Path]:
     try:
         yield folder
     finally:
-        for number in _STOPS:
+        for number in _STOP_SIGNALS:
             signal.signal(number, signal.SIG_IGN)  # A second Ctrl-C must not leave half of it.
         tempfile.tempdir = None
         _delete(folder)
 
 
 def _delete(folder: Path) -> None:
-    for _ in range(_DELETIONS):  # A run that is under way may still be adding files.
+    for _ in range(_ATTEMPTS_TO_DELETE):  # A run that is under way may still be adding files.
         shutil.rmtree(folder, ignore_errors=True)
         if not folder.exists():
             return
@@ -67,5 +67,8 @@ def _listen(port: int) -> socket.socket:
     except OSError as error:
         in_use = error.errno == errno.EADDRINUSE
         why = "is in use by another program" if in_use else f"can't be used ({error.strerror})"
-        message = f"Port {port} {why}. Give another --port, or leave it out to take a free one."
-        raise InputError(Problem(message, "usage")) from None
+        remedies = [
+            Remedy("port", when="To choose another"),
+            Remedy("port", False, "To take any free one"),
+        ]
+        raise InputError(Problem(f"Port {port} {why}.", "usage", remedies=remedies)) from None

@@ -1,31 +1,30 @@
 """One piece of work: its files, what was typed, and what came of it. All of it stays editable."""
 
 import logging
-import os
-import re
 import secrets
 import shutil
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any
 
 import whogets
-from whogets import InputError, Problem
+from whogets import InputError, Problem, Remedy
 from whogets.common import limits
 from whogets.common.decoding import decode
 from whogets.common.errors import Findings
 from whogets.web import archive
-from whogets.web.controls import Slot
+from whogets.web.controls import ENCODING, Slot
 from whogets.web.jobs import EARLIER, RESPONSES, RULES, Job
-from whogets.web.labels import in_labels
-from whogets.web.rules_form import RulesForm
+from whogets.web.labels import field_for
+from whogets.web.rules_form import RulesForm, rules_text
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-_PATIENCE_SECONDS = 1.5
+_SECONDS_BEFORE_PROGRESS = 1.5
+_PROBLEMS_SHOWN = 20
 _NO_EARLIER_ROUND = Problem(
     "Responses answer an earlier round. Choose the .zip that you downloaded from it, or nobody's "
     "seat would be kept. For a first round, remove the responses.",
@@ -51,7 +50,7 @@ class Finished:
 
     folder: Path
     title: str
-    notices: list[str]
+    notices: list[Problem]
     uploads: dict[str, Upload]
     typed: dict[str, str]
     rules: str
@@ -69,18 +68,19 @@ class Task:
     """Which column the library last took for what."""
     checked: bool = False
     """Whether the tables and settings, as they now stand, have been run with no problem."""
-    notices: list[str] = field(default_factory=list)
+    notices: list[Problem] = field(default_factory=list)
     error: InputError | None = None
     results: list[Finished] = field(default_factory=list)
     just_finished: bool = False
     stage: str | None = None
     """None unless it is at work."""
     began: float = 0
-    _headers_of: dict[str, list[str]] = field(default_factory=dict)
+    _known_headers: dict[tuple[str, str | None], list[str]] = field(default_factory=dict)
+    """By source and encoding, so that a large file is not read again at each check."""
 
     def receive(self, slot: Slot, name: str, stream: IO[bytes]) -> None:
         """Every part of the path is ours; even the ending is taken from our own list."""
-        ending = next((e for e in slot.endings if name.lower().endswith(e)), slot.endings[0])
+        ending = next(filter(name.lower().endswith, slot.endings), slot.endings[0])
         path = self._new_folder() / f"{slot.key}{ending}"
         with path.open("xb") as target:
             shutil.copyfileobj(stream, target)
@@ -88,28 +88,45 @@ class Task:
             self.rules = RulesForm(_text_of_rules(path, name))
             return
         if slot is EARLIER:
-            path, zipped = path.with_suffix(""), path
-            self.rules = RulesForm(archive.unpack(zipped, path, name))
+            folder = path.with_suffix("")
+            earlier = archive.unpack(path, folder, name)
+            self.rules = RulesForm(rules_text(earlier.rules))
+            path = folder
         self.uploads[slot.key] = Upload(name, path)
         self.typed.pop(f"sheet.{slot.key}", None)
 
-    def in_users_words(self, text: str) -> str:
-        """With their own name for each file, in place of our path, and the form's labels."""
-        names = {str(each.path): each.name for each in self.uploads.values()}
-        names[str(self._rules_path)] = "Rules"
-        paths = "|".join(map(re.escape, names))
-        return re.sub(paths, lambda found: names[found[0]], in_labels(text, self.job))
+    @property
+    def problems(self) -> list[Problem]:
+        """The first few, each under the user's name for its file."""
+        problems = self.error.problems if self.error else ()
+        return [self._with_users_file(problem) for problem in problems[:_PROBLEMS_SHOWN]]
+
+    @property
+    def more_problems(self) -> str:
+        """The last line of an error with more problems than are shown, which counts the others."""
+        if self.error is None or len(self.error.problems) <= _PROBLEMS_SHOWN:
+            return ""
+        return str(self.error).rpartition("\n")[2]
+
+    def _with_users_file(self, problem: Problem) -> Problem:
+        names = {self._rules_path: "Rules"}
+        names |= {upload.path: upload.name for upload in self.uploads.values()}
+        return replace(problem, file=names.get(Path(problem.file or ""), problem.file))
+
+    @property
+    def has_holders(self) -> bool:
+        """Whether anyone holds a seat already, from the last round or from elsewhere."""
+        return EARLIER.key in self.uploads or "held" in self.uploads
 
     @property
     def lacks_earlier_round(self) -> bool:
-        return RESPONSES.key in self.uploads and not {EARLIER.key, "held"} & {*self.uploads}
+        return RESPONSES.key in self.uploads and not self.has_holders
 
-    def settle(self, key: str, value: object) -> None:
-        """Take the setting that a problem suggested."""
+    def apply(self, remedy: Remedy) -> None:
         if self.job.has_rules:
-            self.rules.set(key, value)
-        else:
-            self.typed[key] = str(value)
+            self.rules.set(remedy.key, remedy.value)
+        elif control := field_for(self.job, remedy.key):
+            self.typed[control.key] = str(remedy.value)
 
     def start(self, work: Callable[[], None]) -> None:
         """Returns when the work is done, or when it is time to show progress instead."""
@@ -119,8 +136,6 @@ class Task:
                 work()
             except InputError as error:
                 self.error, self.found = error, error.columns or self.found
-                if self.job.has_rules and not self.found:
-                    self._find_columns()
             except Exception as error:
                 logging.getLogger("whogets").exception("A run failed.")
                 message = (
@@ -133,13 +148,15 @@ class Task:
         self.stage, self.began = "read", time.monotonic()
         thread = threading.Thread(target=attempt, daemon=True)
         thread.start()
-        thread.join(_PATIENCE_SECONDS)
+        thread.join(_SECONDS_BEFORE_PROGRESS)
 
     def check(self) -> None:
         """Run it without saving: nothing else finds every problem."""
-        self._call(**({"fit": "first"} if self.job.name == "stow" else {}))  # no long search
-        if self.job.has_rules:
-            self._spell_out_ranking(self._sources())
+        # Every fit finds the same problems, and the first needs no long search.
+        result = self._call(fit="first") if self.job.name == "stow" else self._call()
+        if self.job.has_rules and self.rules.is_readable and self.rules.get("ranking.by") is None:
+            # The form then shows which ranking the library took.
+            self.rules.set("ranking.by", result.rules["ranking"]["by"])
         self.checked = True
 
     def run(self) -> None:
@@ -149,9 +166,12 @@ class Task:
         folder = self._new_folder() / "result"
         result.save(folder, xlsx=xlsx)
         archive.pack(folder, folder.with_suffix(".zip"))
-        title = self.job.title + (f", round {result.round}" if self.job.has_rules else "")
-        as_run = (dict(self.uploads), dict(self.typed), str(self.rules))
-        self.results.append(Finished(folder, title, self.notices, *as_run))
+        title = f"{self.job.title}, round {result.round}" if self.job.has_rules else self.job.title
+        self.results.append(
+            Finished(
+                folder, title, self.notices, dict(self.uploads), dict(self.typed), str(self.rules)
+            )
+        )
         self.checked = self.just_finished = True
 
     def _call(self, **more: Any) -> Any:
@@ -159,59 +179,42 @@ class Task:
         self._read_headers(files)
         missing = [slot for slot in self.job.slots if slot.required and slot.key not in files]
         if missing:
-            problems = [Problem("No file was chosen.", "missing file", s.label) for s in missing]
-            raise InputError(*problems)
+            message = "No file was chosen."
+            raise InputError(*(Problem(message, "missing file", slot.label) for slot in missing))
         if self.job.has_rules:
-            problems = [*self.rules.mistakes(), *[_NO_EARLIER_ROUND] * self.lacks_earlier_round]
+            problems = self.rules.mistakes()
+            if self.lacks_earlier_round:
+                problems.append(_NO_EARLIER_ROUND)
             if problems:
                 raise InputError(*problems)
             self._rules_path.write_text(str(self.rules), "utf-8")
             files[RULES.key] = str(self._rules_path)
         result = self.job.call(files, self.typed, progress=self._announce, **more)
         self.found = result.columns
-        self.notices = [self.in_users_words(notice) for notice in result.notices]
+        self.notices = [self._with_users_file(notice) for notice in result.notice_details]
         return result
 
     def _sources(self) -> dict[str, str]:
         sources = {}
         for key, upload in self.uploads.items():
-            sheet = re.sub(r"[\\/]", "", self.typed.get(f"sheet.{key}", "")).strip()
-            sources[key] = f"{upload.path}:{sheet}" if sheet else os.fspath(upload.path)
+            # No sheet's name has a slash, which would make it part of the path.
+            sheet = self.typed.get(f"sheet.{key}", "").replace("/", "").replace("\\", "").strip()
+            sources[key] = f"{upload.path}:{sheet}" if sheet else str(upload.path)
         return sources
 
     def _read_headers(self, files: dict[str, str]) -> None:
-        tables = {table for each in self.job.columns for table in each.tables} & set(files)
-        for table in tables:
-            if files[table] not in self._headers_of:
-                self.found = {}
-                with suppress(InputError):  # The run tells of it, along with every other problem.
-                    self._headers_of[files[table]] = whogets.headers(files[table], table)
-        self.headers = {table: self._headers_of.get(files[table], []) for table in tables}
+        tables = {table for column in self.job.columns for table in column.tables if table in files}
+        self.headers = {table: self._headers_in(files[table], table) for table in tables}
 
-    def _find_columns(self) -> None:
-        """Malformed rules stop a run before it takes any column, so run with none that can."""
-        tables = {k: path for k, path in self._sources().items() if k in self.headers}
-        lenient = {"unknown_choices": "skip", "duplicates": "last"}
-        rules: dict[str, Any] = {
-            "columns": self.rules.get("columns") or {},
-            "input": (self.rules.get("input") or {}) | lenient,
-            "ranking": {"by": []},
-        }
-        if tables.keys() >= {"applicants", "programmes"}:
-            with suppress(InputError):
-                self.found = self.job.call(tables, self.typed, rules=rules).columns
-
-    def _spell_out_ranking(self, files: dict[str, str]) -> None:
-        """After a run that needed no ranking spelt out: so that the form shows which it took."""
-        if (
-            self.rules.is_readable
-            and self.rules.get("ranking.by") is None
-            and not self.rules.derived
-        ):
-            with suppress(InputError):
-                tables = (files["applicants"], files["programmes"])
-                draft = RulesForm(whogets.init(*tables, choices=files.get("choices")))
-                self.rules.set("ranking.by", draft.get("ranking.by"))
+    def _headers_in(self, source: str, table: str) -> list[str]:
+        given = self.rules.get(ENCODING.key) if self.job.has_rules else self.typed.get(ENCODING.key)
+        encoding = str(given) if given else None
+        if (source, encoding) not in self._known_headers:
+            self.found = {}
+            with suppress(InputError):  # The run tells of it, along with every other problem.
+                headers = whogets.headers(source, table, encoding=encoding)
+                self._known_headers[source, encoding] = headers
+        return self._known_headers.get((source, encoding), [])
 
     def _announce(self, stage: str) -> None:
         self.stage = stage
