@@ -4,7 +4,8 @@ Each page runs in order, in a folder of its own:
 
     ```csv file=NAME    is written to that file (and so for toml and text)
     ```toml             must be valid rules
-    ```console          has `$ whogets ...` lines, each with its output; `...` stands for any lines
+    ```console          has `$ whogets ...` lines, each with its output; `...` stands for any lines.
+                        Each must succeed, unless `$ echo $?` follows and shows its exit status
     ```python           is executed
 """
 
@@ -34,19 +35,40 @@ def page(name):
     return (ROOT / "docs" / name).read_text("utf-8")
 
 
-def output_of(office, command):
+def run_command(office, command):
+    """Its exit status, and what a terminal would show."""
     words = shlex.split(command)
     if words[0] == "cat":
-        return Path(words[1]).read_text("utf-8-sig")
+        return 0, Path(words[1]).read_text("utf-8-sig")
     if words[0] == "printf" and words[2:] == ["|", "sha256sum"]:
-        return hashlib.sha256(words[1].replace("\\n", "\n").encode()).hexdigest() + "  -\n"
+        return 0, hashlib.sha256(words[1].replace("\\n", "\n").encode()).hexdigest() + "  -\n"
     assert words[0] == "whogets", command
     command, _, saved_as = command.removeprefix("whogets ").partition(" > ")
     command, _, fed = command.partition(" < ")
     done = office.run(command, Path(fed).read_bytes() if fed else b"")
     if saved_as:
         Path(saved_as).write_text(done.out, "utf-8")
-    return done.err + ("" if saved_as else done.out)
+        return done.status, done.err
+    return done.status, done.err + done.out
+
+
+def check_console(office, block):
+    step = r"^\$ (.*)\n((?:(?!\$ ).*\n)*)(?:\$ echo \$\?\n(\d+)\n)?"
+    for command, shown, shown_status in re.findall(step, block, re.M):
+        lines = ("(?:.*\n)*" if s == "..." else re.escape(s) + "\n" for s in shown.splitlines())
+        status, output = run_command(office, command)
+        assert re.fullmatch("".join(lines), output), f"$ {command}\n{output}"
+        assert status == int(shown_status or 0), f"$ {command}\nexit status {status}"
+
+
+@pytest.mark.parametrize(
+    "block",
+    ["$ whogets why nowhere A\n...\n", "$ whogets --version\n...\n$ echo $?\n2\n"],
+    ids=["an unstated failure", "a stated failure that succeeds"],
+)
+def test_an_example_with_the_wrong_exit_status_fails(office, block):
+    with pytest.raises(AssertionError, match="exit status"):
+        check_console(office, block)
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.relative_to(ROOT).as_posix())
@@ -64,12 +86,7 @@ def test_examples_run_and_links_lead_somewhere(office, path):
         elif kind == "python":
             exec(body, names)
         elif kind == "console":
-            for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", body, re.M):
-                lines = (
-                    "(?:.*\n)*" if s == "..." else re.escape(s) + "\n" for s in shown.splitlines()
-                )
-                output = output_of(office, command)
-                assert re.fullmatch("".join(lines), output), f"$ {command}\n{output}"
+            check_console(office, body)
     for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
         assert (path.parent / link).exists(), link
 
