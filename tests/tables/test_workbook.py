@@ -1,13 +1,25 @@
 """Workbooks give each cell as text, or an InputError. tests/workbooks/make.py makes the files."""
 
 import random
+import re
 import struct
 import tracemalloc
 from datetime import datetime
 
 import pytest
 import xlsxwriter
-from workbooks.altered import SAVED, SHEET, damage, ods_cell, parts_of, xlsx_rows, xlsx_with, zipped
+from workbooks.altered import (
+    MAIN,
+    SAVED,
+    SHEET,
+    damage,
+    ods_cell,
+    ods_with,
+    parts_of,
+    xlsx_rows,
+    xlsx_with,
+    zipped,
+)
 
 from whogets.common import limits
 from whogets.common.errors import InputError
@@ -100,6 +112,87 @@ def test_dates_that_count_from_1904(extension):
     assert cells(SAVED / f"1904.{extension}") == [["2008-03-21"]]
 
 
+def test_styles_that_have_alternatives_are_counted_once(path):
+    styles = f"""<styleSheet xmlns="{MAIN}" xmlns:mc="urn:mc"><cellXfs>
+        <mc:AlternateContent>
+          <mc:Choice Requires="hs"><xf numFmtId="14"/></mc:Choice>
+          <mc:Fallback><xf numFmtId="14"/></mc:Fallback>
+        </mc:AlternateContent>
+        <xf numFmtId="0"/><xf numFmtId="9"/>
+    </cellXfs></styleSheet>"""
+    row = '<row><c s="0"><v>1</v></c><c s="1"><v>85.5</v></c><c s="2"><v>0.5</v></c></row>'
+    zipped(path, parts_of(xlsx_rows(path, row)) | {"xl/styles.xml": styles})
+    assert cells(path) == [["1904-01-02"], ["85.5"], ["50%"]]
+
+
+@pytest.mark.parametrize(
+    ("stored", "text"),
+    [
+        ("PT25H30M", "25:30:00"),
+        ("P1DT1H", "25:00:00"),
+        ("PT0H1M2.3499999999S", "00:01:02.35"),
+        ("-PT1H", "-01:00:00"),
+        ("09:05:00.25", "09:05:00.25"),
+        ("2008-03-21", "2008-03-21"),
+        ("2008-03-21T09:00:00.0999999", "2008-03-21 09:00:00.1"),
+    ],
+)
+def test_times_that_are_stored_as_text(path, stored, text):
+    assert cells(xlsx_rows(path, f'<row><c t="d"><v>{stored}</v></c></row>')) == [[text]]
+    kind = "date" if stored.startswith("2008") else "time"
+    attributes = f'office:value-type="{kind}" office:{kind}-value="{stored}"'
+    assert cells(ods_cell(path, attributes)) == [[text]]
+
+
+def test_an_ods_with_other_prefixes(path):
+    parts = parts_of(SAVED / "cells.ods")
+    content = parts["content.xml"]
+    for prefix in (b"office", b"table", b"text", b"style", b"calcext"):
+        content = re.sub(rb"(?<=[</ ])%s:" % prefix, b"my-%s:" % prefix, content)
+        content = content.replace(b"xmlns:%s=" % prefix, b"xmlns:my-%s=" % prefix)
+    zipped(path, parts | {"content.xml": content})
+    assert cells(path) == cells(SAVED / "cells.ods")
+    assert Workbook(path, "book").hidden == {"Hidden"}
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd"),
+    [
+        (MAIN, "http://purl.oclc.org/ooxml/spreadsheetml/main"),
+        (
+            "http://schemas.openxmlformats.org/officeDocument/2006/relationships",
+            "http://purl.oclc.org/ooxml/officeDocument/relationships",
+        ),
+        ('<dimension ref="A1:B31"', '<dimension ref="A1"'),
+        ('<dimension ref="A1:B31"', '<dimension ref="A1:XFD1048576"'),
+        ('<family val="2"/>', '<family val="34"/>'),
+        ("<sheetFormatPr ", '<sheetFormatPr defaultColWidthPt="48" '),
+        ("worksheets/sheet1.xml", "Worksheets\\Sheet1.xml"),
+    ],
+)
+def test_an_xlsx_that_says_the_same_in_another_way(path, usual, odd):
+    parts = parts_of(SAVED / "cells.xlsx")
+    changed = {name: part.replace(usual.encode(), odd.encode()) for name, part in parts.items()}
+    assert changed != parts
+    assert cells(zipped(path, changed)) == cells(SAVED / "cells.xlsx")
+
+
+def test_odd_xlsx_cells(path):
+    run = '<r><rPr><family val="34"/></rPr><t>a_xD83D__xDE00_</t></r>'
+    row = f'<c><v>NaN</v></c><c t="b"><v>true</v></c><c t="inlineStr"><is>{run}</is></c>'
+    assert cells(xlsx_rows(path, f"<row>{row}</row>")) == [["#NUM!"], ["TRUE"], ["a😀"]]
+
+
+def test_the_sheets_of_an_ods_are_limited_together(path, monkeypatch):
+    monkeypatch.setattr(limits, "WORKBOOK_CELLS", 150)
+    cell = "<table:table-cell><text:p>x</text:p></table:table-cell>"
+    rows = f'<table:table-row table:number-rows-repeated="100">{cell}</table:table-row>'
+    book = Workbook(ods_with(path, f"<table:table>{rows}</table:table>" * 2), "book")
+    assert len(book.read("Sheet1")[0]) == 100
+    with pytest.raises(InputError, match="together"):
+        book.read("Sheet2")
+
+
 @every_format
 def test_a_password_is_named(extension):
     assert refusal(SAVED / f"password.{extension}").kind == "password"
@@ -123,7 +216,9 @@ def test_a_password_is_named(extension):
         (39528, 14, "2008-03-21"),
         (39528, 31, "2008-03-21"),
         (39528, "[$-F800]mmmm", "2008-03-21"),
-        (39528.9999999, 22, "2008-03-22"),
+        (39528.999999999, 22, "2008-03-22"),
+        (39528.375 + 0.4 / 86400, 22, "2008-03-21 09:00:00.4"),
+        (39528.375 + 10 / 86400, 22, "2008-03-21 09:00:10"),
         (59, 14, "1900-02-28"),
         (1e9, 14, "1000000000"),
         (62.35 / 86400, "mm:ss.00", "00:01:02.35"),
@@ -155,13 +250,13 @@ def test_what_xlsxwriter_saves(path, inline):
 
 
 def test_what_other_programs_save(path):
-    sheet = """<x:worksheet xmlns:x="urn:x"><x:sheetData>
+    sheet = f"""<x:worksheet xmlns:x="{MAIN}"><x:sheetData>
         <x:row><x:c><x:v>1</x:v></x:c><x:c t="e"><x:v>#SPILL!</x:v></x:c></x:row>
         <x:row r="4"><x:c/><x:c t="d"><x:v>2008-03-21T00:00:00Z</x:v></x:c></x:row>
         <x:row r="2">
           <x:c r="B2"><x:f>1+1</x:f></x:c>
           <x:c r="A2" t="inlineStr">
-            <x:is> <x:t>東京</x:t> <x:rPh><x:t>トウキョウ</x:t></x:rPh> </x:is>
+            <x:is> <x:t>東京</x:t> <x:rPh sb="0" eb="2"><x:t>トウキョウ</x:t></x:rPh> </x:is>
           </x:c>
         </x:row>
     </x:sheetData></x:worksheet>"""
@@ -182,6 +277,8 @@ def test_many_cdata_sections_are_not_taken_for_nesting(path):
         ('table:formula="of:=1+1"', "", "#UNCALCULATED!"),
         ('calcext:value-type="error"', "<text:p>Err:502</text:p>", "#VALUE!"),
         ("", "<text:p>a<text:span>b<text:tab/>c</text:span>d</text:p>", "ab\tcd"),
+        ("", '<text:p><text:a xlink:href="mailto:a@b.c">a@b.c</text:a></text:p>', "a@b.c"),
+        ("", "<text:p>a<text:line-break/>b<draw:frame>caption</draw:frame>c</text:p>", "a\nbc"),
         ("", "<draw:frame><text:p>caption</text:p></draw:frame><text:p>a</text:p>", "a"),
     ],
 )
@@ -204,6 +301,7 @@ def test_odd_ods_cells(path, attributes, inside, text):
 )
 def test_a_limit_is_enforced_in_little_memory(path, make):
     arguments = make(path)
+    refusal(*arguments)  # so that importing the library is not counted
     tracemalloc.start()
     try:
         assert refusal(*arguments).kind == "too large"
@@ -228,14 +326,17 @@ def test_a_false_size_gains_nothing(path):
 @pytest.mark.parametrize(
     "make",
     [
-        lambda: '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>',
-        lambda: "<a>" * 100_000 + "</a>" * 100_000,
-        lambda: '<row r="0"><c><v>1</v></c></row>',
-        lambda: '<row><c t="s"><v>-1</v></c></row>',
+        lambda path: xlsx_with(path, f'<!DOCTYPE a [<!ENTITY b "c">]><sheetData xmlns="{MAIN}"/>'),
+        lambda path: xlsx_with(path, "<a>" * 100_000 + "</a>" * 100_000),
+        lambda path: xlsx_rows(path, '<row r="0"><c><v>1</v></c></row>'),
+        lambda path: xlsx_rows(path, '<row><c t="s"><v>-1</v></c></row>'),
+        lambda path: xlsx_rows(path, '<row><c t="?"><v>1</v></c></row>'),
+        lambda path: ods_cell(path, "", "<text:p>" * 100_000 + "</text:p>" * 100_000),
+        lambda path: ods_cell(path, "", "<text:p>x</text:p>", rows=0),
     ],
 )
 def test_xml_that_no_spreadsheet_writes(path, make):
-    assert refusal(xlsx_with(path, make())).kind == "damaged workbook"
+    assert refusal(make(path)).kind == "damaged workbook"
 
 
 def test_a_loop_of_short_sectors_in_an_xls(path):
@@ -251,7 +352,11 @@ def test_files_that_are_no_workbooks(path):
     assert refusal(path).kind == "unreadable file"
     for parts in (
         {"applicants.csv": "id"},
-        {"content.xml": "<office:text><table:table/></office:text>"},
+        {
+            "content.xml": parts_of(SAVED / "1904.ods")["content.xml"].replace(
+                b":spreadsheet", b":text"
+            )
+        },
         {"_rels/.rels": parts_of(SAVED / "1904.xlsx")["_rels/.rels"].replace(b"k.xml", b"k.bin")},
     ):
         assert refusal(zipped(path, parts)).kind == "not a workbook"

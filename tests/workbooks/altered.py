@@ -5,6 +5,7 @@ from pathlib import Path
 
 SAVED = Path(__file__).parent
 SHEET = "xl/worksheets/sheet1.xml"
+MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 
 
 def parts_of(path):
@@ -24,17 +25,25 @@ def xlsx_with(path, sheet):
 
 
 def xlsx_rows(path, rows):
-    return xlsx_with(path, f"<worksheet><sheetData>{rows}</sheetData></worksheet>")
+    return xlsx_with(path, f'<worksheet xmlns="{MAIN}"><sheetData>{rows}</sheetData></worksheet>')
+
+
+def ods_with(path, tables):
+    saved = parts_of(SAVED / "1904.ods")
+    before, _, rest = saved["content.xml"].decode().partition("<office:spreadsheet>")
+    after = rest.partition("</office:spreadsheet>")[2]
+    content = f"{before}<office:spreadsheet>{tables}</office:spreadsheet>{after}"
+    return zipped(path, saved | {"content.xml": content})
 
 
 def ods_cell(path, attributes, inside="", rows=1):
-    content = (
-        '<office:spreadsheet><table:table table:name="S">'
+    table = (
+        '<table:table table:name="S">'
         f'<table:table-row table:number-rows-repeated="{rows}">'
         f"<table:table-cell {attributes}>{inside}</table:table-cell>"
-        "</table:table-row></table:table></office:spreadsheet>"
+        "</table:table-row></table:table>"
     )
-    return zipped(path, {"content.xml": content})
+    return ods_with(path, table)
 
 
 def damage(content, chance):

@@ -1,8 +1,7 @@
 """Workbooks (.xlsx, .xlsm, .xls and .ods), with each cell as the text that it stands for.
 
-The two XML formats are streamed through expat rather than read with fastexcel, which gives no
-number formats, blanks error cells, refuses a whole sheet for one `#SPILL!`, and in a mixed column
-can't tell the number 7 from the text. To mend all that would take a pass over every cell anyway.
+openpyxl, xlrd and odfdo read the files. calamine is faster, but gives no number formats and
+blanks error cells, so percentages, padded ids and failed formulas would be misread in silence.
 """
 
 from whogets.tables.workbook.book import Workbook, is_workbook

@@ -31,13 +31,15 @@ class Grid:
         """Set a cell, or as many as `rows` from there down."""
         if not text:
             return
+        if row < 0:
+            raise refusals.damaged()
         if row + rows > self._height or column >= len(self._columns):
             self.reach(row + rows - 1, column)
         codes, known, numbers = self._columns[column]
         code = known.get(text)
         if code is None:
             if len(text) > limits.CELL_CHARACTERS:
-                raise refusals.too_long((row, column))
+                raise refusals.too_long(row, column)
             code = known[text] = len(known)
         if is_number:
             numbers.add(text)
@@ -71,7 +73,8 @@ class Grid:
             self._merged += bottom - top
             if self._merged > limits.WORKBOOK_CELLS:  # Only merges that overlap can do this.
                 raise refusals.damaged()
-            _fill(codes, top, bottom, codes[top] if offset == 0 and top < len(codes) else 0)
+            has_value = offset == 0 and top < len(codes)
+            _fill(codes, top, bottom, codes[top] if has_value else 0)
 
     def columns(self) -> list[Column]:
         columns = []
@@ -87,7 +90,7 @@ class Grid:
 class Sheet:
     name: str
     hidden: bool
-    read: Callable[[], list[Column]]
+    read: Callable[[], Grid]
 
 
 def _fill(codes: "array[int]", start: int, stop: int, code: int) -> None:

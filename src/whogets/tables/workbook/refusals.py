@@ -4,14 +4,6 @@ from whogets.common import limits
 from whogets.common.errors import InputError, Problem
 
 
-def unreadable(error: OSError) -> InputError:
-    message = (
-        f"the file can't be opened ({error.strerror}). "
-        "Check its name, and close it in any other program."
-    )
-    return InputError(Problem(message, "unreadable file"))
-
-
 def damaged() -> InputError:
     message = (
         "the workbook is damaged or incomplete. "
@@ -60,9 +52,9 @@ def too_far(row: int, column: int, limit: str) -> InputError:
     return InputError(Problem(message, "too large"))
 
 
-def too_long(cell: tuple[int, int] | None = None) -> InputError:
+def too_long(row: int, column: int) -> InputError:
     message = (
-        f"{f'cell {_address(*cell)}' if cell else 'a cell'} holds more than the limit of "
+        f"cell {_address(row, column)} holds more than the limit of "
         f"{limits.CELL_CHARACTERS:,} characters. Shorten it."
     )
     return InputError(Problem(message, "too large"))

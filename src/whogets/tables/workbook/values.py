@@ -2,7 +2,7 @@
 
 import math
 import re
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
@@ -15,6 +15,7 @@ class Format(NamedTuple):
     """A whole number is padded with zeros to this many."""
 
 
+GENERAL = Format()
 # The formats that a file gives by number alone, with those of East Asian and Thai versions.
 _DATES = [*range(14, 18), 22, *range(27, 32), 34, 35, 36, *range(50, 59), *range(71, 75), 77, 81]
 _BUILT_IN = {
@@ -27,12 +28,13 @@ _BUILT_IN = {
 _DECORATION = re.compile(r'"[^"]*"|[\\_*].|\[(?!(?:h+|m+|s+)\])[^\]]*\]|general')
 _LIBREOFFICE_BOOLEAN = '"true";"true";"false"'
 _DAY_SECONDS = 86_400
+_ISO_DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
 
 
 def format_of(number: int, code: str | None) -> Format:
     """What an Excel format says of a cell. A code in the file overrides a built-in one."""
     if code is None:
-        return _BUILT_IN.get(number, Format())
+        return _BUILT_IN.get(number, GENERAL)
     code = code.lower()
     if code == _LIBREOFFICE_BOOLEAN:
         return Format("boolean")
@@ -63,26 +65,39 @@ def cell_text(value: float, form: Format, from_1904: bool = False) -> tuple[str,
         digits, _, exponent = f"{value:.14e}".partition("e")
         return _decimal(float(f"{digits}e{int(exponent) + 2}")) + "%", True
     if kind == "boolean":
-        return boolean_text(bool(value)), False
+        return boolean_text(value != 0), False
     try:
         if kind == "duration" or (0 <= value < 1 and (kind == "time" or not from_1904)):
-            return duration_text(value * _DAY_SECONDS), False
-        return moment_text(_day_zero(value, from_1904) + timedelta(days=value)), False
+            return _duration_text(value * _DAY_SECONDS), False
+        return _moment_text(_day_zero(value, from_1904) + timedelta(days=value)), False
     except OverflowError:  # No date is that far off: a spreadsheet shows ####.
         return _decimal(value), True
 
 
-def boolean_text(value: bool) -> str:
-    return "TRUE" if value else "FALSE"
+def boolean_text(stored: object) -> str:
+    return "TRUE" if str(stored).strip().lower() in ("true", "1") else "FALSE"
 
 
-def moment_text(moment: datetime) -> str:
-    """To the nearest second, and with no time if that is midnight."""
-    rounded = (moment + timedelta(seconds=0.5)).replace(microsecond=0, tzinfo=None)
-    return rounded.isoformat(" ").removesuffix(" 00:00:00")
+def iso_text(stored: str) -> str:
+    """A date, a time of day or a duration that is stored as text, such as `PT25H30M`."""
+    if duration := _ISO_DURATION.fullmatch(stored):
+        days, hours, minutes, seconds = (float(part or 0) for part in duration.groups()[1:])
+        length = timedelta(days=days, hours=hours, minutes=minutes, seconds=seconds)
+        return _duration_text(-length.total_seconds() if duration[1] else length.total_seconds())
+    if "-" in stored[:5]:
+        return _moment_text(datetime.fromisoformat(stored))
+    clock = time.fromisoformat(stored).replace(tzinfo=None)
+    return _duration_text((datetime.combine(datetime.min, clock) - datetime.min).total_seconds())
 
 
-def duration_text(seconds: float) -> str:
+def _moment_text(moment: datetime) -> str:
+    """To the thousandth of a second, as spreadsheets keep it, and with no time at midnight."""
+    rounded = moment.replace(tzinfo=None) + timedelta(microseconds=500)
+    text = rounded.isoformat(" ", "milliseconds").rstrip("0").removesuffix(".")
+    return text.removesuffix(" 00:00:00")
+
+
+def _duration_text(seconds: float) -> str:
     """`09:05:00` or `25:00:00`, with any fraction of a second, since races are won by those."""
     whole, thousandths = divmod(round(abs(seconds) * 1000), 1000)
     fraction = f".{thousandths:03}".rstrip(".0")

@@ -1,12 +1,11 @@
 """The binary .xls format, through xlrd."""
 
 import io
-from pathlib import Path
+from functools import partial
 
 import xlrd
 from xlrd.compdoc import CompDoc
 
-from whogets.common import limits
 from whogets.tables.workbook import refusals
 from whogets.tables.workbook.grid import Grid, Sheet
 from whogets.tables.workbook.values import Format, boolean_text, cell_text, format_of
@@ -14,21 +13,15 @@ from whogets.tables.workbook.values import Format, boolean_text, cell_text, form
 _STREAMS = ("workbook", "book")
 
 
-def sheets(path: Path) -> list[Sheet]:
-    """All are read at once: xlrd tells whether a sheet is hidden only when it has read it."""
-    if (size := path.stat().st_size) > limits.WORKBOOK_UNPACKED_BYTES:
-        raise refusals.too_large(size)
-    with _open(path.read_bytes()) as book:
-        formats = [_format(book, style.format_key) for style in book.xf_list]
-        found, cells = [], 0
-        for index in range(book.nsheets):
-            sheet = book.sheet_by_index(index)
-            grid = _grid(sheet, formats, from_1904=bool(book.datemode))
-            if (cells := cells + grid.size) > limits.WORKBOOK_CELLS:
-                raise refusals.too_many_cells()
-            found.append(Sheet(sheet.name, bool(sheet.visibility), grid.columns))
-            book.unload_sheet(index)
-    return found
+def sheets(contents: bytes) -> list[Sheet]:
+    book = _open(contents)
+    formats = [_format(book, style.format_key) for style in book.xf_list]
+    # xlrd's public way to tell whether a sheet is hidden is to read all of it.
+    visibilities = zip(book.sheet_names(), book._sheet_visibility, strict=True)
+    return [
+        Sheet(name, bool(hidden), partial(_grid, book, name, formats))
+        for name, hidden in visibilities
+    ]
 
 
 def _open(contents: bytes) -> xlrd.Book:
@@ -70,8 +63,9 @@ def _format(book: xlrd.Book, number: int) -> Format:
     return format_of(number, known.format_str if known else None)
 
 
-def _grid(sheet: xlrd.sheet.Sheet, formats: list[Format], from_1904: bool) -> Grid:
-    grid = Grid()
+def _grid(book: xlrd.Book, name: str, formats: list[Format]) -> Grid:
+    grid, sheet, from_1904 = Grid(), book.sheet_by_name(name), bool(book.datemode)
+    book.unload_sheet(name)
     for row in range(sheet.nrows):
         cells = zip(sheet.row_types(row), sheet.row_values(row), strict=True)
         for column, (kind, value) in enumerate(cells):
