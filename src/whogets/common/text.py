@@ -1,14 +1,16 @@
 """Comparing, suggesting and showing users' text."""
 
-import difflib
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
+from whogets.common import limits
+
 # Control characters, and the marks that reorder the rest of a terminal's line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_LONGEST_QUOTE = 80
+_LONGEST_QUOTE = limits.ID_CHARACTERS
+_LEAST_LIKENESS = 60  # per cent, for a suggestion
 _KEYBOARD_MARKS = str.maketrans("‐‒–—−‘’ʼ", "-----'''")
 
 
@@ -68,6 +70,10 @@ def ordinal(number: int) -> str:
 
 def did_you_mean(text: str, known: Iterable[str]) -> str:
     """A question that suggests the nearest known text, or "" when none is near."""
-    spellings = {fold(each): each for each in known}
-    nearest = difflib.get_close_matches(fold(text)[:_LONGEST_QUOTE], spellings, n=1)
-    return f"Did you mean {quoted(spellings[nearest[0]])}?" if nearest else ""
+    from rapidfuzz import fuzz, process
+
+    nearest = process.extractOne(
+        text, list(known), scorer=fuzz.ratio, processor=str.casefold, score_cutoff=_LEAST_LIKENESS
+    )
+    # In full, however long: cut short, it could look the same as the mistake.
+    return f'Did you mean "{printable(nearest[0])}"?' if nearest else ""

@@ -15,6 +15,7 @@ from whogets.common.text import did_you_mean, quoted
 from whogets.tables.table import Column, Setting, Table
 from whogets.tables.totals import TOTAL
 
+_MOST_COMPARED = 100_000
 _NUMBER = re.compile("0*([0-9]+)")
 _ROUNDED = r"^[0-9][.,][0-9]+[Ee]\+?[0-9]{2}$|^[0-9][Ee]\+[0-9]{2}$"
 _SPREADSHEET_ERROR = r"^#([A-Z/0]{3,}[!?]|N/A|GETTING_DATA)$|^Err:5[0-9]{2}$|^#{3,}$"
@@ -57,14 +58,14 @@ def positions(texts: pl.Series, among: pl.Series) -> Ints:
 
 def nearest_id(text: str, ids: pl.Series) -> str:
     """A question that suggests an id. Among very many, only those that begin or end alike."""
-    if len(ids) > 2000:
-        lower, half = ids.str.to_lowercase(), (len(text) + 1) // 2
-        for length in range(len(text), half - 1, -1)[:6]:
-            head, tail = text.lower()[:length], text.lower()[-length:]
-            if (alike := lower.str.starts_with(head) | lower.str.ends_with(tail)).any():
-                return did_you_mean(text, ids.filter(alike).head(2000))
-        return ""
-    return did_you_mean(text, ids)
+    if len(ids) <= _MOST_COMPARED:
+        return did_you_mean(text, ids)
+    known, typed = ids.str.to_lowercase(), text.lower()
+    for length in range(len(typed), len(typed) // 2, -1)[:6]:  # the longest likeness first
+        alike = known.str.starts_with(typed[:length]) | known.str.ends_with(typed[-length:])
+        if alike.any():
+            return did_you_mean(text, ids.filter(alike).head(_MOST_COMPARED))
+    return ""
 
 
 def find_id(typed: str, ids: pl.Series, noun: str, listed_in: str) -> int:
