@@ -43,7 +43,7 @@ def _as_text(cells: pl.Expr, dtype: pl.DataType) -> pl.Expr:
         lists = cells.arr.to_list() if isinstance(dtype, pl.Array) else cells
         return lists.list.eval(_as_text(pl.element(), inner)).list.join(";")
     if isinstance(dtype, pl.Binary | pl.Object):
-        return cells.map_elements(_spelt, pl.String)
+        return cells.map_elements(_value_text, pl.String)
     if isinstance(dtype, pl.Datetime) and dtype.time_zone:
         return cells.dt.to_string("%Y-%m-%d %H:%M:%S%.f%:z")
     if isinstance(dtype, pl.Duration):
@@ -58,20 +58,21 @@ def _from_pandas(frame: Any) -> list[Column]:
     columns = []
     for name, cells in frame.items():
         if cells.dtype == object:  # As text first: lists can't be hashed, and 1 would equal True.
-            cells = cells.map(_spelt, na_action="ignore")
+            cells = cells.map(_value_text, na_action="ignore")
         codes, distinct = cells.factorize()
-        texts = pl.Series(["", *map(_spelt, distinct.to_numpy())], dtype=pl.String)
+        texts = pl.Series(["", *map(_value_text, distinct.to_numpy())], dtype=pl.String)
         columns.append(Column(str(name), codes + 1, texts, cells.dtype.kind in "iuf"))
     return columns
 
 
-def _spelt(value: Any) -> str:
-    if isinstance(value, str | bytes):
-        return value if isinstance(value, str) else value.decode(errors="replace")
-    if isinstance(value, list | tuple) or getattr(
-        value, "ndim", False
-    ):  # A set has no order to read.
-        return ";".join(map(_spelt, value))
+def _value_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    is_array = getattr(value, "ndim", 0) > 0
+    if is_array or isinstance(value, list | tuple):  # and not a set, which has no order to read
+        return ";".join(map(_value_text, value))
     return "" if str(value) in ("None", "nan", "<NA>") else str(value).removesuffix(".0")
 
 

@@ -29,10 +29,10 @@ def too_large(file: str, limit: str) -> InputError:
 def find_header(rows: Sequence[Sequence[str]], fit: Fit) -> int:
     """The row that fits best. A title can hold a header's word, so the fuller row wins a tie."""
 
-    def merit(index: int) -> tuple[int, int, int]:
+    def suitability(index: int) -> tuple[int, int, int]:
         return fit(rows[index]), filled(rows[index]), -index
 
-    return max(range(min(len(rows), limits.HEADER_SEARCH_ROWS)), key=merit, default=0)
+    return max(range(min(len(rows), limits.HEADER_SEARCH_ROWS)), key=suitability, default=0)
 
 
 def filled(cells: Sequence[str]) -> int:
@@ -82,9 +82,10 @@ def split_header(table: Table, fit: Fit) -> Table:
 def drop_blank_rows_and_repeated_headers(table: Table) -> Table:
     named = [column for column in table.columns if column.name]
     blank = _rows_where(table.columns, lambda column: column.texts.str.contains(_NO_VALUE))
-    # With one column, a row that equals the header may as well be somebody's id.
-    repeats = _rows_where(named, lambda c: c.texts == c.name) if len(named) > 1 else blank[:0]
-    if not len(blank) + len(repeats):
+    repeats = np.zeros(0, np.int64)
+    if len(named) > 1:  # With one column, a row that equals the header may be somebody's id.
+        repeats = _rows_where(named, lambda column: column.texts == column.name)
+    if len(blank) == len(repeats) == 0:
         return table
     keep = np.ones(len(table), bool)
     keep[blank] = keep[repeats] = False
@@ -109,13 +110,14 @@ def drop_unnamed_columns(table: Table, header_cells: int, findings: Findings) ->
             continue
         rows = np.flatnonzero(~column.blank())
         if index >= header_cells:
-            findings.add_each(rows, partial(_slipped, table, column))
+            findings.add_each(rows, partial(_spare_cell, table, column))
         else:
-            findings.notice(
-                f"{table.file}: column {index + 1} has no header, so its values "
-                f"(such as {quoted(column[rows[0]])}) are not used.",
-                "A column with no header was not used.",
+            message = (
+                f"column {index + 1} has no header, so its values "
+                f"(such as {quoted(column[rows[0]])}) are not used."
             )
+            notice = Problem(message, "unnamed column", table.file)
+            findings.notice(notice, "A column with no header was not used.")
     return replace(table, columns=tuple(column for column in table.columns if column.name))
 
 
@@ -128,7 +130,7 @@ def notice_swallowed_rows(table: Table, findings: Findings) -> None:
             findings.notice(problem, "A stray quote may have joined two rows of a table.")
 
 
-def _slipped(table: Table, column: Column, row: int) -> Problem:
+def _spare_cell(table: Table, column: Column, row: int) -> Problem:
     message = (
         f"has more cells than the header: {quoted(column[row])} is spare. Put quotes around a "
         "value that holds the separator, or add a header."

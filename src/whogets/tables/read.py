@@ -50,21 +50,14 @@ def read_table(
     Bad rows go to `findings`; an unreadable table raises `InputError`.
     """
     refuse_unknown_encoding(encoding)
-    header_cells = limits.COLUMNS
+    header_cells = limits.COLUMNS  # Only a text file's rows can be longer than its header.
     if not isinstance(source, str | os.PathLike):
         table, sha256 = _from_frame(source, label)
     else:
         path, sheet = split_sheet(os.fspath(source))
         file = str(path)
         with opening(file):
-            with path.open("rb") as stream:
-                signature = stream.read(8)
-            if re.search("[\ud800-\udfff]", str(path.absolute())):
-                message = "has a name, or a folder, in an old encoding. Rename it."
-                raise InputError(Problem(message, "unreadable file", file))
-            if not path.is_file():
-                message = "is not an ordinary file. Save the table to a file, and give its name."
-                raise InputError(Problem(message, "unreadable file", file))
+            signature = _signature(path)
             sha256 = start(partial(file_sha256, path))
             if signature.startswith(b"PAR1"):
                 table, _ = _from_frame(pl.scan_parquet(path.absolute(), glob=False), file)
@@ -104,6 +97,19 @@ def split_sheet(source: str) -> tuple[Path, str | None]:
     return (Path(found[1]), found[2]) if found else (Path(source), None)
 
 
+def _signature(path: Path) -> bytes:
+    """The first bytes, which tell the kind of file. A file that polars can't open is refused."""
+    with path.open("rb") as stream:
+        signature = stream.read(8)
+    if re.search("[\ud800-\udfff]", str(path.absolute())):
+        message = "has a name, or a folder, in an old encoding. Rename it."
+        raise InputError(Problem(message, "unreadable file", str(path)))
+    if not path.is_file():
+        message = "is not an ordinary file. Save the table to a file, and give its name."
+        raise InputError(Problem(message, "unreadable file", str(path)))
+    return signature
+
+
 def _grid(file: str, sheet: str | None, columns: list[Column], first_row: int = 1) -> Table:
     rows = range(first_row, first_row + (len(columns[0]) if columns else 0))
     return layout.trim_cells(Table(file, sheet, tuple(columns), rows))
@@ -131,25 +137,27 @@ def _from_workbook(
         hint = did_you_mean(wanted, book.sheet_names) or f"It has {listed(book.sheet_names)}."
         raise InputError(Problem(f"no sheet {quoted(wanted)}. {hint}", "sheet", file))
 
-    grids = [_grid(file, name, book.read(name)) for name in book.sheet_names]
-    heads = {grid: head for grid in grids if (head := layout.head_of(grid.columns))}
-    if not heads:
+    grids = {name: _grid(file, name, book.read(name)) for name in book.sheet_names}
+    fits = {}
+    for name, grid in grids.items():
+        if head := layout.head_of(grid.columns):
+            fits[name] = fit(head[layout.find_header(head, fit)])
+    if not fits:
         raise InputError(Problem("is empty. It needs a header row, and rows below.", "empty", file))
-    fits = {grid: fit(head[layout.find_header(head, fit)]) for grid, head in heads.items()}
+    fitting = [name for name in fits if fits[name] > 0]
     # A hidden sheet is usually last year's, so it counts only when no other fits at all.
-    shown = {grid: its for grid, its in fits.items() if its and grid.sheet not in book.hidden}
-    merits = shown or fits
-    best = [grid for grid, its in merits.items() if its == max(merits.values())]
-    if len(best) > 1:
+    candidates = [name for name in fitting if name not in book.hidden] or list(fits)
+    best = max(candidates, key=lambda name: fits[name])
+    if any(fits[name] == fits[best] for name in candidates if name != best):
         message = (
             f"can't tell which sheet is meant: it has {listed(book.sheet_names)}. "
-            f"Name one, as in {quoted(f'{path.name}:{best[0].sheet}')}."
+            f"Name one, as in {quoted(f'{path.name}:{best}')}."
         )
         raise InputError(Problem(message, "sheet", file))
-    if others := [str(grid.sheet) for grid in fits if fits[grid] and grid is not best[0]]:
+    if others := [name for name in fitting if name != best]:
+        message = f"for the {label}, took the sheet {quoted(best)} rather than "
         findings.notice(
-            f"{file}: for the {label}, took the sheet {quoted(str(best[0].sheet))} rather than "
-            f"{listed(others, 'or')}.",
+            Problem(f"{message}{listed(others, 'or')}.", "sheet", file),
             "Of a workbook's sheets, the one that fits best was taken.",
         )
-    return best[0]
+    return grids[best]
