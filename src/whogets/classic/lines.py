@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from whogets.common.decoding import decode
+from whogets.common.decoding import NAME_THE_ENCODING, decode
 from whogets.common.errors import Findings, InputError, Problem
 from whogets.common.text import counted, quoted
 
@@ -13,7 +13,8 @@ _WHOLE = re.compile(r"[+-]?\d{1,18}")
 class Lines:
     def __init__(self, data: bytes, file: str, encoding: str | None = None) -> None:
         self.file, self.findings = file, Findings()
-        text = unicodedata.normalize("NFC", decode(data, file, self.findings, encoding))
+        text = decode(data, file, self.findings, encoding, [NAME_THE_ENCODING])
+        text = unicodedata.normalize("NFC", text)
         numbered = enumerate(
             (line.strip() for line in re.split("\r\n|\r|\n", text.rstrip("\x1a"))), 1
         )

@@ -1,34 +1,25 @@
 """From a file's bytes to its text, for tables, rules files and the classic formats."""
 
-import codecs
 import hashlib
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from whogets.common.errors import Findings, InputError, Problem
-from whogets.common.text import quoted
+from whogets.common.remedies import Remedy
+from whogets.common.text import listed, quoted
 
-# UTF-32's mark begins with UTF-16's, so it comes first.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
+NAME_THE_ENCODING = Remedy("input.encoding", when="Or, to name its code page")
+
+_WITH_A_MARK = ["utf-8-sig", "utf-16", "utf-32"]
+_WITHOUT_A_MARK = ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 # What spreadsheets write. A few accented names can't settle a choice among a hundred code pages.
 _CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1259), 850, 866, 874, 932, 949, 950)]
-_CODE_PAGES += ["gb18030", "koi8_r", "mac_roman"]
-_NOT_WESTERN = re.compile(
-    r"[^\x00-\x7f]{4}|\b[À-ÿ]{2,}\b"  # a word in another alphabet
-    r"|[a-z][À-ÞŠŽŒŸ]|[A-Z][ŽŸ][a-z]"  # a capital inside a word
-    r"|[^\W\d][ƒ‚„†‡ˆ‰˜‹›¡-©«¬¯±³¶¸¹¼-¿×÷][^\W\d]|[£¥¯ƒ\ufffd][^\W\d]|\ufffd"  # a sign for a letter
-)
-_GUESSED = "A file was not UTF-8, so its encoding was guessed."
-_SAVE_AS_UTF8 = 'Save it again as UTF-8 (in a spreadsheet, "CSV UTF-8").'
+_ENCODINGS = [*_CODE_PAGES, "gb18030", "koi8-r", "mac-roman", *_WITH_A_MARK, *_WITHOUT_A_MARK]
+_HEADER_BYTES = 80  # of UTF-16, whose lines can't be split as bytes
+_WORDS_SHOWN = 6
+_SAVE_AS_UTF8 = 'save it again as UTF-8 (in a spreadsheet, "CSV UTF-8").'
 
 
 @contextmanager
@@ -58,63 +49,75 @@ def refuse_unknown_encoding(encoding: str | None) -> None:
         raise InputError(Problem(message, "usage", key="encoding")) from None
 
 
-def evident_encoding(head: bytes) -> str | None:
-    """The encoding that a file's first bytes show, by a mark or by UTF-16's zeros."""
-    for mark, encoding in _MARKS.items():
-        if head.startswith(mark):
-            return encoding
-    even, odd = head[0:400:2], head[1:400:2]
-    for encoding, high, low in (("utf-16-le", odd, even), ("utf-16-be", even, odd)):
-        if high.count(0) > len(high) // 2 and low.count(0) <= len(low) // 10:
-            return encoding
-    return None
+def opens_as_utf8(data: bytes) -> bool:
+    """By its first line. UTF-16 can be valid UTF-8 too, but only with zeros among its letters."""
+    line = data.partition(b"\n")[0]
+    return b"\0" not in line and line.decode("utf-8", "replace").encode() == line
 
 
-def decode(data: bytes, file: str, findings: Findings, legacy: str | None = None) -> str:
-    """The text of a file. `legacy` is the user's code page for files that aren't Unicode."""
-    refuse_unknown_encoding(legacy)
-    encoding = evident_encoding(data)
-    try:
-        return data.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-    if encoding or (legacy is None and _mostly_utf8(data)):
-        message = f"has bytes that are not text, or are in a second encoding. {_SAVE_AS_UTF8}"
-        raise InputError(Problem(message, "encoding", file, line=line))
-    try:
-        text = data.decode(encoding := legacy or _guess(data))
-    except UnicodeDecodeError:
-        message = f"is not text in an encoding that can be told. {_SAVE_AS_UTF8}"
-        raise InputError(Problem(message, "encoding", file, line=line)) from None
-    if legacy is None and (word := re.search(r"\w{0,20}[^\x00-\x7f]\w{0,20}", text[:1_000_000])):
-        findings.notice(
-            f"{file} is not UTF-8, so its encoding was guessed: {encoding}, which reads "
-            f"{quoted(word[0])}. If that is wrong: {_SAVE_AS_UTF8}",
-            _GUESSED,
-        )
-    elif legacy is None:
-        findings.notice(f"{file} is not UTF-8, so its encoding was guessed: {encoding}.", _GUESSED)
+def decode(
+    data: bytes,
+    file: str,
+    findings: Findings,
+    named: str | None = None,
+    remedies: Sequence[Remedy] = (),
+) -> str:
+    """The text of a file. `named` is the user's encoding, for files that aren't Unicode."""
+    refuse_unknown_encoding(named)
+    if opens_as_utf8(data):
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
+    encoding = _detected(data)
+    if encoding in _WITH_A_MARK:
+        return _decoded(data, encoding, file)
+    if named:
+        keeps_unicode = encoding in _WITHOUT_A_MARK and not named.lower().startswith("utf")
+        return _decoded(data, encoding if keeps_unicode else named, file)
+    if encoding not in _WITHOUT_A_MARK and _is_mostly_utf8(data):
+        return _decoded(data, "utf-8", file)  # It names the bad line, and garbles no others.
+    text = _decoded(data, encoding, file)
+    message = f"is not UTF-8, so its encoding was guessed: {encoding}"
+    if words := _telling_words(text):
+        message += f", which reads {listed(words)}"
+    notice = Problem(f"{message}. If that is wrong, {_SAVE_AS_UTF8}", "encoding", file)
+    findings.notice(notice, "A file was not UTF-8, so its encoding was guessed.", remedies=remedies)
     return text
 
 
-def _mostly_utf8(data: bytes) -> bool:
-    """Whether this is UTF-8 with a few bad bytes, which any code page would garble throughout."""
+def _detected(data: bytes) -> str:
+    import chardet
+
+    # Figures and lines of plain ASCII only dilute the evidence.
+    sample = data[:_HEADER_BYTES]
+    if b"\0" not in sample:
+        first, *rest = data.splitlines()
+        sample = b"\n".join([first, *(line for line in rest if not line.isascii())])
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
+    return found["encoding"] or "utf-8"
+
+
+def _decoded(data: bytes, encoding: str, file: str) -> str:
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        message = f"has bytes that are not text in {encoding}. Mend them, or {_SAVE_AS_UTF8}"
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(Problem(message, "encoding", file, line=line)) from None
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
     text = data.decode("utf-8", "replace")
     bad = text.count("\ufffd")
-    return len(text) - len(text.encode("ascii", "ignore")) - bad > 2 * bad
+    good = len(text) - len(text.encode("ascii", "ignore")) - bad
+    return good > 2 * bad
 
 
-def _guess(data: bytes) -> str:
-    telling = (line for line in data.splitlines() if not line.isascii())
-    sample = b"\n".join(islice(telling, 2000))
-    western = sample.decode("cp1252", "replace")
-    if not _NOT_WESTERN.search(western):
-        # Turkish differs only in having its own letters where Icelandic has ð, ý and þ.
-        turkish = re.search("[ðýþÝÞ]", western) and not re.search("[áéíóúæ]", western)
-        return "cp1254" if turkish else "cp1252"
-    from charset_normalizer import from_bytes
-
-    # Digits and separators only dilute the evidence. No code page uses them inside a character.
-    words = b" ".join(word for word in re.split(rb"[\x00-\x2f;]+", sample) if not word.isascii())
-    best = from_bytes(words, cp_isolation=_CODE_PAGES, threshold=0.5).best()
-    return best.encoding if best else "cp1252"
+def _telling_words(text: str) -> list[str]:
+    """Words that each show a new letter, since a wrong guess may spoil only one, such as ñ."""
+    words: list[str] = []
+    for word in re.findall(r"[0-9A-Za-z\x80-\U0010ffff]{1,40}", text[:1_000_000]):
+        if any(not letter.isascii() and letter not in "".join(words) for letter in word):
+            words.append(word)
+            if len(words) == _WORDS_SHOWN:
+                break
+    return words

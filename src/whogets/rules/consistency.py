@@ -20,7 +20,7 @@ def inconsistencies(rules: Rules) -> Mistakes:
     yield from _transfers(rules)
     yield from _refused_combinations(rules)
     try:
-        codecs.decode(b"a" * 4, rules.input.encoding or "ascii").lower().encode()
+        codecs.decode(bytes(4), rules.input.encoding or "ascii").lower().encode()
     except (LookupError, ValueError, TypeError, AttributeError, OSError):
         yield "input.encoding", 'no such encoding. Name a code page, such as "cp1251".'
 

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
 from whogets.common import limits
-from whogets.common.decoding import decode, evident_encoding
+from whogets.common.decoding import NAME_THE_ENCODING, decode, opens_as_utf8
 from whogets.common.errors import Findings, InputError, Problem
 from whogets.tables.layout import Fit, filled, find_header, too_large
 from whogets.tables.table import Column, encode
@@ -20,7 +21,7 @@ _HEAD_BYTES = 1 << 20
 _SEPARATORS = ",;\t|"
 _SEP_LINE = re.compile(rb'(\xef\xbb\xbf)?"?sep=([ -~\t])"?[,;\t ]*(\r\n|\r|\n)', re.IGNORECASE)
 # What polars leaves in a cell when it misses a quote after a space, or an old Mac's line end.
-_MISSED = ('^ +"', r"\r[^\n]")
+_MISREAD = ('^ +"', r"\r[^\n]")
 
 
 def peek_delimited(path: Path, file: str, fit: Fit) -> list[str]:
@@ -38,11 +39,11 @@ def read_delimited(
         head = stream.read(_HEAD_BYTES)
     _refuse_endless_lines(path, file)
     _refuse_too_many_rows(path, head, file, most_rows)
-    if evident_encoding(head) in (None, "utf-8-sig"):
+    if opens_as_utf8(head):
         dialect = _Dialect(head, file, fit)
         if (columns := dialect.stream(path)) is not None:
             return columns, len(dialect.header)
-    data = decode(path.read_bytes(), file, findings, encoding).encode()
+    data = decode(path.read_bytes(), file, findings, encoding, [NAME_THE_ENCODING]).encode()
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
     dialect = _Dialect(data[:_HEAD_BYTES], file, fit)
@@ -56,22 +57,28 @@ def _refuse_endless_lines(path: Path, file: str) -> None:
             stream.seek(start)
             line = stream.readline(limits.LINE_BYTES + 1)
             if len(line) > limits.LINE_BYTES and b"\r" not in line:
-                stream.seek(0)
-                blocks = (stream.read(limits.LINE_BYTES) for _ in range(start // limits.LINE_BYTES))
                 message = (
                     f"is longer than the limit of {limits.LINE_BYTES:,} bytes. Is this a table?"
                 )
-                number = 1 + sum(block.count(b"\n") for block in blocks)
+                number = 1 + _count_lines(path, start)
                 raise InputError(Problem(message, "over a limit", file, line=number))
 
 
 def _refuse_too_many_rows(path: Path, head: bytes, file: str, most_rows: int) -> None:
     most_lines = most_rows + limits.SHEET_ROWS  # A spreadsheet may export all its blank rows.
-    if head.count(b"\n") * path.stat().st_size > most_lines * len(head):
-        with path.open("rb") as stream:
-            lines = sum(block.count(b"\n") for block in iter(lambda: stream.read(1 << 20), b""))
-        if lines > most_lines:
-            raise too_large(file, f"{most_rows:,} rows")
+    size = path.stat().st_size
+    likely_lines = head.count(b"\n") * size / max(len(head), 1)
+    if likely_lines > most_lines and _count_lines(path, size) > most_lines:
+        raise too_large(file, f"{most_rows:,} rows")
+
+
+def _count_lines(path: Path, size: int) -> int:
+    """The line ends within the first `size` bytes."""
+    count = 0
+    with path.open("rb") as stream:
+        while block := stream.read(min(_HEAD_BYTES, size - stream.tell())):
+            count += block.count(b"\n")
+    return count
 
 
 class _Dialect:
@@ -89,11 +96,10 @@ class _Dialect:
         if re.match(r"\s*<(!doctype|html|table|\?xml)", text, re.IGNORECASE):
             message = "is really a web page or XML. Open it in a spreadsheet, and save it as .xlsx."
             raise InputError(Problem(message, "unreadable file", file))
-        readings = [(each, *_head_rows(text, each, fit)) for each in _separators(stated)]
-        self._separator, rows, header = max(
-            readings, key=lambda r: (fit(r[2][: limits.COLUMNS]), filled(r[2]))
+        heads = [_head(text, each, fit) for each in _separators(stated)]
+        self._separator, rows, self.header = max(
+            heads, key=lambda each: (fit(each.header[: limits.COLUMNS]), filled(each.header))
         )
-        self.header = header
         self._width = max(map(len, rows), default=0)
         if any(filled(row[limits.COLUMNS :]) for row in rows):
             raise too_large(file, f"{limits.COLUMNS:,} columns")
@@ -115,8 +121,10 @@ class _Dialect:
             columns = encode(frame)
         except (pl.exceptions.PolarsError, OSError):
             return None
-        missed = any(c.texts.str.contains(each).any() for c in columns for each in _MISSED)
-        return None if missed else columns
+        for column in columns:
+            if any(column.texts.str.contains(pattern).any() for pattern in _MISREAD):
+                return None
+        return columns
 
     def read_row_by_row(self, data: bytes) -> list[Column]:
         """The forgiving, slower way. It also finds the row that makes a file unreadable."""
@@ -125,9 +133,9 @@ class _Dialect:
         batches = []
         while batch := list(islice(rows, 100_000)):
             cells = pl.Series(batch, dtype=pl.List(pl.String))
-            width = range(max(1, *map(len, batch)))
+            width = max(1, *map(len, batch))
             batches.append(
-                pl.DataFrame({str(i): cells.list.get(i, null_on_oob=True) for i in width})
+                pl.DataFrame({str(i): cells.list.get(i, null_on_oob=True) for i in range(width)})
             )
         return encode(pl.concat(batches, how="diagonal").lazy()) if batches else []
 
@@ -159,10 +167,20 @@ def _separators(stated: re.Match[bytes] | None) -> str:
     return stated[2].decode() if stated and stated[2] not in b'" ' else _SEPARATORS
 
 
-def _head_rows(text: str, separator: str, fit: Fit) -> tuple[list[list[str]], list[str]]:
+class _Head(NamedTuple):
     """The first rows, and the header among them, if this were the separator."""
+
+    separator: str
+    rows: list[list[str]]
+    header: list[str]
+
+
+def _head(text: str, separator: str, fit: Fit) -> _Head:
     rows: list[list[str]] = []
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     with suppress(csv.Error):  # The full reading reports it, with its row.
         rows.extend(islice(reader, 2 * limits.HEADER_SEARCH_ROWS))
-    return rows, rows[find_header([row[: limits.COLUMNS] for row in rows], fit)] if rows else []
+    if not rows:
+        return _Head(separator, [], [])
+    header_row = find_header([row[: limits.COLUMNS] for row in rows], fit)
+    return _Head(separator, rows, rows[header_row])
