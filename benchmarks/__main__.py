@@ -1,4 +1,4 @@
-"""python -m benchmarks [regional] [national] [classic] [stow] [peers]"""
+"""python -m benchmarks [regional] [national] [classic] [stow] [workbooks] [peers]"""
 
 import compileall
 import math
@@ -7,13 +7,14 @@ import tempfile
 from pathlib import Path
 
 import whogets
-from benchmarks import admissions, peers, stow
+from benchmarks import admissions, peers, stow, workbooks
 
 SUITES = {
     "regional": admissions.regional,
     "national": admissions.national,
     "classic": admissions.classic,
     "stow": stow.figures,
+    "workbooks": workbooks.figures,
     "peers": peers.figures,
 }
 
