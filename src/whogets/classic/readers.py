@@ -2,7 +2,7 @@
 
 from whogets.classic.lines import Lines
 from whogets.common.text import quoted
-from whogets.jobs.pace.solve import least_sufficient
+from whogets.jobs.pace.solve import most_efficient
 
 _NOBODY = "None of the readers are perfectly efficient.\n"
 
@@ -17,7 +17,7 @@ def solve(lines: Lines) -> str:
     if pages and not days:
         return _NOBODY
     needed = (2 * pages + days) // (2 * days) if pages else 0  # Halves go up.
-    winners = least_sufficient(paces, [needed] * len(paces))
+    winners = most_efficient(paces, [needed] * len(paces))
     if not winners:
         return _NOBODY
     who, these = ("reader is", "This") if len(winners) == 1 else ("readers are", "These")

@@ -139,6 +139,14 @@ def test_the_order_of_a_date_is_asked_only_when_it_matters(office):
     assert "Everyone" in office.run(f"{PACE} --dates month-first", expect=0).out
 
 
+def test_anybodys_date_settles_the_order_but_only_a_repeated_name_needs_a_time(office):
+    office.write(form="timestamp,name,pace\n1/2/2027,Al,1\n2/1/2027,Al,10\n1/13/2027,Bo,10\n")
+    assert "Everyone" in office.run(PACE, expect=0).out
+    others = "".join(f"soon,Reader {number},10\n" for number in range(1001))
+    office.write(form=f"timestamp,name,pace\n{others}2027-01-04,Al,1\nlater,Al,10\n")
+    assert 'row 1004, column "timestamp": "later" is not a date' in office.run(PACE, expect=2).err
+
+
 def test_the_due_date_counts_and_so_does_today():
     form = {"name": ["Al"], "pace": [1]}
     assert readers(form, days=None, due="8 Jan 2027", today="2027-01-04")["needed"].item() == 10
@@ -148,9 +156,9 @@ def test_the_due_date_counts_and_so_does_today():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ("", "one of --days"),
-        ("--days 1 --due 2027-01-01", "one of --days"),
-        ("--due 2001-01-01", "leaves no days"),
+        ("", "use --days"),
+        ("--days 1 --due 2027-01-01", "leave out --due"),
+        ("--due 2001-01-01", "--due: 2001-01-01 leaves no days"),
         ("--due 3/4/2099", "reads two ways"),
         ("--due soon", "is not a date"),
         ("--days 1 --class E", "no column for the class code"),

@@ -58,7 +58,7 @@ def test_a_spoilt_result_is_caught(office, file, old, new, check, witness):
 def test_a_run_whose_check_fails_publishes_nothing(office, monkeypatch):
     monkeypatch.setattr("whogets.jobs.stow.stow.first_fit", lambda items, _: items.group * 0)
     office.write(**TIGHT)
-    assert "FAILED" in office.run(STOW, expect=1).err
+    assert "FAILED      limits" in office.run(STOW, expect=1).err
     assert not Path("result").exists()
 
 
@@ -89,8 +89,25 @@ def test_every_problem_is_told_in_one_go(office):
     [{"fit": "worst"}, {"priority_order": "up"}, {"time_limit": float("nan")}, {"decimal": ";"}],
 )
 def test_a_bad_option_is_refused(options):
-    with pytest.raises(whogets.InputError, match=f"--{next(iter(options)).replace('_', '-')}"):
+    with pytest.raises(whogets.InputError, match="can't be") as raised:
         whogets.stow("packages.csv", "racks.csv", **options)
+    assert [problem.key for problem in raised.value.problems] == list(options)
+
+
+@pytest.mark.parametrize(
+    ("headers", "named", "kinds"),
+    [
+        ("capacity,slots", {}, ["ambiguous column"]),
+        ("capacity,note", {"capacity": ""}, ["missing column"]),
+        ("capacity,slots", {"used": "capacity", "used_weight": "slots"}, ["missing column"]),
+        ("zone,rack zone", {}, ["ambiguous column", "missing column"]),
+    ],
+)
+def test_racks_with_no_limit_are_refused_once(office, headers, named, kinds):
+    office.write(packages=TIGHT["packages"], racks=f"rack,{headers}\nA,1,2\n")
+    with pytest.raises(whogets.InputError) as raised:
+        whogets.stow("packages.csv", "racks.csv", columns=named)
+    assert [problem.kind for problem in raised.value.problems] == kinds
 
 
 def test_unusual_headers_are_named_and_recorded(office):
@@ -155,7 +172,7 @@ def test_optimal_says_when_it_cannot_model_the_problem():
 
 
 def test_optimal_without_its_extra_gives_the_install_command(office, monkeypatch):
-    monkeypatch.setattr("whogets.jobs.stow.stow.find_spec", lambda _: None)
+    monkeypatch.setattr("whogets.jobs.stow.read.options.find_spec", lambda _: None)
     assert 'pip install "whogets[optimal]"' in office.run(f"{STOW} --fit optimal", expect=2).err
 
 

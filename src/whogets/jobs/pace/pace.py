@@ -1,26 +1,26 @@
-"""The reading-pace job from end to end: read, solve, verify."""
+"""The reading-pace job from end to end: read, prepare, solve, record, verify."""
 
-from collections import Counter
 from collections.abc import Mapping
 from datetime import date
 from typing import Literal
 
-import polars as pl
-
 from whogets.common.errors import Findings
-from whogets.common.text import did_you_mean, fold_typed, listed, quoted
-from whogets.jobs.pace.prepare import identities, squeezed, standings
-from whogets.jobs.pace.read.options import refuse_bad_date_order, terms
-from whogets.jobs.pace.read.tables import take_in
+from whogets.jobs.pace.prepare import prepare
+from whogets.jobs.pace.read.options import read_options
+from whogets.jobs.pace.read.tables import read_tables
+from whogets.jobs.pace.result.notices import (
+    notice_names_off_the_roster,
+    notice_repeats_on_the_roster,
+)
+from whogets.jobs.pace.result.record import readers_table
 from whogets.jobs.pace.result.result import PaceResult
+from whogets.jobs.pace.solve import forecast
 from whogets.jobs.pace.verify import check_readers
 from whogets.results.result import checked_run
 from whogets.results.run import Progress, Stopwatch
 from whogets.results.store import Store
 from whogets.tables.read import Source
 from whogets.tables.workbook import sharing_workbooks
-
-_SUGGESTIONS = 10
 
 
 def pace(
@@ -49,53 +49,20 @@ def pace(
     Raises `InputError` with every problem found, or `CheckFailed` if the check fails.
     """
     findings, watch = Findings(has_rules=False), Stopwatch(progress)
-    refuse_bad_date_order(dates, findings)
-    class_code = None if class_code is None else str(class_code)
-    rules = terms(pages, days, due, today, class_code, dates, findings)
+    rules = read_options(pages, days, due, today, class_code, dates, findings)
 
     with watch.stage("read"), sharing_workbooks():
-        answers, names, picker = take_in(
-            responses, roster, class_code, columns, dates, findings, encoding
-        )
+        tables = read_tables(responses, roster, rules, columns, encoding, findings)
     with watch.stage("solve"):
-        readers = standings(answers, names, rules)
+        instance = prepare(tables.responses, tables.roster, rules)
+        forecasts = forecast(list(instance.readers.values()), rules["days"])
+        readers = readers_table(tables.responses, instance, forecasts)
         if roster is not None:
-            _notice_roster_troubles(readers, names, class_code, findings)
+            notice_names_off_the_roster(tables.responses, tables.roster, instance, findings)
+            notice_repeats_on_the_roster(tables.roster, rules.get("class"), findings)
     with watch.stage("verify"):
-        checks = check_readers(answers, names, rules, readers)
+        checks = check_readers(tables.responses, tables.roster, rules, readers)
 
-    run = checked_run("pace", rules, checks, findings, watch, xlsx=xlsx, columns=picker.headers)
-    return PaceResult(Store(run, {"responses": answers, "roster": names, "readers": readers}))
-
-
-def _notice_roster_troubles(
-    readers: pl.DataFrame, roster: pl.DataFrame, class_code: str | None, findings: Findings
-) -> None:
-    """A name that is spelt two ways shows as one stranger and one absentee."""
-    keys = identities(roster)
-    known = {key[0] for key in keys if key}
-    heard = readers.filter(~pl.col("status").is_in(["other_class", "superseded", "missing"]))
-    strangers = [name for name in heard["name"].drop_nulls() if fold_typed(name) not in known]
-    absent = readers.filter(status="missing")["name"].to_list()
-    by_words = {_words(name): name for name in absent}
-    for name in strangers[:_SUGGESTIONS]:
-        turned = by_words.get(_words(name))
-        hint = f"Did you mean {quoted(turned)}?" if turned else did_you_mean(name, absent)
-        findings.notice(f"{quoted(name)} answered, but is not on the roster. {hint}".strip())
-    if rest := strangers[_SUGGESTIONS:]:
-        findings.notice(f"also not on the roster: {listed(rest)}.")
-
-    times, names = Counter(keys), dict(zip(keys, roster["name"], strict=True))
-    ours = [
-        key for key in names if key and (not class_code or key[1] in ("", squeezed(class_code)))
-    ]
-    if twins := [names[key] for key in ours if times[key] > 1]:
-        findings.notice(
-            f"the roster repeats {listed(twins)}. Two people with one name count as one: have "
-            "them answer with an initial, and add it to the roster."
-        )
-
-
-def _words(name: str) -> frozenset[str]:
-    """The same for `Lee, Ana` as for `Ana Lee`."""
-    return frozenset(fold_typed(name).replace(",", " ").split())
+    run = checked_run("pace", rules, checks, findings, watch, xlsx=xlsx, columns=findings.columns)
+    stored = {"responses": tables.responses, "roster": tables.roster, "readers": readers}
+    return PaceResult(Store(run, stored))

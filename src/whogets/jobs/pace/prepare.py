@@ -1,84 +1,60 @@
-"""Where each reader stands: whose answer counts, who finishes, and who is the most efficient."""
+"""Whose answers count, whose are set aside, and who gave none."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import polars as pl
 
-from whogets.common.text import fold_typed, quoted
-from whogets.jobs.pace.solve import least_sufficient
-from whogets.tables.numbers import Numbers
-
-Identity: TypeAlias = tuple[str, str]
-"""A name and a class code, in the forms in which they match."""
-
-_SCHEMA = {
-    "name": pl.String,
-    "pace": pl.String,
-    "needed": pl.Int64,
-    "days_to_finish": pl.Int64,
-    "status": pl.String,
-    "class": pl.String,
-    "pages_left": pl.Int64,
-    "pages_short": pl.Int64,
-    "most_efficient": pl.Boolean,
-    "row": pl.Int64,
-    "note": pl.String,
-}
+from whogets.common.text import quoted
+from whogets.jobs.pace.read.people import Person, fold_class, latest_answers, people_of
+from whogets.jobs.pace.solve import Reader
 
 
-def squeezed(code: str | None) -> str:
-    """A class code, whatever its letter case and spaces."""
-    return fold_typed(code or "").replace(" ", "")
+class SetAside(NamedTuple):
+    status: Literal["other_class", "superseded", "unclear"]
+    note: str | None = None
 
 
-def identities(people: pl.DataFrame) -> list[Identity | None]:
-    """None where there is no name."""
-    rows = people.select("name", "class").iter_rows()
-    return [(fold_typed(name), squeezed(code)) if name else None for name, code in rows]
+class Absentee(NamedTuple):
+    """Someone on the roster who gave no answer."""
+
+    name: str
+    class_code: str | None
+    note: str | None
 
 
-def latest(keys: Sequence[Identity | None], times: Sequence[str | None]) -> dict[Identity, int]:
-    """Each person's last answer: by time if all of theirs have one, and otherwise by row."""
-    untimed = {key for key, time in zip(keys, times, strict=True) if time is None}
-    order = sorted(range(len(keys)), key=lambda i: "" if keys[i] in untimed else times[i] or "")
-    return {key: index for index in order if (key := keys[index])}
+@dataclass(frozen=True)
+class Instance:
+    readers: Mapping[int, Reader]
+    """The answers that count, by their index among the responses."""
+    set_aside: Mapping[int, SetAside]
+    """All the other answers, by the same index."""
+    absentees: Sequence[Absentee]
 
 
-def standings(
-    responses: pl.DataFrame, roster: pl.DataFrame, rules: Mapping[str, Any]
-) -> pl.DataFrame:
-    """The rows of readers.csv: one for each response, then one for each name that is missing."""
-    keys, wanted = identities(responses), squeezed(rules.get("class"))
-    last = latest(keys, responses["timestamp"].to_list())
-    rows = []
-    for index, (answer, key) in enumerate(zip(responses.iter_rows(named=True), keys, strict=True)):
-        row = {name: answer[name] for name in ("name", "class", "row", "pace")}
-        if wanted and squeezed(answer["class"]) not in (wanted, ""):
-            row["status"] = "other_class"
-        elif key and last[key] != index:
-            later = responses["row"][last[key]]
-            row |= {"status": "superseded", "note": f"the answer in row {later} is later"}
-        elif doubt := _doubt(answer, rules):
-            row |= {"status": "unclear", "note": doubt}
+def prepare(responses: pl.DataFrame, roster: pl.DataFrame, rules: Mapping[str, Any]) -> Instance:
+    people, wanted_class = people_of(responses), fold_class(rules.get("class"))
+    latest = latest_answers(people, responses["timestamp"].to_list())
+    readers, set_aside = {}, {}
+    for index, answer in enumerate(responses.iter_rows(named=True)):
+        person = people[index]
+        if wanted_class and fold_class(answer["class"]) not in (wanted_class, ""):
+            set_aside[index] = SetAside("other_class")
+        elif person is not None and latest[person] != index:
+            later_row = responses["row"][latest[person]]
+            set_aside[index] = SetAside("superseded", f"the answer in row {later_row} is later")
+        elif note := _why_unclear(answer, rules):
+            set_aside[index] = SetAside("unclear", note)
         else:
-            left = rules["pages"] - int(Fraction(answer["read"] or 0))
-            row |= _prospects(Fraction(answer["pace"]), left, rules["days"])
-        rows.append(row)
-
-    counted = [row for row in rows if "needed" in row]
-    paces = [Fraction(row["pace"]) for row in counted]
-    for place in least_sufficient(
-        paces, [Fraction(r["pages_left"], rules["days"]) for r in counted]
-    ):
-        counted[place]["most_efficient"] = True
-    frame = pl.DataFrame([*rows, *_missing(roster, keys, wanted)], _SCHEMA)
-    return frame.with_columns(pace=Numbers.from_plain(frame["pace"].fill_null("")).series())
+            pages_read = int(Fraction(answer["read"] or 0))
+            readers[index] = Reader(Fraction(answer["pace"]), rules["pages"] - pages_read)
+    return Instance(readers, set_aside, _absentees(roster, people, wanted_class))
 
 
-def _doubt(answer: Mapping[str, Any], rules: Mapping[str, Any]) -> str | None:
-    """Why an answer can't be counted, if it can't."""
+def _why_unclear(answer: Mapping[str, Any], rules: Mapping[str, Any]) -> str | None:
     if not answer["name"]:
         return "no name"
     if "class" in rules and not answer["class"]:
@@ -94,31 +70,29 @@ def _doubt(answer: Mapping[str, Any], rules: Mapping[str, Any]) -> str | None:
     return None
 
 
-def _prospects(pace: Fraction, left: int, days: int) -> dict[str, Any]:
-    needed, short = -(-left // days), max(left - int(pace * days), 0)
-    return {
-        "needed": needed,
-        "days_to_finish": -(-left // pace) if pace else None if left else 0,
-        "status": "behind" if short else "perfect" if pace <= needed else "ahead",
-        "pages_left": left,
-        "pages_short": short,
-        "most_efficient": False,
-    }
+def _absentees(
+    roster: pl.DataFrame, answered: Sequence[Person | None], wanted_class: str
+) -> list[Absentee]:
+    classes_by_name = defaultdict[str, set[str]](set)
+    for person in answered:
+        if person is not None:
+            classes_by_name[person.name].add(person.class_code)
 
-
-def _missing(
-    roster: pl.DataFrame, answered: Sequence[Identity | None], wanted: str
-) -> list[dict[str, Any]]:
-    """A blank class code, on either side, may be any class."""
-    classes: dict[str, set[str]] = {}
-    for name, code in filter(None, answered):
-        classes.setdefault(name, set()).add(code)
-    rows: dict[Identity, dict[str, Any]] = {}
-    for person, key in zip(roster.iter_rows(named=True), identities(roster), strict=True):
-        assert key is not None
-        code, given = key[1] or wanted, classes.get(key[0], set())
-        if (wanted and code != wanted) or given & {code, ""} or (given and not code):
+    absentees: dict[Person, Absentee] = {}
+    for row, person in zip(roster.iter_rows(named=True), people_of(roster), strict=True):
+        assert person is not None  # Rows with no name were dropped.
+        their_class = person.class_code or wanted_class
+        if wanted_class and their_class != wanted_class:
             continue
-        note = "answered under another class code" if given else None
-        rows.setdefault((key[0], code), person | {"status": "missing", "note": note})
-    return list(rows.values())
+        answered_under = classes_by_name[person.name]
+        if any(_may_be_one_class(their_class, code) for code in answered_under):
+            continue
+        note = "answered under another class code" if answered_under else None
+        absentee = Absentee(row["name"], row["class"], note)
+        absentees.setdefault(Person(person.name, their_class), absentee)
+    return list(absentees.values())
+
+
+def _may_be_one_class(one: str, other: str) -> bool:
+    """A blank class code, on either side, may be any class."""
+    return one == other or one == "" or other == ""

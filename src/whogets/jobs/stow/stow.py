@@ -1,17 +1,15 @@
 """The put-away job from end to end: read, rank, solve, tabulate, verify."""
 
 from collections.abc import Mapping
-from decimal import Decimal
-from importlib.util import find_spec
-from math import inf
 from typing import Any, Literal
 
 import numpy as np
 
 from whogets.common.arrays import Ints
-from whogets.common.errors import Findings, Problem
+from whogets.common.errors import Findings
 from whogets.jobs.stow.prepare import Stock, numbers_of
-from whogets.jobs.stow.read.tables import take_in
+from whogets.jobs.stow.read.options import read_options
+from whogets.jobs.stow.read.tables import read_tables
 from whogets.jobs.stow.result import record
 from whogets.jobs.stow.result.notices import notice_racks_over_a_limit, notice_zone_troubles
 from whogets.jobs.stow.result.result import StowResult
@@ -24,7 +22,6 @@ from whogets.results.result import checked_run
 from whogets.results.run import Progress, Stopwatch
 from whogets.results.sheets import refuse_if_too_long, wants_workbook
 from whogets.results.store import Store
-from whogets.tables.picking import refuse_unless_among
 from whogets.tables.read import Source
 from whogets.tables.workbook import sharing_workbooks
 
@@ -53,52 +50,29 @@ def stow(
     Raises `InputError` with every problem found, or `CheckFailed` if the check fails.
     """
     findings, watch = Findings(has_rules=False), Stopwatch(progress)
-    _refuse_bad_options(fit, priority_order, time_limit, decimal, findings)
-    rules: dict[str, Any] = {"fit": fit, "priority_order": priority_order}
-    rules |= {"time_limit": Decimal(str(time_limit))} if fit == "optimal" else {}
-    rules |= {"decimal": decimal} if decimal else {}
+    rules = read_options(fit, priority_order, time_limit, decimal, findings)
 
     with watch.stage("read"), sharing_workbooks():
-        intake = take_in(packages, racks, columns, decimal, findings, encoding)
+        tables = read_tables(packages, racks, columns, decimal, encoding, findings)
         if wants_workbook(xlsx, findings):
-            refuse_if_too_long("placements", len(intake.packages))
+            refuse_if_too_long("placements", len(tables.packages))
     with watch.stage("rank"):
-        stock = Stock(intake.packages, intake.racks, priority_order)
+        stock = Stock(tables.packages, tables.racks, priority_order)
     with watch.stage("solve"):
         homes, details = _solve(stock, fit, time_limit)
     with watch.stage("tabulate"):
-        placements = record.placements(stock, homes, fit, intake.by_id)
+        placements = record.placements(stock, homes, fit, tables.rows_by_id)
         use = record.racks_afterwards(stock, homes)
         notice_racks_over_a_limit(stock, findings)
         notice_zone_troubles(stock, homes, findings)
     with watch.stage("verify"):
-        checks = check_placements(intake.packages, intake.racks, rules, placements, use)
+        checks = check_placements(tables.packages, tables.racks, rules, placements, use)
 
-    headers = intake.picker.headers
     run = checked_run(
-        "stow", rules, checks, findings, watch, xlsx=xlsx, columns=headers, details=details
+        "stow", rules, checks, findings, watch, xlsx=xlsx, columns=findings.columns, details=details
     )
-    frames = {"packages": intake.packages, "racks": intake.racks}
+    frames = {"packages": tables.packages, "racks": tables.racks}
     return StowResult(Store(run, frames | {"placements": placements, "use": use}))
-
-
-def _refuse_bad_options(
-    fit: str, priority_order: str, time_limit: object, decimal: str | None, findings: Findings
-) -> None:
-    refuse_unless_among("--fit", fit, ("first", "best", "emptiest", "optimal"), findings)
-    refuse_unless_among("--priority-order", priority_order, ("desc", "asc"), findings)
-    refuse_unless_among("--decimal", decimal or ".", (".", ","), findings)
-    if (
-        type(time_limit) is bool
-        or not isinstance(time_limit, int | float)
-        or not 0 <= time_limit < inf
-    ):
-        message = f"--time-limit can't be {time_limit!r}. Give a number of seconds from 0 up."
-        findings.add(Problem(message, "usage"))
-    if fit == "optimal" and find_spec("ortools") is None:
-        message = '--fit optimal needs OR-Tools. Install it with: pip install "whogets[optimal]"'
-        findings.add(Problem(message, "usage"))
-    findings.raise_problems()
 
 
 def _solve(stock: Stock, fit: str, time_limit: float) -> tuple[Ints, dict[str, Any]]:

@@ -5,15 +5,15 @@ from numbers import Integral
 from typing import Any
 
 from whogets.common.errors import Findings, Problem
+from whogets.common.remedies import Remedy
 from whogets.common.text import quoted
 from whogets.tables.dates import ORDERS, readings
 from whogets.tables.picking import refuse_unless_among
 
-DATES = "--dates {}"
-_MOST = 1_000_000
+_LARGEST_COUNT = 1_000_000
 
 
-def terms(
+def read_options(
     pages: int,
     days: int | None,
     due: date | str | None,
@@ -22,49 +22,82 @@ def terms(
     dates: str | None,
     findings: Findings,
 ) -> dict[str, Any]:
-    """The rules in force, as `run.json` keeps them. Problems go to the findings."""
-    rules: dict[str, Any] = {"pages": _count("--pages", pages, findings)}
-    if (days is None) == (due is None):
-        message = "give one of --days (the days left) and --due (the last day for reading)."
-        findings.add(Problem(message, "usage"))
+    """The rules in force, as `run.json` keeps them.
+
+    A bad order of dates is raised at once, since no date can be read without it. Other problems go
+    to the findings, to be told along with those of the tables.
+    """
+    if dates is not None:
+        refuse_unless_among("dates", dates, ORDERS, findings)
+        findings.raise_problems()
+
+    rules: dict[str, Any] = {"pages": _count("pages", pages, findings)}
+    if days is not None and due is not None:
+        message = "the days left and a due date are both given."
+        remedies = [
+            Remedy("due", False, "To go by the days left"),
+            Remedy("days", False, "To go by the date"),
+        ]
+        findings.add(Problem(message, "usage", remedies=remedies))
     elif days is not None:
-        rules["days"] = _count("--days", days, findings)
+        rules["days"] = _count("days", days, findings)
         if today is not None:
-            findings.add(Problem("--today goes with --due, not --days. Leave it out.", "usage"))
+            message = "goes with a due date, not with the days left. Leave it out."
+            findings.add(Problem(message, "usage", key="today"))
     elif due is not None:
-        first = _day("--today", date.today() if today is None else today, dates, findings)
-        last = _day("--due", due, dates, findings)
-        if first and last:
-            rules |= {"days": (last - first).days + 1, "due": str(last), "today": str(first)}
-            if last < first:
-                message = f"--due {last} leaves no days, as today is {first}. Give a later date."
-                findings.add(Problem(message, "usage"))
-    given = {"class": class_code, "dates": dates}
-    return rules | {key: value for key, value in given.items() if value is not None}
+        rules |= _days_until(due, today, dates, findings)
+    else:
+        message = "the time for reading is not given."
+        remedies = [
+            Remedy("days", when="To give the days left"),
+            Remedy("due", when="To give the last day instead"),
+        ]
+        findings.add(Problem(message, "usage", remedies=remedies))
+
+    if class_code is not None:
+        rules["class"] = str(class_code)
+    if dates is not None:
+        rules["dates"] = dates
+    return rules
 
 
-def refuse_bad_date_order(dates: str | None, findings: Findings) -> None:
-    refuse_unless_among("--dates", ORDERS[0] if dates is None else dates, ORDERS, findings)
-    findings.raise_problems()
+def _days_until(
+    due: date | str, today: date | str | None, order: str | None, findings: Findings
+) -> dict[str, Any]:
+    """Both the first day and the last count."""
+    first = _day("today", date.today() if today is None else today, order, findings)
+    last = _day("due", due, order, findings)
+    if first is None or last is None:
+        return {}
+    if last < first:
+        message = f"{last} leaves no days, as today is {first}. Give a later date."
+        findings.add(Problem(message, "usage", key="due"))
+    return {"days": (last - first).days + 1, "due": str(last), "today": str(first)}
 
 
-def _count(option: str, value: object, findings: Findings) -> int:
-    if isinstance(value, Integral) and not isinstance(value, bool) and 1 <= int(value) <= _MOST:
-        return int(value)
+def _count(keyword: str, value: object, findings: Findings) -> int:
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        count = int(value)
+        if 1 <= count <= _LARGEST_COUNT:
+            return count
     fault = "is missing" if value is None else f"can't be {value!r}"
-    message = f"{option} {fault}. Give a whole number from 1 to {_MOST:,}."
-    findings.add(Problem(message, "usage"))
+    message = f"{fault}. Give a whole number from 1 to {_LARGEST_COUNT:,}."
+    findings.add(Problem(message, "usage", key=keyword))
     return 1
 
 
-def _day(option: str, given: date | str, order: str | None, findings: Findings) -> date | None:
+def _day(keyword: str, given: date | str, order: str | None, findings: Findings) -> date | None:
+    if isinstance(given, datetime):
+        return given.date()
     if isinstance(given, date):
-        return given.date() if isinstance(given, datetime) else given
-    both = readings(str(given).strip())
-    found = {each.date() for each in ([both[ORDERS.index(order)]] if order else both) if each}
-    if len(found) == 1:
-        return found.pop()
-    fault = "reads two ways" if found else "is not a date"
-    message = f"{option} {quoted(str(given))} {fault}. Write it as year-month-day: 2027-01-15."
-    findings.add(Problem(message, "usage"))
+        return given
+    moments = list(readings(str(given).strip()))
+    if order is not None:
+        moments = [moments[ORDERS.index(order)]]
+    days = {moment.date() for moment in moments if moment}
+    if len(days) == 1:
+        return days.pop()
+    fault = "reads two ways" if days else "is not a date"
+    message = f"{quoted(str(given))} {fault}. Write it as year-month-day: 2027-01-15."
+    findings.add(Problem(message, "usage", key=keyword))
     return None

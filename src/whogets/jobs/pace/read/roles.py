@@ -4,9 +4,11 @@ from whogets.tables.headers import Role
 from whogets.tables.table import Column
 
 
-def _saying(*patterns: str, never: str) -> str:
+def _containing(*patterns: str, never: str) -> str:
     """Any header that holds all of these patterns as whole words, and not that one."""
-    return "".join(rf"(?=.*\b({each})\b)" for each in patterns) + rf"(?!.*\b({never})\b).*"
+    required = "".join(rf"(?=.*\b({pattern})\b)" for pattern in patterns)
+    forbidden = rf"(?!.*\b({never})\b)"
+    return f"{required}{forbidden}.*"
 
 
 _CLASS = "class|classroom|section|group|period|course|homeroom"
@@ -20,7 +22,7 @@ NOT_A_TOTAL = (
     "|(this|that) (morning|evening|session)|weeks?|weekly|weekend|months?|since"
 )
 """Words that make a number of pages something other than all those read so far."""
-PLAINLY = {
+UNMISTAKABLE = {
     "pace": f"{_DAILY}|^pace$",
     "read": "already|so far|to date|(until|up to) now|total|^pages read$|(current|what|which) page",
 }
@@ -28,15 +30,15 @@ PLAINLY = {
 _NAME = "|".join(
     [
         f"({_PERSON})s?|who are you",
-        _saying(_WHOLE_NAME, "(first|full|sur)?names?", never="parent|teacher|guardian"),
-        _saying(
+        _containing(_WHOLE_NAME, "(first|full|sur)?names?", never="parent|teacher|guardian"),
+        _containing(
             "names?",
             never=f"{_SURNAME}|{_CLASS}|book|teacher|parent|guardian|user|school|file|author",
         ),
     ]
 )
-_SURNAME_ALONE = _saying(_SURNAME, never=f"{_WHOLE_NAME}|parent|teacher|guardian|author")
-_CLASS_CODE = _saying(f"({_CLASS})(code|id)?", never="pages?|books?|read|enjoy|like|comments?")
+_SURNAME_ALONE = _containing(_SURNAME, never=f"{_WHOLE_NAME}|parent|teacher|guardian|author")
+_CLASS_CODE = _containing(f"({_CLASS})(code|id)?", never="pages?|books?|read|enjoy|like|comments?")
 
 FORM = {
     "name": Role("the reader's name", _NAME, "name"),
@@ -45,7 +47,7 @@ FORM = {
         "|".join(
             [
                 "pages|(reading )?(pace|speed|rate)|ppd|daily reading",
-                _saying("pages?", _DAILY, never="weeks?|weekly|minutes|hours"),
+                _containing("pages?", _DAILY, never="weeks?|weekly|minutes|hours"),
             ]
         ),
         "pages per day",
@@ -60,7 +62,7 @@ FORM = {
                 "read|pages (read|done|finished)|current page",
                 "already read|read already|read so far",
                 "(what|which) page (are you|have you).*",
-                _saying("pages", _SO_FAR, never=NOT_A_TOTAL),
+                _containing("pages", _SO_FAR, never=NOT_A_TOTAL),
             ]
         ),
         "pages read",

@@ -41,7 +41,7 @@ def mixes_classes(heard: pl.DataFrame, rules: Mapping[str, Any]) -> bool:
 def _table(frame: pl.DataFrame) -> str:
     lines = plain_table(frame.head(_LISTED)).split("\n")
     if len(frame) > _LISTED:
-        lines.append(f"... and {len(frame) - _LISTED:,} more, in readers.csv (see --out).")
+        lines.append(f"... and {len(frame) - _LISTED:,} more, in a saved result's readers.csv.")
     return "\n".join(f"  {line}" for line in lines)
 
 

@@ -2,95 +2,123 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
-
-import polars as pl
 
 from whogets.common.errors import Findings
+from whogets.common.remedies import Remedy
 from whogets.common.text import listed, quoted
-from whogets.jobs.stow.prepare import LIMITS, USES
-from whogets.jobs.stow.read.roles import AMOUNT, NO_MEASURE, RACKS
+from whogets.jobs.stow.read.picked import Picked
+from whogets.jobs.stow.read.roles import AMOUNT, MEASURES, NAMES_NO_MEASURE, RACKS, Measure
 from whogets.tables.headers import words_of
-from whogets.tables.table import Column, Table
+from whogets.tables.table import Column
 
 
-@dataclass
-class Picked:
-    table: Table
-    columns: dict[str, Column]
-
-    def has(self, key: str) -> bool:
-        return key in self.columns and not self.columns[key].blank().all()
-
-    def frame(self, names: dict[str, str]) -> pl.DataFrame:
-        """These roles' columns under these names, all blank where there is none."""
-        nothing = pl.repeat(None, len(self.table), dtype=pl.String, eager=True)
-        cells = {key: column.values() for key, column in self.columns.items()}
-        return pl.DataFrame({name: cells.get(key, nothing) for key, name in names.items()})
-
-
-def question_stock(shelves: Picked, named: Collection[str], findings: Findings) -> None:
+def question_stock(racks: Picked, named: Collection[str], findings: Findings) -> None:
     """Stock that counts against no limit may belong to a limit that seems to have no stock."""
-    columns, pairs = shelves.columns, list(zip(LIMITS, USES, strict=True))
-    unstocked = [(limit, use) for limit, use in pairs if shelves.has(limit) and use not in columns]
-    for limit, use in pairs:
-        stock = columns.get(use)
-        if stock is None or shelves.has(limit) or not stock.texts.str.contains("[1-9]").any():
+    unstocked = [
+        measure
+        for measure in MEASURES
+        if racks.has_values(measure.limit) and measure.used not in racks.columns
+    ]
+    for measure in MEASURES:
+        stock = racks.columns.get(measure.used)
+        if stock is None or racks.has_values(measure.limit) or _is_all_zero(stock):
             continue
-        if limit in columns and not unstocked:
-            continue  # A result's racks.csv has every column, with blanks for no limit.
-        message = f"is taken as {RACKS[use].what}, which no rack has a limit on."
-        kind = "unused column"
-        for other_limit, other_use in unstocked[:1]:
-            header = columns[other_limit].name
-            message += f" So none of it counts against {quoted(header)}."
-            # Our own two names say what they mean, and so does a column that the user named.
-            ours = (stock.name, header) == (use, other_limit)
-            for key, instead in (use, other_use), (other_limit, limit):
-                name = columns[key].name
-                if re.fullmatch(NO_MEASURE, words_of(name)) and key not in named:
-                    kind = kind if ours else "ambiguous column"
-                    message += f" If {quoted(name)} is {RACKS[instead].what}, use --column "
-                    message += f"{instead}={quoted(name)}; if not, --column {key}={quoted(name)}"
-        tell = findings.notice if kind == "unused column" else findings.add
-        tell(shelves.table.problem(message, kind, stock))
+        # A result's racks.csv has every column, with blanks for no limit.
+        if measure.limit in racks.columns and not unstocked:
+            continue
+        message = f"is taken as {RACKS[measure.used].what}, which no rack has a limit on."
+        kind, remedies = "unused column", []
+        if unstocked:
+            limit = racks.columns[unstocked[0].limit]
+            message += f" So none of it counts against {quoted(limit.name)}."
+            remedies = _either_reading(racks, measure, unstocked[0], named)
+            # Headers that are exactly our own names for the roles say what they mean.
+            our_own_headers = stock.name == measure.used and limit.name == unstocked[0].limit
+            if remedies and not our_own_headers:
+                kind = "ambiguous column"
+        problem = racks.table.problem(message, kind, stock, remedies=remedies)
+        if kind == "ambiguous column":
+            findings.add(problem)
+        else:
+            findings.notice(problem)
 
 
-def notice_unused(goods: Picked, shelves: Picked, findings: Findings) -> None:
+def _is_all_zero(column: Column) -> bool:
+    return not column.texts.str.contains("[1-9]").any()
+
+
+def _either_reading(
+    racks: Picked, of_stock: Measure, of_limit: Measure, named: Collection[str]
+) -> list[Remedy]:
+    """If the stock's or the limit's header names no measure, it may be in the other's."""
+    remedies = []
+    for role, other_role in (of_stock.used, of_limit.used), (of_limit.limit, of_stock.limit):
+        header = racks.columns[role].name
+        if role not in named and re.fullmatch(NAMES_NO_MEASURE, words_of(header)):
+            if_other = f"If {quoted(header)} is {RACKS[other_role].what}"
+            remedies.append(Remedy(f"columns.{other_role}", header, if_other))
+            remedies.append(Remedy(f"columns.{role}", header, "If not"))
+    return remedies
+
+
+def notice_unused(packages: Picked, racks: Picked, findings: Findings) -> None:
     """A limit or a zone under a header that we don't know must not be passed over in silence."""
-    for picked, other, zone in (goods, shelves, "zone"), (shelves, goods, "rack_zone"):
-        taken = {column.name for column in picked.columns.values()}
-        # `placed` is in a result's racks.csv, which serves as the next delivery's racks.
-        unused = [c for c in picked.table.columns if c.name not in {*taken, "placed"}]
-        if numbers := [column.name for column in unused if _holds_amounts(column)]:
-            message = f"the numbers in {listed(numbers)} are not used. If a column matters, name "
-            message += "it with --column." + " Each row is one package." * (picked is goods)
-            findings.notice(picked.table.problem(message, "unused column"))
-        for column in (each for each in unused if each.name not in numbers):
-            if twin := _sharing_words(column, other):
-                message = f"is not used, but shares values with the other table's {quoted(twin)}. "
-                message += f"If they are zones, use --column {zone}={quoted(column.name)}"
-                findings.notice(picked.table.problem(message, "unused column", column))
-    for theirs, given, own, effect in (
-        ("max_volume", goods.has("volume"), "volume", "take no volume"),
-        ("rack_zone", "zone" in goods.columns, "zone", "may go to any zone"),
-    ):
-        if shelves.has(theirs) and not given:
-            message = f"gives no {own}, so its packages {effect}. If a column does give it, name "
-            message += f'it, as in: --column {own}="..."'
-            findings.notice(goods.table.problem(message, "unused column"))
+    _notice_unused_amounts(packages, findings, " Each row is one package.")
+    _notice_unused_zones(packages, "zone", racks, findings)
+    _notice_unused_amounts(racks, findings)
+    _notice_unused_zones(racks, "rack_zone", packages, findings)
+    if racks.has_values("max_volume") and not packages.has_values("volume"):
+        _notice_not_given(packages, "volume", "take no volume", findings)
+    if racks.has_values("rack_zone") and "zone" not in packages.columns:
+        _notice_not_given(packages, "zone", "may go to any zone", findings)
+
+
+def _unused_columns(picked: Picked) -> list[Column]:
+    # `placed` is in a result's racks.csv, which serves as the next delivery's racks.
+    return [column for column in picked.unpicked() if column.name != "placed"]
+
+
+def _notice_unused_amounts(picked: Picked, findings: Findings, reminder: str = "") -> None:
+    headers = [column.name for column in _unused_columns(picked) if _holds_amounts(column)]
+    if headers:
+        message = f"the numbers in {listed(headers)} are not used.{reminder}"
+        findings.notice(
+            picked.table.problem(message, "unused column"),
+            remedies=[Remedy("columns", when="To give a column its role")],
+        )
+
+
+def _notice_unused_zones(picked: Picked, role: str, other: Picked, findings: Findings) -> None:
+    for column in _unused_columns(picked):
+        if _holds_amounts(column):
+            continue
+        if header := _header_sharing_words(column, other):
+            message = f"is not used, but shares values with the other table's {quoted(header)}."
+            findings.notice(
+                picked.table.problem(message, "unused column", column),
+                remedies=[Remedy(f"columns.{role}", column.name, "If they are zones")],
+            )
+
+
+def _notice_not_given(packages: Picked, role: str, effect: str, findings: Findings) -> None:
+    findings.notice(
+        packages.table.problem(f"gives no {role}, so its packages {effect}.", "unused column"),
+        remedies=[Remedy(f"columns.{role}", when="If a column does give it")],
+    )
 
 
 def _holds_amounts(column: Column) -> bool:
     """Half is enough: a column of limits may say `none` or `n/a` too."""
     filled = column.texts.filter(column.texts != "")
-    return 2 * filled.str.contains(AMOUNT).sum() >= len(filled) > 0
+    amounts = filled.str.contains(AMOUNT).sum()
+    return len(filled) > 0 and amounts >= len(filled) / 2
 
 
-def _sharing_words(column: Column, other: Picked) -> str | None:
+def _header_sharing_words(column: Column, other: Picked) -> str | None:
     """The header of a column of the other table that holds one of this column's words."""
-    words = column.texts.filter(column.texts.str.contains(r"\p{L}")).str.to_lowercase().implode()
-    for each in other.table.without(other.columns.get("id")).columns:
-        if each.texts.str.to_lowercase().is_in(words).any():
-            return each.name
+    has_letters = column.texts.str.contains(r"\p{L}")
+    words = column.texts.filter(has_letters).str.to_lowercase().implode()
+    for candidate in other.table.without(other.columns.get("id")).columns:
+        if candidate.texts.str.to_lowercase().is_in(words).any():
+            return candidate.name
     return None

@@ -1,10 +1,29 @@
 """The columns that packages and racks have, and the headers that they usually go by."""
 
 import re
+from typing import NamedTuple
 
 from whogets.tables.headers import Role, words_of
 from whogets.tables.table import Column
 
+
+class Measure(NamedTuple):
+    """Something that a rack can have a limit on."""
+
+    name: str
+    limit: str
+    """The racks' column for the limit."""
+    used: str
+    """The racks' column for the stock that is there already."""
+
+
+MEASURES = (
+    Measure("packages", "capacity", "used"),
+    Measure("weight", "max_weight", "used_weight"),
+    Measure("volume", "max_volume", "used_volume"),
+)
+
+# Each unit as messages call it, and a pattern for its spellings.
 _UNITS = {
     "weight": {
         "kg": "kgs?|kilos?|kilograms?",
@@ -21,16 +40,19 @@ _UNITS = {
         "in³": "in ?3|cu ?in|cubic inches",
     },
 }
-_KILOS, _LITRES = (f"( in)? ({'|'.join(units.values())})" for units in _UNITS.values())
+_WEIGHT_UNIT = f"( in)? ({'|'.join(_UNITS['weight'].values())})"
+_VOLUME_UNIT = f"( in)? ({'|'.join(_UNITS['volume'].values())})"
 _WEIGHT, _VOLUME = "(weight|wt|mass|load)", "(volume|vol|cube)"
 _COUNT = "(packages|parcels|items|pallets|slots|places|count)"
 _NUMBER = "( ?(id|no|number|code))?"
 _USED = "(used|current|existing|occupied)"
 _ZONE = "((storage|required|temperature|temp|rack|package) )?zone"
-_ANY_UNIT = "|".join(f"{unit}|{spelt}" for of in _UNITS.values() for unit, spelt in of.items())
+_ANY_UNIT = "|".join(
+    f"{unit}|{spellings}" for units in _UNITS.values() for unit, spellings in units.items()
+)
 AMOUNT = rf"(?i)^-?\d[\d., ]*(%|{_COUNT}|{_ANY_UNIT})?\.?$"
 """A cell that holds a number, with or without its unit."""
-NO_MEASURE = f"capacity( used)?|in use|{_USED}( ?capacity)?"
+NAMES_NO_MEASURE = f"capacity( used)?|in use|{_USED}( ?capacity)?"
 """Headers that are taken for counts, but which people put over weights and volumes too."""
 
 
@@ -52,12 +74,14 @@ PACKAGES = {
     ),
     "weight": Role(
         "the package's weight",
-        f"((gross|package) )?(weight|wt|mass)({_KILOS})?|kg|lbs?",
+        f"((gross|package) )?(weight|wt|mass)({_WEIGHT_UNIT})?|kg|lbs?",
         "weight",
         likely=Column.is_numeric,
     ),
     "priority": Role("the priority", "(priority|prio|urgency)( level)?", "priority"),
-    "volume": Role("the package's volume", f"(package )?{_VOLUME}({_LITRES})?|m3|cbm", "volume"),
+    "volume": Role(
+        "the package's volume", f"(package )?{_VOLUME}({_VOLUME_UNIT})?|m3|cbm", "volume"
+    ),
     "zone": Role("the package's zone", _ZONE, "zone"),
 }
 RACKS = {
@@ -70,21 +94,22 @@ RACKS = {
     "capacity": Role(
         "the rack's capacity", f"capacity( {_COUNT})?|max(imum)? ?{_COUNT}|slots|places", "capacity"
     ),
-    "max_weight": Role("the rack's weight limit", _limit(_WEIGHT, _KILOS), "max_weight"),
-    "max_volume": Role("the rack's volume limit", _limit(_VOLUME, _LITRES), "max_volume"),
+    "max_weight": Role("the rack's weight limit", _limit(_WEIGHT, _WEIGHT_UNIT), "max_weight"),
+    "max_volume": Role("the rack's volume limit", _limit(_VOLUME, _VOLUME_UNIT), "max_volume"),
     "rack_zone": Role("the rack's zone", _ZONE, "zone"),
     "used": Role(
         "the count of packages there already",
         f"used|occupied|in use|{_USED} ?({_COUNT}|capacity)|({_COUNT}|capacity) used",
         "used",
     ),
-    "used_weight": Role("the weight there already", _in_use(_WEIGHT, _KILOS), "used_weight"),
-    "used_volume": Role("the volume there already", _in_use(_VOLUME, _LITRES), "used_volume"),
+    "used_weight": Role("the weight there already", _in_use(_WEIGHT, _WEIGHT_UNIT), "used_weight"),
+    "used_volume": Role("the volume there already", _in_use(_VOLUME, _VOLUME_UNIT), "used_volume"),
 }
 
 
 def unit_of(header: str, measure: str) -> str | None:
     """The unit of `weight` or `volume` that a header ends with, if it does."""
-    words = words_of(header)
-    units = _UNITS[measure].items()
-    return next((unit for unit, spelt in units if re.search(f"(^| )({spelt})$", words)), None)
+    for unit, spellings in _UNITS[measure].items():
+        if re.search(f"(^| )({spellings})$", words_of(header)):
+            return unit
+    return None

@@ -20,7 +20,7 @@ def judged_at(homes: Ints, fit: str) -> Ints:
     return np.where(homes == NOWHERE, len(homes), turns) if fit == "optimal" else turns
 
 
-def placements(stock: Stock, homes: Ints, fit: str, by_id: pl.Series) -> pl.DataFrame:
+def placements(stock: Stock, homes: Ints, fit: str, by_id: Ints) -> pl.DataFrame:
     found = obstacles(stock.items, stock.bins, homes, judged_at(homes, fit))
     home, placed = pl.col("home"), pl.col("home").is_not_null()
     in_turn = pl.DataFrame({"home": homes}).select(home.replace(NOWHERE, None))
@@ -35,7 +35,7 @@ def placements(stock: Stock, homes: Ints, fit: str, by_id: pl.Series) -> pl.Data
     return pl.DataFrame(
         [
             packages["package"],
-            *outcomes[turn_of[by_id.to_numpy()]],
+            *outcomes[turn_of[by_id]],
             *(_decimals(packages[name]) for name in ("priority", "weight", "volume")),
             packages["zone"],
         ]

@@ -28,7 +28,7 @@ def summary(placements: pl.DataFrame, racks: pl.DataFrame, run: Run) -> str:
         f"{counted(len(racks), 'rack')} (fit: {run.rules['fit']})."
     ]
     if "proved" in run.details:
-        lines += proof(run.details, placed, " (--time-limit gives it more)")
+        lines += proof(run.details, placed, " (a longer time limit may help)")
     if len(overflow):
         lines += ["", f"{counted(len(overflow), 'package fits', 'packages fit')} nowhere:"]
     for reason, ids in overflow.group_by("reason").agg("package").sort("reason").iter_rows():

@@ -1,0 +1,41 @@
+"""Which answers are one person's, and which of those is the latest."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from whogets.common.text import fold_typed
+
+
+class Person(NamedTuple):
+    """A name and a class code, in the forms in which they match. The code may be blank."""
+
+    name: str
+    class_code: str
+
+
+def fold_class(code: str | None) -> str:
+    """A class code, whatever its letter case and spaces."""
+    return fold_typed(code or "").replace(" ", "")
+
+
+def people_of(table: pl.DataFrame) -> list[Person | None]:
+    """The person of each row, or None where it has no name."""
+    rows = table.select("name", "class").iter_rows()
+    return [Person(fold_typed(name), fold_class(code)) if name else None for name, code in rows]
+
+
+def latest_answers(
+    people: Sequence[Person | None], times: Sequence[str | None]
+) -> dict[Person, int]:
+    """The index of each person's last answer: by time if all of theirs have one, or else by row."""
+    untimed = {person for person, time in zip(people, times, strict=True) if time is None}
+    latest: dict[Person, int] = {}
+    for index, person in enumerate(people):
+        if person is None:
+            continue
+        so_far = latest.get(person, index)
+        if person in untimed or (times[index] or "") >= (times[so_far] or ""):
+            latest[person] = index
+    return latest
