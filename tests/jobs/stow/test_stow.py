@@ -56,7 +56,7 @@ def test_a_spoilt_result_is_caught(office, file, old, new, check, witness):
 
 
 def test_a_run_whose_check_fails_publishes_nothing(office, monkeypatch):
-    monkeypatch.setattr("whogets.jobs.stow.stow.first_fit", lambda items, _: items.group * 0)
+    monkeypatch.setattr("whogets.jobs.stow.stow.first_fit", lambda packages, _: packages.zone * 0)
     office.write(**TIGHT)
     assert "FAILED      limits" in office.run(STOW, expect=1).err
     assert not Path("result").exists()

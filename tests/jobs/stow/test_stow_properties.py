@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache, partial, reduce
+from functools import cache, reduce
 from itertools import product
 
 import numpy as np
@@ -12,19 +12,15 @@ import polars as pl
 import pytest
 
 import whogets
-from whogets.jobs.stow.prepare import Stock
+from whogets.jobs.stow.prepare import prepare
 from whogets.jobs.stow.solve.first_fit import first_fit
-from whogets.jobs.stow.solve.optimal import most_placed
-from whogets.jobs.stow.solve.reasons import obstacles
-from whogets.jobs.stow.solve.room_fit import fit_by_room
+from whogets.jobs.stow.solve.optimal import optimal_fit
+from whogets.jobs.stow.solve.reasons import overflow_reasons
+from whogets.jobs.stow.solve.room_fit import best_fit, emptiest_fit
 from whogets.jobs.stow.verify import check_placements
 
 CASES = 60
-FITS = {
-    "first": first_fit,
-    "best": partial(fit_by_room, most=False),
-    "emptiest": partial(fit_by_room, most=True),
-}
+FITS = {"first": first_fit, "best": best_fit, "emptiest": emptiest_fit}
 REASONS = [None, "zone", "capacity", "weight", "volume", "weight and volume"]
 LIMITS = [("capacity", "used"), ("max_weight", "used_weight"), ("max_volume", "used_volume")]
 # Small amounts make ties. The longer ones pass what a float, and then 64 bits, can tell apart.
@@ -122,10 +118,10 @@ def directly(packages, racks, fit, sign):
             continue
         if fit != "first":
             takers.sort(key=lambda r: room(left[r["rack"]], r), reverse=fit == "emptiest")
-        home = takers[0]["rack"]
-        free[home] = left[home]
-        counts[home] += 1
-        outcomes[package["id"]] = (home, counts[home], None)
+        chosen = takers[0]["rack"]
+        free[chosen] = left[chosen]
+        counts[chosen] += 1
+        outcomes[package["id"]] = (chosen, counts[chosen], None)
     return outcomes
 
 
@@ -133,10 +129,10 @@ def stow(packages, racks, **options):
     return whogets.stow(pl.DataFrame(packages), pl.DataFrame(racks), **options)
 
 
-def stock_of(packages, racks):
-    """Straight to the engine's arrays, which makes time for many more cases."""
+def instance_of(packages, racks):
+    """Straight to the fits' arrays, which makes time for many more cases."""
     goods = pl.DataFrame(packages).rename({"id": "package"}).cast(pl.String)
-    return Stock(goods, pl.DataFrame(racks), "desc")
+    return prepare(goods, pl.DataFrame(racks), "desc")
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -153,14 +149,19 @@ def test_greedy_fits_and_their_reasons_equal_a_direct_solution():
     seen = set()
     for seed in range(CASES):
         packages, racks = storeroom(seed, 16, 5)
-        stock = stock_of(packages, racks)
+        instance = instance_of(packages, racks)
         for fit, fill in FITS.items():
-            homes, expected = fill(stock.items, stock.bins), directly(packages, racks, fit, -1)
-            found = obstacles(stock.items, stock.bins, homes, np.arange(len(homes)))
-            for row, home, obstacle in zip(stock.order, homes, found, strict=True):
+            rack_of, expected = (
+                fill(instance.packages, instance.racks),
+                directly(packages, racks, fit, -1),
+            )
+            reasons = overflow_reasons(
+                instance.packages, instance.racks, rack_of, np.arange(len(rack_of))
+            )
+            for row, number, code in zip(instance.row_of_turn, rack_of, reasons, strict=True):
                 rack, _, why = expected[packages[row]["id"]]
-                assert (racks[home]["rack"] if home >= 0 else None) == rack, (seed, fit)
-                assert REASONS[obstacle] == why, (seed, fit)
+                assert (racks[number]["rack"] if number >= 0 else None) == rack, (seed, fit)
+                assert REASONS[code] == why, (seed, fit)
                 seen.add(why)
     assert seen == set(REASONS)
 
@@ -173,10 +174,10 @@ def brute_force(packages, racks):
     """The best counts, over every way of giving each package a rack or none."""
     states = {(tuple(tuple(at_first(rack)) for rack in racks), ())}
     for row, package in enumerate(packages):
-        for (free, placed), home in product(list(states), range(len(racks))):
-            left = tuple(less(free[home], package))
-            if in_zone(package, racks[home]) and not any(short(left)):
-                states.add(((*free[:home], left, *free[home + 1 :]), (*placed, row)))
+        for (free, placed), chosen in product(list(states), range(len(racks))):
+            left = tuple(less(free[chosen], package))
+            if in_zone(package, racks[chosen]) and not any(short(left)):
+                states.add(((*free[:chosen], left, *free[chosen + 1 :]), (*placed, row)))
     return max(by_priority(packages, placed) for placed in {placed for _, placed in states})
 
 
@@ -189,16 +190,16 @@ def test_optimal_equals_brute_force(by_solver_alone, monkeypatch):
         packages, (rack, *_) = storeroom(4 * seed, 7, 3)
         rack |= {"capacity": "3", "max_weight": "6", "max_volume": "5", "zone": "cold"}
         racks = [rack, rack | {"rack": "other", "max_volume": "4", "zone": "dry"}]
-        stock = stock_of(packages, racks)
-        homes, _, gap = most_placed(stock.items, stock.priority_starts, stock.bins, 60)
-        got = by_priority(packages, stock.order[homes >= 0])
+        instance = instance_of(packages, racks)
+        rack_of, _, gap = optimal_fit(instance.packages, instance.level_starts, instance.racks, 60)
+        got = by_priority(packages, instance.row_of_turn[rack_of >= 0])
         assert (got, gap) == (brute_force(packages, racks), None), seed
         for number, rack in enumerate(racks):
-            held = [packages[row] for row in stock.order[homes == number]]
+            held = [packages[row] for row in instance.row_of_turn[rack_of == number]]
             assert all(in_zone(package, rack) for package in held)
             assert not any(short(reduce(less, held, at_first(rack))))
-        first = first_fit(stock.items, stock.bins)
-        gains += got > by_priority(packages, stock.order[first >= 0])
+        first = first_fit(instance.packages, instance.racks)
+        gains += got > by_priority(packages, instance.row_of_turn[first >= 0])
     assert gains > 0
 
 

@@ -1,22 +1,19 @@
-"""The put-away job from end to end: read, rank, solve, tabulate, verify."""
+"""The put-away job from end to end: read, prepare, solve, record, verify."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
 
-import numpy as np
-
 from whogets.common.arrays import Ints
 from whogets.common.errors import Findings
-from whogets.jobs.stow.prepare import Stock, numbers_of
+from whogets.jobs.stow.prepare import Instance, prepare
 from whogets.jobs.stow.read.options import read_options
 from whogets.jobs.stow.read.tables import read_tables
-from whogets.jobs.stow.result import record
-from whogets.jobs.stow.result.notices import notice_racks_over_a_limit, notice_zone_troubles
+from whogets.jobs.stow.result.notices import notice_overflow_from_zones, notice_racks_over_a_limit
+from whogets.jobs.stow.result.record import placements_table, racks_afterwards, search_details
 from whogets.jobs.stow.result.result import StowResult
 from whogets.jobs.stow.solve.first_fit import first_fit
-from whogets.jobs.stow.solve.optimal import most_placed
-from whogets.jobs.stow.solve.room_fit import fit_by_room
-from whogets.jobs.stow.solve.storeroom import NOWHERE
+from whogets.jobs.stow.solve.optimal import optimal_fit
+from whogets.jobs.stow.solve.room_fit import best_fit, emptiest_fit
 from whogets.jobs.stow.verify import check_placements
 from whogets.results.result import checked_run
 from whogets.results.run import Progress, Stopwatch
@@ -57,39 +54,33 @@ def stow(
         if wants_workbook(xlsx, findings):
             refuse_if_too_long("placements", len(tables.packages))
     with watch.stage("rank"):
-        stock = Stock(tables.packages, tables.racks, priority_order)
+        instance = prepare(tables.packages, tables.racks, priority_order)
     with watch.stage("solve"):
-        homes, details = _solve(stock, fit, time_limit)
+        rack_of, details = _solve(instance, fit, time_limit)
     with watch.stage("tabulate"):
-        placements = record.placements(stock, homes, fit, tables.rows_by_id)
-        use = record.racks_afterwards(stock, homes)
-        notice_racks_over_a_limit(stock, findings)
-        notice_zone_troubles(stock, homes, findings)
+        placements = placements_table(instance, rack_of, fit, tables.rows_by_id)
+        use = racks_afterwards(instance, rack_of)
+        notice_racks_over_a_limit(instance, findings)
+        notice_overflow_from_zones(instance, rack_of, findings)
     with watch.stage("verify"):
         checks = check_placements(tables.packages, tables.racks, rules, placements, use)
 
     run = checked_run(
         "stow", rules, checks, findings, watch, xlsx=xlsx, columns=findings.columns, details=details
     )
-    frames = {"packages": tables.packages, "racks": tables.racks}
-    return StowResult(Store(run, frames | {"placements": placements, "use": use}))
+    stored = {
+        "packages": tables.packages,
+        "racks": tables.racks,
+        "placements": placements,
+        "use": use,
+    }
+    return StowResult(Store(run, stored))
 
 
-def _solve(stock: Stock, fit: str, time_limit: float) -> tuple[Ints, dict[str, Any]]:
-    """The rack of the package that has each turn, and what `run.json` says of the search."""
-    if fit == "first":
-        return first_fit(stock.items, stock.bins), {}
-    if fit != "optimal":
-        return fit_by_room(stock.items, stock.bins, most=fit == "emptiest"), {}
-    starts = stock.priority_starts
-    homes, by_first_fit, gap = most_placed(stock.items, starts, stock.bins, time_limit)
-    details: dict[str, Any] = {"proved": gap is None, "placed_by_first": by_first_fit}
-    if gap is not None:
-        turns = slice(*starts[gap.level : gap.level + 2])
-        details |= {
-            "cause": gap.cause,
-            "priority": numbers_of(stock.packages["priority"]).text(stock.order[turns.start]),
-            "placed": int(np.count_nonzero(homes[turns] != NOWHERE)),
-            "bound": gap.bound,
-        }
-    return homes, details
+def _solve(instance: Instance, fit: str, time_limit: float) -> tuple[Ints, dict[str, Any]]:
+    """The rack of the package that has each turn, and what `run.json` says of any search."""
+    if fit == "optimal":
+        search = optimal_fit(instance.packages, instance.level_starts, instance.racks, time_limit)
+        return search.rack_of, search_details(instance, search)
+    fits = {"first": first_fit, "best": best_fit, "emptiest": emptiest_fit}
+    return fits[fit](instance.packages, instance.racks), {}

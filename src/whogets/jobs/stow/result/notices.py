@@ -6,37 +6,42 @@ import polars as pl
 from whogets.common.arrays import Ints
 from whogets.common.errors import Findings
 from whogets.common.text import counted, did_you_mean, listed, quoted
-from whogets.jobs.stow.prepare import Stock
-from whogets.jobs.stow.solve.storeroom import ANY_GROUP, NO_LIMIT, NOWHERE
+from whogets.jobs.stow.prepare import Instance
+from whogets.jobs.stow.solve.storeroom import NO_LIMIT, NO_RACK, NO_ZONE
 
 _ZONES_NAMED = 5
 
 
-def notice_racks_over_a_limit(stock: Stock, findings: Findings) -> None:
-    limits, used, _ = stock.bins
-    over = ((limits != NO_LIMIT) & (used > limits)).any(axis=0)
-    if names := stock.racks["rack"].filter(pl.Series(over)).to_list():
+def notice_racks_over_a_limit(instance: Instance, findings: Findings) -> None:
+    racks = instance.racks
+    over = ((racks.limits != NO_LIMIT) & (racks.used > racks.limits)).any(axis=0)
+    if names := instance.racks_table["rack"].filter(pl.Series(over)).to_list():
         which = counted(len(names), "rack was", "racks were")
         findings.notice(f"{which} over a limit already, and took nothing: {listed(names)}.")
 
 
-def notice_zone_troubles(stock: Stock, homes: Ints, findings: Findings) -> None:
-    wanted, offered = stock.items.group, stock.bins.group
-    stranded = np.flatnonzero((homes == NOWHERE) & (wanted != ANY_GROUP))
-    zones, first, counts = np.unique(wanted[stranded], return_index=True, return_counts=True)
-    guests = offered[homes[(homes != NOWHERE) & (wanted == ANY_GROUP)]]
-    troubled = np.flatnonzero(np.isin(zones, guests) | ~np.isin(zones, offered))
-    for each in troubled[np.argsort(first[troubled])][:_ZONES_NAMED].tolist():
-        name = stock.packages["zone"][int(stock.order[stranded[first[each]]])]
-        lost = f"{counted(int(counts[each]), 'package')} of the zone {quoted(name)} overflowed"
-        if sitting := int(np.count_nonzero(guests == zones[each])):
-            others = counted(sitting, "unzoned package sits", "unzoned packages sit")
+def notice_overflow_from_zones(instance: Instance, rack_of: Ints, findings: Findings) -> None:
+    """A zone's overflow may be a mistake if it has no racks, or unzoned packages sit in them."""
+    package_zone, rack_zone = instance.packages.zone, instance.racks.zone
+    placed, zoned = rack_of != NO_RACK, package_zone != NO_ZONE
+    zones_of_unzoned = rack_zone[rack_of[placed & ~zoned]]
+    doubtful = np.isin(package_zone, zones_of_unzoned) | ~np.isin(package_zone, rack_zone)
+    turns = np.flatnonzero(~placed & zoned & doubtful)
+    zones, firsts, counts = np.unique(package_zone[turns], return_index=True, return_counts=True)
+
+    for index in np.argsort(firsts)[:_ZONES_NAMED].tolist():
+        row = instance.row_of_turn[turns[firsts[index]]]
+        name = instance.packages_table["zone"][int(row)]
+        overflow = f"{counted(int(counts[index]), 'package')} of the zone {quoted(name)} overflowed"
+        if unzoned := int(np.count_nonzero(zones_of_unzoned == zones[index])):
+            others = counted(unzoned, "unzoned package sits", "unzoned packages sit")
             findings.notice(
-                f"{lost}, while {others} in that zone. To keep its racks for its own packages, "
+                f"{overflow}, while {others} in that zone. To keep its racks for its own packages, "
                 "give the others a zone too."
             )
         else:
-            hint = did_you_mean(name, stock.racks["zone"].drop_nulls().unique(maintain_order=True))
-            findings.notice(f"{lost}, because no rack is in that zone. {hint}".strip())
-    if (more := len(troubled) - _ZONES_NAMED) > 0:
-        findings.notice(f"the same goes for {counted(more, 'more zone')}.")
+            known = instance.racks_table["zone"].drop_nulls().unique(maintain_order=True)
+            hint = did_you_mean(name, known)
+            findings.notice(f"{overflow}, because no rack is in that zone. {hint}".strip())
+    if len(zones) > _ZONES_NAMED:
+        findings.notice(f"the same goes for {counted(len(zones) - _ZONES_NAMED, 'more zone')}.")

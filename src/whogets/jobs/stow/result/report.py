@@ -6,15 +6,14 @@ from typing import Any
 import polars as pl
 
 from whogets.common.text import counted
-from whogets.jobs.stow.prepare import LIMITS, USES
-from whogets.jobs.stow.result.summary import proof, use_of_limits
+from whogets.jobs.stow.read.roles import MEASURES, Measure
+from whogets.jobs.stow.result.summary import search_in_words, use_of_limits
 from whogets.results.charts import Bar, Chart
 from whogets.results.outline import Figure, Listing, Outline, Part, Points, Section, share
 from whogets.results.run import Run
 
-_MEASURES = ("packages", "weight", "volume")
 _RACKS_CHARTED = 30
-_ROWS = 2_000  # of the racks, and of the overflow: the lists must have room too
+_MOST_ROWS = 2_000  # of the racks, and of the overflow: the lists must have room too
 _RACKS_LISTED, _PACKAGES_LISTED = 500, 12_000
 _FITS = {
     "first": "Each package goes to the first rack, in table order, that takes it.",
@@ -42,22 +41,24 @@ _CHECKS = {
 def outline(placements: pl.DataFrame, racks: pl.DataFrame, run: Run) -> Outline:
     overflow = placements.filter(status="overflow")
     total, placed = len(placements), len(placements) - len(overflow)
-    use, lists = _use(racks), list(_lists(placements, racks))
+    verb = "has" if placed == 1 else "have"
+    use = _use_of_racks(racks)
+    sections = [
+        Section("How full each rack is", [*_fullness(racks), use]),
+        Section("Overflow", list(_overflow(overflow))),
+        Section("The rules in force", [Points(list(_rules(run, placed)))]),
+    ]
+    if placed:
+        sections.append(Section("Put-away list", list(_lists(placements, racks)), own_page=True))
     return Outline(
         title="Put-away plan",
-        headline=f"{placed:,} of {counted(total, 'package')} "
-        f"{'has' if placed == 1 else 'have'} a place.",
+        headline=f"{placed:,} of {counted(total, 'package')} {verb} a place.",
         figures=[
             Figure("Placed", placed, f"{share(placed, total)} of packages"),
             Figure("Overflow", len(overflow), f"{share(len(overflow), total)} of packages"),
             Figure("Racks to visit", int((racks["placed"] > 0).sum()), f"of {len(racks):,}"),
         ],
-        sections=[
-            Section("How full each rack is", [*_fullness(racks), use]),
-            Section("Overflow", list(_overflow(overflow))),
-            Section("The rules in force", [Points(list(_rules(run, placed)))]),
-            *([Section("Put-away list", lists, own_page=True)] if placed else []),
-        ],
+        sections=sections,
         main_table=use,
         notices=run.notices_to_pass_on,
         audience="This report names packages and racks.",
@@ -65,13 +66,14 @@ def outline(placements: pl.DataFrame, racks: pl.DataFrame, run: Run) -> Outline:
     )
 
 
-def _fullness(racks: pl.DataFrame) -> Iterator[Part]:
-    def percent(limit: str, use: str) -> pl.Expr:
-        most, used = pl.col(limit).cast(pl.Float64), pl.col(use).cast(pl.Float64)
-        # A limit of 0 leaves no room. Rounding keeps 0.9 of 0.9 at exactly 100.
-        return pl.when(most == 0).then(100.0).otherwise(100 * used / most).round(9)
+def _per_cent_used(measure: Measure) -> pl.Expr:
+    limit, used = pl.col(measure.limit).cast(pl.Float64), pl.col(measure.used).cast(pl.Float64)
+    # A limit of 0 leaves no room. Rounding keeps 0.9 of 0.9 at exactly 100.
+    return pl.when(limit == 0).then(100.0).otherwise(100 * used / limit).round(9)
 
-    shares = dict(zip(_MEASURES, map(percent, LIMITS, USES), strict=True))
+
+def _fullness(racks: pl.DataFrame) -> Iterator[Part]:
+    shares = {measure.name: _per_cent_used(measure) for measure in MEASURES}
     shown = racks.select("rack", "zone", **shares, full=pl.max_horizontal(*shares.values()))
     lead = "Afterwards, with what was there already, by whichever of its limits is the nearest."
     if len(racks) > _RACKS_CHARTED:
@@ -82,22 +84,28 @@ def _fullness(racks: pl.DataFrame) -> Iterator[Part]:
     yield Chart("Rack", "Per cent full", bars, "Has room", "Full", reach=100)
 
 
+def _label(rack: str, zone: str | None) -> str:
+    return f"{rack} ({zone})" if zone else rack
+
+
 def _bar(rack: dict[str, Any]) -> Bar:
-    label, full = rack["rack"] + (f" ({rack['zone']})" if rack["zone"] else ""), rack["full"]
+    label, full = _label(rack["rack"], rack["zone"]), rack["full"]
     if full is None:
         return Bar(label, 0, "no limit")
-    nearest = next(measure for measure in _MEASURES if rack[measure] == full)
+    nearest = next(measure.name for measure in MEASURES if rack[measure.name] == full)
     return Bar(label, full, f"{int(full)}% by {nearest}", striped=full >= 100)
 
 
-def _use(racks: pl.DataFrame) -> Listing:
+def _use_of_racks(racks: pl.DataFrame) -> Listing:
     frame = use_of_limits(racks).rename({"new": "new packages"}).rename(str.capitalize)
-    return Listing("Racks", frame, "racks.csv", len(racks) > _RACKS_CHARTED, _ROWS)
+    return Listing(
+        "Racks", frame, "racks.csv", searchable=len(racks) > _RACKS_CHARTED, most_rows=_MOST_ROWS
+    )
 
 
-def _particulars(packages: pl.DataFrame) -> list[pl.Expr]:
-    known = [name for name in ("priority", "weight", "volume") if packages[name].count()]
-    return [pl.col(name).alias(name.capitalize()) for name in known]
+def _filled_columns(packages: pl.DataFrame, *names: str) -> list[pl.Expr]:
+    """Those of these columns that aren't all blank, under their headings."""
+    return [pl.col(name).alias(name.capitalize()) for name in names if packages[name].count()]
 
 
 def _overflow(overflow: pl.DataFrame) -> Iterator[Part]:
@@ -108,10 +116,10 @@ def _overflow(overflow: pl.DataFrame) -> Iterator[Part]:
     frame = overflow.select(
         pl.col("package").alias("Package"),
         pl.col("reason").replace(_REASONS).alias("Why"),
-        *[pl.col("zone").alias("Zone")] * bool(overflow["zone"].count()),
-        *_particulars(overflow),
+        *_filled_columns(overflow, "zone", "priority", "weight", "volume"),
     )
-    yield Listing("Overflow", frame, "placements.csv", len(frame) > _RACKS_CHARTED, _ROWS)
+    is_long = len(frame) > _RACKS_CHARTED
+    yield Listing("Overflow", frame, "placements.csv", searchable=is_long, most_rows=_MOST_ROWS)
 
 
 def _rules(run: Run, placed: int) -> Iterator[tuple[str, str]]:
@@ -119,7 +127,7 @@ def _rules(run: Run, placed: int) -> Iterator[tuple[str, str]]:
     yield "Order", f"The {first} priority number goes first; then the lightest; then by row."
     yield "Choice of rack", _FITS[run.rules["fit"]]
     if "proved" in run.details:
-        yield "The search", " ".join(proof(run.details, placed))
+        yield "The search", " ".join(search_in_words(run.details, placed))
 
 
 def _lists(placements: pl.DataFrame, racks: pl.DataFrame) -> Iterator[Part]:
@@ -131,11 +139,14 @@ def _lists(placements: pl.DataFrame, racks: pl.DataFrame) -> Iterator[Part]:
         lead += f" Only the first {len(listed):,} of {len(visited):,} racks are listed."
         lead += " All are in placements.csv."
     yield lead
-    theirs = placements.filter(pl.col("rack").is_in(listed["rack"].implode())).sort("position")
-    columns = [pl.col("position").alias("Order"), pl.col("package").alias("Package")]
-    by_rack = theirs.select("rack", *columns, *_particulars(theirs)).partition_by(
-        "rack", include_key=False, as_dict=True
+    packages = placements.filter(pl.col("rack").is_in(listed["rack"].implode())).sort("position")
+    rows = packages.select(
+        "rack",
+        pl.col("position").alias("Order"),
+        pl.col("package").alias("Package"),
+        *_filled_columns(packages, "priority", "weight", "volume"),
     )
+    by_rack = rows.partition_by("rack", include_key=False, as_dict=True)
     for rack, zone, count in listed.select("rack", "zone", "placed").iter_rows():
-        title = f"{rack}{f' ({zone})' if zone else ''}: {counted(count, 'package')}"
+        title = f"{_label(rack, zone)}: {counted(count, 'package')}"
         yield Listing(title, by_rack[(rack,)], "placements.csv", checklist=True)

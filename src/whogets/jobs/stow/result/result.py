@@ -8,7 +8,7 @@ from functools import cached_property
 import polars as pl
 
 from whogets.common.checks import Verdict
-from whogets.jobs.stow.prepare import Stock
+from whogets.jobs.stow.prepare import Instance, prepare
 from whogets.jobs.stow.result.report import outline
 from whogets.jobs.stow.result.summary import summary
 from whogets.jobs.stow.result.why import explain
@@ -36,33 +36,36 @@ class StowResult(JobResult):
         return self._store.frame("use").clone()
 
     @cached_property
-    def _stock(self) -> Stock:
+    def _instance(self) -> Instance:
         frame = self._store.frame
-        return Stock(frame("packages"), frame("racks"), self._store.run.rules["priority_order"])
+        return prepare(frame("packages"), frame("racks"), self._store.run.rules["priority_order"])
 
     def why(self, package: str) -> Explanation:
         """Where one package goes, and what ruled out the other racks."""
-        return explain(self._stock, self.placements, self._store.run.rules["fit"], str(package))
+        return explain(self._instance, self.placements, self._store.run.rules["fit"], str(package))
 
     def verify(self) -> Verdict:
         """Check this result again, from its CSV files if it was loaded from a folder."""
         store = self._store
-        placements = store.frame("placements")
-        if not store.is_as_written("placements.csv"):
-            table = self._published("placements.csv")
-            found = {name: table.column(name) for name in CLAIMED}
-            placements = pl.DataFrame(
-                {name: c.values() if c else [None] * len(table) for name, c in found.items()},
-                dict.fromkeys(CLAIMED, pl.String),
-            )
         checks = check_placements(
             store.frame("packages"),
             store.frame("racks"),
             store.run.rules,
-            placements,
+            self._placements_as_they_stand(),
             store.frame("use"),
         )
         return self._verdict_on(checks)
+
+    def _placements_as_they_stand(self) -> pl.DataFrame:
+        if self._store.is_as_written("placements.csv"):
+            return self._store.frame("placements")
+        table = self._published("placements.csv")
+        columns = []
+        for name in CLAIMED:
+            column = table.column(name)
+            cells = [None] * len(table) if column is None else column.values()
+            columns.append(pl.Series(name, cells, pl.String))
+        return pl.DataFrame(columns)
 
     def __str__(self) -> str:
         return summary(self.placements, self.racks, self._store.run)

@@ -1,1 +1,1 @@
-"""NumPy arrays in and out: no files, no tables, no sentences."""
+"""Choose each package's rack. NumPy arrays in and out: no files, no tables, no sentences."""

@@ -1,104 +1,122 @@
-"""First fit: each item in turn goes to the first bin that takes it.
+"""First fit: each package in turn goes to the first rack that takes it.
 
-The bins are the leaves of a tree. With two sizes it is not enough for a branch to know the most
-that is free of each, since those may be in different bins. So it keeps a staircase: the pairs of
-free sizes that no other pair below it beats in both. One bisection then says whether to look there.
+The racks are the leaves of a tree. It is not enough for a branch to know the most weight and the
+most volume that are free below it, since those may be in different racks. So it keeps their Pareto
+frontier: the pairs of free weight and volume that no other pair below it beats in both. One
+bisection then says whether to look there.
 
-Bins only ever fill, so an old staircase may promise too much but never too little. It is therefore
-left alone when an item is placed, and redrawn only once it has sent a search the wrong way.
+Racks only ever fill, so an old frontier may promise too much but never too little. It is therefore
+left alone when a package is placed, and updated only once it has sent a search the wrong way.
 """
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from math import inf
+from math import ceil, inf
 
 import numpy as np
 
 from whogets.common.arrays import Ints
-from whogets.jobs.stow.solve.storeroom import NOWHERE, Bins, Items
+from whogets.jobs.stow.solve.storeroom import NO_RACK, VOLUME, WEIGHT, Packages, Racks
 
 _BRANCHES = 8
+_FULL = -1
+"""As a free volume, it takes nothing: not even a package that has no volume."""
 
 
 class _Node:
-    """`xs` rise and `ys` fall, down to a last step that takes nothing."""
+    """A rack or a branch. Along its frontier, `weights` rise and `volumes` fall.
 
-    __slots__ = ("children", "number", "places", "xs", "ys")
+    The last pair is always (infinity, `_FULL`), so that every bisection lands on a pair.
+    """
+
+    __slots__ = ("children", "places", "rack", "volumes", "weights")
     children: list["_Node"]
-    xs: list[float]
-    ys: list[float]
-    number: int
+    weights: list[float]
+    volumes: list[float]
+    rack: int
+    """Of a leaf."""
     places: int
-    """A leaf's bin, and how many more items its count allows."""
+    """Of a leaf: how many more packages its capacity allows."""
 
     @classmethod
-    def leaf(cls, number: int, places: int, x: int, y: int) -> "_Node":
+    def leaf(cls, rack: int, places: int, weight: int, volume: int) -> "_Node":
         node = cls()
-        node.children, node.xs, node.ys = [], [x, inf], [y if places > 0 else -1, -1]
-        node.number, node.places = number, places
+        node.children, node.rack, node.places = [], rack, places
+        node.weights = [weight, inf]
+        node.volumes = [volume if places > 0 else _FULL, _FULL]
         return node
 
     @classmethod
-    def over(cls, children: list["_Node"]) -> "_Node":
-        if len(children) > _BRANCHES:
-            size = -(-len(children) // _BRANCHES)
-            children = [cls.over(children[i : i + size]) for i in range(0, len(children), size)]
+    def branch(cls, leaves: list["_Node"]) -> "_Node":
         node = cls()
-        node.children = children
-        node.redraw()
+        node.children = leaves
+        if len(leaves) > _BRANCHES:
+            size = ceil(len(leaves) / _BRANCHES)
+            starts = range(0, len(leaves), size)
+            node.children = [cls.branch(leaves[start : start + size]) for start in starts]
+        node.update_frontier()
         return node
 
-    def redraw(self) -> None:
-        self.children = [child for child in self.children if child.ys[0] >= 0]
-        steps = [step for child in self.children for step in zip(child.xs, child.ys, strict=True)]
-        xs: list[float] = [inf]
-        ys: list[float] = [-1]
-        for x, y in sorted(steps, reverse=True):
-            if y > ys[-1]:
-                xs.append(x)
-                ys.append(y)
-        self.xs, self.ys = xs[::-1], ys[::-1]
-
-    def find(self, x: int, y: int) -> "_Node | None":
-        """The first leaf below that has room for both sizes."""
+    def update_frontier(self) -> None:
+        self.children = [child for child in self.children if child.volumes[0] >= 0]
+        pairs: list[tuple[float, float]] = []
         for child in self.children:
-            if y <= child.ys[bisect_left(child.xs, x)]:
+            pairs += zip(child.weights, child.volumes, strict=True)
+        weights: list[float] = [inf]
+        volumes: list[float] = [_FULL]
+        for weight, volume in sorted(pairs, reverse=True):
+            if volume > volumes[-1]:
+                weights.append(weight)
+                volumes.append(volume)
+        self.weights, self.volumes = weights[::-1], volumes[::-1]
+
+    def may_take(self, weight: int, volume: int) -> bool:
+        return volume <= self.volumes[bisect_left(self.weights, weight)]
+
+    def find(self, weight: int, volume: int) -> "_Node | None":
+        """The first leaf below that has room."""
+        for child in self.children:
+            # This is `may_take`, written out because nearly all of the time is spent here.
+            if volume <= child.volumes[bisect_left(child.weights, weight)]:
                 if not child.children:
                     return child
-                if leaf := child.find(x, y):
+                if leaf := child.find(weight, volume):
                     return leaf
-        self.redraw()
+        self.update_frontier()
         return None
 
 
-def _searches(items: Items, bins: Bins) -> Iterator[tuple[_Node, int, int]]:
-    """For each item, its group's tree and its two sizes. The trees share their leaves."""
-    leaves = [_Node.leaf(number, *free) for number, free in enumerate(bins.free(items).T.tolist())]
-    members, groups = bins.by_group(), items.group.tolist()
-    trees = {group: _Node.over([leaves[n] for n in members[group]]) for group in set(groups)}
-    return zip(map(trees.__getitem__, groups), *items.needs[1:].tolist(), strict=True)
-
-
-def fits_alone(items: Items, bins: Bins) -> list[bool]:
-    """Whether some bin would take each item, if it came first."""
-    return [y <= tree.ys[bisect_left(tree.xs, x)] for tree, x, y in _searches(items, bins)]
-
-
-def first_fit(items: Items, bins: Bins) -> Ints:
-    """Each item's bin, or `NOWHERE`."""
-    homes, searched, least_x, least_y = [], None, 0, 0
+def first_fit(packages: Packages, racks: Racks) -> Ints:
+    rack_of = []
     leaf: _Node | None = None
-    for tree, x, y in _searches(items, bins):
-        # Whatever turned the last search away turns away anything larger, so most need none.
-        larger = tree is searched and x >= least_x and y >= least_y
-        if not (larger and leaf and x <= leaf.xs[0] and y <= leaf.ys[0]):
-            searched, least_x, least_y = tree, x, y
-            leaf = tree.find(x, y) if y <= tree.ys[bisect_left(tree.xs, x)] else None
+    last_tree, last_weight, last_volume = None, 0, 0  # of the last search
+    for tree, weight, volume in _trees_and_needs(packages, racks):
+        # The racks that turned the last search away turn away anything larger too. So if the rack
+        # that it found still has room, that is the first, and most packages need no search.
+        no_smaller = tree is last_tree and weight >= last_weight and volume >= last_volume
+        if not (no_smaller and leaf and weight <= leaf.weights[0] and volume <= leaf.volumes[0]):
+            last_tree, last_weight, last_volume = tree, weight, volume
+            leaf = tree.find(weight, volume) if tree.may_take(weight, volume) else None
         if leaf:
             leaf.places -= 1
-            leaf.xs[0] -= x
-            leaf.ys[0] = leaf.ys[0] - y if leaf.places else -1
-            homes.append(leaf.number)
+            leaf.weights[0] -= weight
+            leaf.volumes[0] = leaf.volumes[0] - volume if leaf.places else _FULL
+            rack_of.append(leaf.rack)
         else:
-            homes.append(NOWHERE)
-    return np.array(homes, np.int64)
+            rack_of.append(NO_RACK)
+    return np.array(rack_of, np.int64)
+
+
+def fits_alone(packages: Packages, racks: Racks) -> list[bool]:
+    """Whether some rack would take each package, if it came first."""
+    searches = _trees_and_needs(packages, racks)
+    return [tree.may_take(weight, volume) for tree, weight, volume in searches]
+
+
+def _trees_and_needs(packages: Packages, racks: Racks) -> Iterator[tuple[_Node, int, int]]:
+    """For each package, its zone's tree, its weight and its volume. The trees share leaves."""
+    leaves = [_Node.leaf(rack, *free) for rack, free in enumerate(racks.free(packages).T.tolist())]
+    racks_in, zones = racks.by_zone(), packages.zone.tolist()
+    tree_of = {zone: _Node.branch([leaves[rack] for rack in racks_in[zone]]) for zone in set(zones)}
+    trees = [tree_of[zone] for zone in zones]
+    return zip(trees, packages.needs[WEIGHT].tolist(), packages.needs[VOLUME].tolist(), strict=True)

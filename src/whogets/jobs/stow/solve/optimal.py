@@ -1,4 +1,4 @@
-"""Place the most items of the first level, then the most of the next, and so on.
+"""Place the most packages of the top priority level, then the most of the next, and so on.
 
 It starts from first fit, and takes a new answer only if that places more of the level at hand with
 no fewer of those before. So whenever it stops, its answer is valid and no worse than first fit.
@@ -8,7 +8,6 @@ repacking, and only then a solver.
 
 import time
 from bisect import bisect_right
-from collections.abc import Iterator
 from itertools import accumulate, compress, pairwise
 from typing import Literal, NamedTuple
 
@@ -17,11 +16,10 @@ import numpy as np
 from whogets.common.arrays import Bools, Ints, owners
 from whogets.jobs.stow.solve.first_fit import first_fit, fits_alone
 from whogets.jobs.stow.solve.repacking import repack
-from whogets.jobs.stow.solve.storeroom import NOWHERE, Bins, Items
+from whogets.jobs.stow.solve.storeroom import COUNT, NO_RACK, Packages, Racks
 
-MOST_PAIRS = 50_000
-"""Of a kind of item and a bin: each is a variable of the model."""
-_LARGEST_SUM = 1 << 50  # The solver's 64 bits must hold every sum, and its floats every value.
+_MOST_PAIRS = 50_000  # of a kind of package and a rack: each is a variable of the model
+_LARGEST_SUM = 2**50  # The solver's 64 bits must hold every sum, and its floats every value.
 
 
 class Gap(NamedTuple):
@@ -33,96 +31,109 @@ class Gap(NamedTuple):
 
 
 class Search(NamedTuple):
-    homes: Ints
-    by_first_fit: int
-    """How many first fit placed."""
+    rack_of: Ints
+    placed_by_first_fit: int
     gap: Gap | None
 
 
-def most_placed(items: Items, starts: Ints, bins: Bins, seconds: float) -> Search:
-    """The items of level `i` are `starts[i]:starts[i + 1]`."""
+def optimal_fit(packages: Packages, level_starts: Ints, racks: Racks, seconds: float) -> Search:
+    """The packages of level `i` are `level_starts[i]:level_starts[i + 1]`."""
     deadline = time.monotonic() + seconds
-    best, gap = _Best(items, starts, bins), None
-    by_first_fit = int(best.counts.sum())
-    for level, bound in enumerate(_ceilings(items, starts, bins, best.hopeful, best.counts)):
-        if best.counts[level] == bound:
-            continue
-        now = time.monotonic()
-        if now >= deadline:
-            return Search(best.homes, by_first_fit, gap or Gap(level, bound, "time"))
-        # A hard level gets only half of the time that is left, so that later ones get some.
-        until = deadline if level == len(best.counts) - 1 else (now + deadline) / 2
-        left_open = best.fill_level(level, bound, until)
-        gap = gap or left_open
-    return Search(best.homes, by_first_fit, gap)
+    best = _BestSoFar(packages, level_starts, racks)
+    placed_by_first_fit = int(best.placed.sum())
+    merged = _MergedRacks(packages, racks, best.fits_alone)
+    last_level, first_gap = len(best.placed) - 1, None
+    for level, (first, stop) in enumerate(pairwise(level_starts.tolist())):
+        least_needs = merged.least_needs(first, stop)
+        bound = merged.most_that_fit(least_needs)
+        if best.placed[level] != bound:
+            now = time.monotonic()
+            if now >= deadline:
+                first_gap = first_gap or Gap(level, bound, "time")
+                break
+            # A hard level gets only half of the time that is left, so that later ones get some.
+            until = deadline if level == last_level else (now + deadline) / 2
+            gap = best.improve_level(level, bound, until)
+            first_gap = first_gap or gap
+        merged.fill(least_needs, best.placed[level])
+    return Search(best.rack_of, placed_by_first_fit, first_gap)
 
 
-class _Best:
-    """The best answer so far."""
+class _MergedRacks:
+    """All the racks as if they were one. No more packages fit in them than in this."""
 
-    def __init__(self, items: Items, starts: Ints, bins: Bins) -> None:
-        self.items, self.bins, self.level_of = items, bins, owners(starts)
-        self.hopeful = np.array(fits_alone(items, bins))
-        self.counts = np.zeros(len(starts) - 1, np.int64)
-        """How many of each level it places."""
-        self._take(np.full(len(self.level_of), NOWHERE))
+    def __init__(self, packages: Packages, racks: Racks, fits_alone: Bools) -> None:
+        free = racks.free(packages)
+        usable = (free >= 0).all(axis=0) & (free[COUNT] > 0)
+        self._free: list[int] = [sum(amounts) for amounts in free[:, usable].tolist()]
+        self._needs, self._fits_alone = packages.needs.tolist(), fits_alone.tolist()
 
-    def _take(self, homes: Ints) -> None:
-        """These homes, and first fit for all the items that have none."""
-        rest = np.flatnonzero(homes == NOWHERE)
-        homes[rest] = first_fit(self.items.take(rest), self.bins.after(self.items, homes))
-        self.homes = homes
-        self.counts[:] = np.bincount(self.level_of[homes != NOWHERE], minlength=len(self.counts))
+    def least_needs(self, first: int, stop: int) -> list[list[int]]:
+        """For each measure, the least that any 0, 1, 2... of these packages need in all."""
+        totals = []
+        for needs in self._needs:
+            smallest_first = sorted(compress(needs[first:stop], self._fits_alone[first:stop]))
+            totals.append(list(accumulate(smallest_first, initial=0)))
+        return totals
 
-    def fill_level(self, level: int, bound: int, until: float) -> Gap | None:
+    def most_that_fit(self, least_needs: list[list[int]]) -> int:
+        by_measure = zip(least_needs, self._free, strict=True)
+        return min(bisect_right(totals, free) - 1 for totals, free in by_measure)
+
+    def fill(self, least_needs: list[list[int]], count: int) -> None:
+        for measure, totals in enumerate(least_needs):
+            self._free[measure] -= totals[count]
+
+
+class _BestSoFar:
+    def __init__(self, packages: Packages, level_starts: Ints, racks: Racks) -> None:
+        self.packages, self.racks = packages, racks
+        self.level_of, self.levels = owners(level_starts), len(level_starts) - 1
+        self.fits_alone = np.array(fits_alone(packages, racks))
+        self._adopt(np.full(len(self.level_of), NO_RACK))
+
+    def _adopt(self, rack_of: Ints) -> None:
+        """Take this answer, with first fit for all the packages that it gives no rack."""
+        rest = np.flatnonzero(rack_of == NO_RACK)
+        filled = self.racks.after(self.packages, rack_of)
+        self.rack_of = rack_of.copy()
+        self.rack_of[rest] = first_fit(self.packages.take(rest), filled)
+        self.placed = np.bincount(self.level_of[self.rack_of != NO_RACK], minlength=self.levels)
+        """How many of each level have a rack."""
+
+    def improve_level(self, level: int, bound: int, until: float) -> Gap | None:
         """Place as many of this level as can be by then, with no fewer of each earlier one."""
-        items, bins, level_of, counts = self.items, self.bins, self.level_of, self.counts
-        kept = np.flatnonzero((level_of < level) & (self.homes != NOWHERE))
-        own = np.flatnonzero((level_of == level) & self.hopeful)
-        if (better := repack(items, bins, kept, own, int(counts[level]), bound, until)) is not None:
-            self._take(better)
-        if counts[level] == bound:
+        packages, racks, level_of = self.packages, self.racks, self.level_of
+        kept = np.flatnonzero((level_of < level) & (self.rack_of != NO_RACK))
+        own = np.flatnonzero((level_of == level) & self.fits_alone)
+        better = repack(packages, racks, kept, own, int(self.placed[level]), bound, until)
+        if better is not None:
+            self._adopt(better)
+        if self.placed[level] == bound:
             return None
 
-        # A level that got nothing is settled at nothing, so its items can be left out.
-        earlier = np.flatnonzero((level_of < level) & (counts[level_of] > 0) & self.hopeful)
-        entrants = np.concatenate([earlier, own])
-        kinds = _kinds(items, level_of, entrants)
-        if len(kinds) * len(bins.group) > MOST_PAIRS:
+        # A level that got nothing is settled at nothing, so its packages can be left out.
+        earlier = np.flatnonzero((level_of < level) & (self.placed[level_of] > 0) & self.fits_alone)
+        candidates = np.concatenate([earlier, own])
+        kinds = _kinds(packages, level_of, candidates)
+        if len(kinds) * len(racks.zone) > _MOST_PAIRS:
             return Gap(level, bound, "size")
-        if items.needs[:, entrants].sum(axis=1).max() >= _LARGEST_SUM:
+        if packages.needs[:, candidates].sum(axis=1).max() >= _LARGEST_SUM:
             return Gap(level, bound, "digits")
-        from whogets.jobs.stow.solve.cp_sat import (
-            improve,  # OR-Tools takes a second to load.
-        )
 
-        better, bound = improve(items, bins, kinds, level_of, self.homes, level, bound, until)
+        # Imported only now, because OR-Tools takes a second to load.
+        from whogets.jobs.stow.solve.cp_sat import improve
+
+        better, bound = improve(packages, racks, kinds, level_of, self.rack_of, level, bound, until)
         if better is not None:
-            self._take(better)
-        return None if counts[level] == bound else Gap(level, bound, "time")
+            self._adopt(better)
+        return None if self.placed[level] == bound else Gap(level, bound, "time")
 
 
-def _ceilings(
-    items: Items, starts: Ints, bins: Bins, hopeful: Bools, counts: Ints
-) -> Iterator[int]:
-    """The most of each level that would fit if all the bins were one. It often needs no solver.
-
-    `counts` is read again after each level, for what that level ended with.
-    """
-    free = bins.free(items)
-    spare = [sum(row) for row in free[:, (free >= 0).all(axis=0) & (free[0] > 0)].tolist()]
-    needs, may_fit = items.needs.tolist(), hopeful.tolist()
-    for level, (first, stop) in enumerate(pairwise(starts.tolist())):
-        smallest_first = (sorted(compress(row[first:stop], may_fit[first:stop])) for row in needs)
-        totals = [list(accumulate(row, initial=0)) for row in smallest_first]
-        yield min(bisect_right(row, left) - 1 for row, left in zip(totals, spare, strict=True))
-        spare = [left - row[counts[level]] for row, left in zip(totals, spare, strict=True)]
-
-
-def _kinds(items: Items, level_of: Ints, entrants: Ints) -> list[list[int]]:
-    """Items that are alike share their variables, which spares the solver their permutations."""
-    traits = np.vstack([level_of, items.group, items.needs])[:, entrants].T.tolist()
+def _kinds(packages: Packages, level_of: Ints, candidates: Ints) -> list[list[int]]:
+    """Alike packages share their variables, which spares the solver their permutations."""
+    all_traits = np.vstack([level_of, packages.zone, packages.needs])[:, candidates].T.tolist()
     kinds: dict[tuple[int, ...], list[int]] = {}
-    for item, its in zip(entrants.tolist(), traits, strict=True):
-        kinds.setdefault(tuple(its), []).append(item)
+    for package, traits in zip(candidates.tolist(), all_traits, strict=True):
+        kinds.setdefault(tuple(traits), []).append(package)
     return list(kinds.values())

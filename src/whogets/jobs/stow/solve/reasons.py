@@ -1,67 +1,97 @@
-"""What kept an item out of every bin when its turn came."""
+"""What kept each overflowed package out of every rack."""
 
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
 from whogets.common.arrays import Bools, Ints
-from whogets.jobs.stow.solve.storeroom import ANY_GROUP, NO_LIMIT, NOWHERE, Bins, Items
+from whogets.jobs.stow.solve.storeroom import (
+    COUNT,
+    NO_LIMIT,
+    NO_RACK,
+    NO_ZONE,
+    VOLUME,
+    WEIGHT,
+    Packages,
+    Racks,
+)
 
 
-class Obstacle(IntEnum):
+class Reason(IntEnum):
     NONE = 0
-    GROUP = 1
-    """Its group has no bins."""
-    COUNT = 2
-    """Every bin had reached its count."""
-    FIRST_SIZE = 3
-    """No bin could ever take this size, or none that was below its count had enough left."""
-    SECOND_SIZE = 4
-    BOTH_SIZES = 5
-    """Each size alone ruled out all the bins that were below their counts, or neither did."""
+    ZONE = 1
+    """Its zone has no racks."""
+    CAPACITY = 2
+    """No rack had a place free."""
+    WEIGHT = 3
+    """No rack could ever take its weight, or none with a place free had enough to spare."""
+    VOLUME = 4
+    WEIGHT_AND_VOLUME = 5
+    """Each alone ruled out all the racks with a place free, or neither did."""
 
 
-def obstacles(items: Items, bins: Bins, homes: Ints, turns: Ints) -> Ints:
-    """Each item's `Obstacle`, as the bins stood after all the items with a lower turn."""
-    found = np.zeros(len(homes), np.int8)
-    out = np.flatnonzero(homes == NOWHERE)
-    if not len(out):
-        return found
-    holder, lasted_to, free = _states(items, bins, homes, turns)
-    widest = np.where(bins.limits == NO_LIMIT, bins.free(items), bins.limits)[1:]
-    members = bins.by_group()
-    for group in np.unique(items.group[out]).tolist():
-        asking = out[items.group[out] == group]
-        if not members[group]:
-            found[asking] = Obstacle.GROUP
+class _History(NamedTuple):
+    """Every state that any rack was ever in, from the one that lasted latest to the earliest."""
+
+    rack: Ints
+    last_turn: Ints
+    free: Ints
+    """By measure and state."""
+
+
+def overflow_reasons(packages: Packages, racks: Racks, rack_of: Ints, judged_at: Ints) -> Ints:
+    """Each package's `Reason`, as the racks stood after all those that were judged before it."""
+    reasons = np.full(len(rack_of), Reason.NONE, np.int8)
+    overflowed = np.flatnonzero(rack_of == NO_RACK)
+    if len(overflowed) == 0:
+        return reasons
+    history = _history(packages, racks, rack_of, judged_at)
+    free_if_empty = np.where(racks.limits == NO_LIMIT, racks.free(packages), racks.limits)
+    racks_in = racks.by_zone()
+    for zone in np.unique(packages.zone[overflowed]).tolist():
+        turns = overflowed[packages.zone[overflowed] == zone]
+        if not racks_in[zone]:
+            reasons[turns] = Reason.ZONE
             continue
-        own = slice(None) if group == ANY_GROUP else bins.group[holder] == group
-        # Bins only fill, so the most free at a turn is the most in any state that lasts till then.
-        most = np.maximum.accumulate(free[:, own], axis=1)
-        lasting = np.searchsorted(-lasted_to[own], -turns[asking], side="right")
-        short = most[:, lasting - 1] < items.needs[:, asking]
-        never = widest[:, members[group]].max(axis=1, keepdims=True) < items.needs[1:, asking]
-        now = np.where(short[0], Obstacle.COUNT, _sizes(short[1:]))
-        found[asking] = np.where(never.any(axis=0), _sizes(never), now)
-    return found
+        needs = packages.needs[:, turns]
+        short_if_empty = free_if_empty[:, racks_in[zone]].max(axis=1, keepdims=True) < needs
+        never_fits = short_if_empty[WEIGHT] | short_if_empty[VOLUME]
+        in_zone = slice(None) if zone == NO_ZONE else racks.zone[history.rack] == zone
+        short = _most_free(history, in_zone, judged_at[turns]) < needs
+        reason_then = np.where(short[COUNT], Reason.CAPACITY, _weight_or_volume(short))
+        reasons[turns] = np.where(never_fits, _weight_or_volume(short_if_empty), reason_then)
+    return reasons
 
 
-def _sizes(short: Bools) -> Ints:
-    one = np.where(short[0], Obstacle.FIRST_SIZE, Obstacle.SECOND_SIZE)
-    return np.where(short[0] == short[1], Obstacle.BOTH_SIZES, one)
+def _weight_or_volume(short: Bools) -> Ints:
+    either = np.where(short[WEIGHT], Reason.WEIGHT, Reason.VOLUME)
+    return np.where(short[WEIGHT] == short[VOLUME], Reason.WEIGHT_AND_VOLUME, either)
 
 
-def _states(items: Items, bins: Bins, homes: Ints, turns: Ints) -> tuple[Ints, Ints, Ints]:
-    """Every state that a bin was ever in, latest first: its bin, its last turn, what was free."""
-    placed = np.flatnonzero(homes != NOWHERE)
-    placed = placed[np.argsort(homes[placed], kind="stable")]
-    holder, needs, at_first = homes[placed], items.needs[:, placed], bins.free(items)
-    earlier = needs.cumsum(axis=1) - needs
-    earlier = earlier - earlier[:, np.searchsorted(holder, holder)]
-    at_last = at_first - (bins.after(items, homes).used - bins.used)
-    free = np.hstack([at_first[:, holder] - earlier, at_last])
-    free[:, free[0] < 1] = -1  # A bin at its count offers no size.
-    everyone = np.arange(len(bins.group))
-    lasted_to = np.concatenate([turns[placed], np.full_like(everyone, len(homes))])
-    order = np.argsort(-lasted_to)
-    return np.concatenate([holder, everyone])[order], lasted_to[order], free[:, order]
+def _most_free(history: _History, states: Bools | slice, turns: Ints) -> Ints:
+    """By measure and turn, the most that was free in any of these states' racks."""
+    # Racks only fill, so the most free at a turn is the most in any state that lasts till then.
+    running_most = np.maximum.accumulate(history.free[:, states], axis=1)
+    states_lasting = np.searchsorted(-history.last_turn[states], -turns, side="right")
+    return running_most[:, states_lasting - 1]
+
+
+def _history(packages: Packages, racks: Racks, rack_of: Ints, judged_at: Ints) -> _History:
+    """A rack has one state just before each package that it takes, and one at the end."""
+    placed = np.flatnonzero(rack_of != NO_RACK)
+    placed = placed[np.argsort(rack_of[placed], kind="stable")]
+    its_rack, needs = rack_of[placed], packages.needs[:, placed]
+    total_before = needs.cumsum(axis=1) - needs
+    first_in_rack = np.searchsorted(its_rack, its_rack)
+    added_before = total_before - total_before[:, first_in_rack]
+    added_in_all = racks.after(packages, rack_of).used - racks.used
+
+    free_at_first = racks.free(packages)
+    free = np.hstack([free_at_first[:, its_rack] - added_before, free_at_first - added_in_all])
+    free[:, free[COUNT] < 1] = -1  # A rack with no place free offers no weight or volume.
+    every_rack = np.arange(len(racks.zone))
+    rack = np.concatenate([its_rack, every_rack])
+    last_turn = np.concatenate([judged_at[placed], np.full_like(every_rack, len(rack_of))])
+    latest_first = np.argsort(-last_turn)
+    return _History(rack[latest_first], last_turn[latest_first], free[:, latest_first])

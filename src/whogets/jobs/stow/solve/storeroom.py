@@ -1,4 +1,7 @@
-"""Items and the bins that they go into, as every way of filling them takes them."""
+"""Packages and racks in whole numbers, as every fit takes them.
+
+A fit gives back `rack_of`: for each package in turn, the number of its rack, or `NO_RACK`.
+"""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -7,43 +10,47 @@ import numpy as np
 
 from whogets.common.arrays import Ints
 
-NO_LIMIT = ANY_GROUP = NOWHERE = -1
+COUNT, WEIGHT, VOLUME = range(3)
+"""The measures. An array of amounts has a row for each."""
+NO_LIMIT = -1
+NO_ZONE = -1
+NO_RACK = -1
 
 
-class Items(NamedTuple):
+class Packages(NamedTuple):
     """In the order of their turns."""
 
     needs: Ints
-    """A row for each of three measures: a count, which is all ones, and two sizes."""
-    group: Ints
-    """The group of bins that each must go to, or `ANY_GROUP`."""
+    """By measure and package. The count is always 1."""
+    zone: Ints
+    """One with `NO_ZONE` may go to any rack."""
 
-    def take(self, index: Ints | slice) -> "Items":
-        return Items(self.needs[:, index], self.group[index])
+    def take(self, index: Ints | slice) -> "Packages":
+        return Packages(self.needs[:, index], self.zone[index])
 
 
-class Bins(NamedTuple):
+class Racks(NamedTuple):
     limits: Ints
-    """A row for each measure, with `NO_LIMIT` where there is none."""
+    """By measure and rack, with `NO_LIMIT` where there is none."""
     used: Ints
-    group: Ints
+    zone: Ints
 
-    def free(self, items: Items) -> Ints:
-        """What is left of each limit. Where there is none, enough for all the items."""
-        plenty = items.needs.sum(axis=1, keepdims=True)
-        return np.where(self.limits == NO_LIMIT, plenty, self.limits - self.used)
+    def free(self, packages: Packages) -> Ints:
+        """What is left of each limit. Where there is none, enough for all the packages."""
+        total_needs = packages.needs.sum(axis=1, keepdims=True)
+        return np.where(self.limits == NO_LIMIT, total_needs, self.limits - self.used)
 
-    def after(self, items: Items, homes: Ints) -> "Bins":
-        """With each of these items in its home."""
-        used, placed = self.used.copy(), homes != NOWHERE
-        for row, needs in zip(used, items.needs, strict=True):
-            np.add.at(row, homes[placed], needs[placed])
+    def after(self, packages: Packages, rack_of: Ints) -> "Racks":
+        """The racks, with these packages put in them."""
+        used, placed = self.used.copy(), rack_of != NO_RACK
+        for measure in (COUNT, WEIGHT, VOLUME):
+            np.add.at(used[measure], rack_of[placed], packages.needs[measure][placed])
         return self._replace(used=used)
 
-    def by_group(self) -> dict[int, list[int]]:
-        """The bins that the items of each group may use, in order."""
-        members = defaultdict[int, list[int]](list)
-        for number, group in enumerate(self.group.tolist()):
-            members[group].append(number)
-        members[ANY_GROUP] = list(range(len(self.group)))
-        return members
+    def by_zone(self) -> dict[int, list[int]]:
+        """The racks that the packages of each zone may use, in order. A zone may have none."""
+        racks = defaultdict[int, list[int]](list)
+        for rack, zone in enumerate(self.zone.tolist()):
+            racks[zone].append(rack)
+        racks[NO_ZONE] = list(range(len(self.zone)))
+        return racks
