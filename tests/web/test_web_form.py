@@ -151,7 +151,7 @@ def test_many_problems_are_counted_and_no_path_of_ours_is_shown(client, tmp_path
 
 @pytest.mark.parametrize(
     ("job", "said"),
-    [("admit", "No file was chosen."), ("pace", "is missing")],
+    [("admit", "No file was chosen."), ("pace", "Pages in the book</td>\n<td>is missing")],
 )
 def test_what_is_missing_is_asked_for(client, job, said):
     client.post(f"/new/{job}")
@@ -214,6 +214,17 @@ def test_a_notice_has_the_users_file_and_a_button_that_settles_it(client, tmp_pa
     assert page.count(str(tmp_path)) == 1  # at the foot of every page
     client.post("/1/", data={"settle": "0"})
     assert "Notices" not in (page := settled(client)) and '<option value="," selected>' in page
+
+
+def test_no_notice_shows_a_path_of_ours(client, tmp_path):
+    client.post("/new/stow")
+    files = {"packages": "id,weight,priority,\nCafé,1,1,x\n", "racks": "rack,capacity\nR,1"}
+    data = {key: (io.BytesIO(text.encode("cp1252")), "Mine.csv") for key, text in files.items()}
+    client.post("/1/", data=data | {"run": ""})
+    settled(client)
+    form, report = client.get("/1/").text, client.get("/1/1/report.html?view").text
+    assert form.count("<li>Mine.csv") == report.count("<li>packages.csv") == 2
+    assert form.count(str(tmp_path)) == 1 and str(tmp_path) not in report
 
 
 def test_the_report_is_shown_as_it_was_written_and_the_page_adds_the_remedy(client, tmp_path):

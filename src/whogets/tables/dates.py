@@ -105,8 +105,6 @@ def clean_dates(
     column: Column,
     findings: Findings,
     order: str | None = None,
-    *,
-    setting: str = "",  # unused
 ) -> Column:
     """The column with every text an ISO date or blank. One day above 12 settles the order."""
     both_ways = {code: readings(text) for code, text in enumerate(column.texts) if text}

@@ -83,7 +83,6 @@ def clean_decimals(
     decimal: str | None = None,
     *,
     whole: bool = False,
-    setting: str = "",  # unused
 ) -> Column:
     """The column with every text a plain decimal or blank. Bad cells are reported, and become 0.
 
@@ -224,7 +223,6 @@ def clean_counts(
     decimal: str | None = None,
     *,
     blank_allowed: bool = False,
-    setting: str = "",  # unused
 ) -> Column:
     """The column with every text a whole number from 0 up, such as a count of seats."""
     clean, refused = _clean_decimals(table, column, findings, decimal, whole=True)
