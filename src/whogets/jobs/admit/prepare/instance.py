@@ -8,7 +8,7 @@ from whogets.common.arrays import Bools, Ints, in_blocks, starts_of
 from whogets.common.errors import Findings
 from whogets.common.ranks import Ranks, within
 from whogets.common.text import quoted
-from whogets.jobs.admit.prepare import priorities as merit
+from whogets.jobs.admit.prepare import merit
 from whogets.jobs.admit.prepare.lists import RoundLists, round_lists
 from whogets.jobs.admit.prepare.seats import Sizes
 from whogets.jobs.admit.solve.minimums import Minimums

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from whogets.jobs.admit.prepare.lists import held_rows, keeps_seat, still_open
-from whogets.jobs.admit.prepare.priorities import lottery_number
+from whogets.jobs.admit.prepare.merit import lottery_number
 from whogets.jobs.admit.result.record import Record
 from whogets.jobs.admit.result.why_in_words import in_words
 from whogets.market.market import STATUSES, Response
