@@ -101,7 +101,7 @@ def test_long_work_shows_its_stage_and_ctrl_c_stops_it_cleanly(office):
     office.write(applicants="id,score,choice 1\na,1,X", programmes="programme,seats\nX,1")
     endless = """if True:
         import contextlib, time
-        from whogets.jobs.admit.solve import outcome as allocate
+        from whogets.jobs.admit.solve import transfers
         from whogets.cli import main
 
         def swallow_one_interrupt(*_):
@@ -110,7 +110,7 @@ def test_long_work_shows_its_stage_and_ctrl_c_stops_it_cleanly(office):
             for _ in range(600):
                 time.sleep(0.1)
 
-        allocate.deferred_acceptance = swallow_one_interrupt
+        transfers.fast_acceptance = swallow_one_interrupt
         main()
     """
     screen, terminal = pty.openpty()

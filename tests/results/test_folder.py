@@ -206,10 +206,10 @@ def test_each_result_stands_alone(first):
 
 
 def test_a_result_that_fails_its_check_is_not_published(first, monkeypatch):
-    from whogets.jobs.admit.solve import outcome as allocate
+    from whogets.jobs.admit.solve import transfers
 
-    solve = allocate.deferred_acceptance
-    monkeypatch.setattr(allocate, "deferred_acceptance", lambda b, s, *more: solve(b, s - 1, *more))
+    solve = transfers.fast_acceptance
+    monkeypatch.setattr(transfers, "fast_acceptance", lambda b, s, *more: solve(b, s - 1, *more))
     assert '"b" qualifies for "X"' in first.admit("--force", expect=1).err
     assert first.seats() == OLD
 

@@ -8,8 +8,8 @@ import numpy as np
 from whogets.classic.lines import Lines
 from whogets.common.arrays import owners, starts_of
 from whogets.common.text import quoted
-from whogets.jobs.admit.solve.fast_acceptance import deferred_acceptance
-from whogets.jobs.admit.solve.proposals import Bids, Packing
+from whogets.jobs.admit.solve.fast_acceptance import fast_acceptance
+from whogets.jobs.admit.solve.proposals import Encoding, Proposals
 from whogets.jobs.admit.solve.vacancies import fill_most_vacant
 
 _STUDENT = re.compile(r"(?:\D*?)(\d{1,30})")
@@ -27,8 +27,10 @@ def solve(lines: Lines) -> str:
 
     starts = starts_of(np.array([len(choices) for *_, choices in students], np.int64))
     wanted = np.array([college for *_, choices in students for college in choices], np.int64)
-    packing, who = Packing(colleges, 1, count), owners(starts)
-    accepted = deferred_acceptance(Bids(packing.pack(wanted, who * 0, who), starts, packing), seats)
+    # The students are in merit order already, and a tie in rank goes to the earlier one.
+    encoding, same_rank = Encoding(colleges, 1, count), np.zeros_like(wanted)
+    proposals = Proposals(encoding.encode(wanted, same_rank, owners(starts)), starts, encoding)
+    accepted = fast_acceptance(proposals, seats)
 
     placed = np.flatnonzero(accepted >= 0)
     last = np.full(colleges, -1)

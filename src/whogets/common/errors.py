@@ -113,8 +113,8 @@ class Findings:
         self.public_notices: list[str] = []
         self._omitted: Counter[str] = Counter()
 
-    def add(self, problem: Problem) -> None:
-        self.problems.append(problem)
+    def add(self, *problems: Problem) -> None:
+        self.problems += problems
 
     def add_each(self, places: Any, problem_at: Callable[[Any], Problem]) -> None:
         """A problem at each of these places. Only the first are kept: there may be millions."""

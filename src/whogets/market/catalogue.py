@@ -8,12 +8,15 @@ import numpy as np
 
 from whogets.common.arrays import Ints
 from whogets.common.errors import Findings
+from whogets.common.remedies import Remedy
 from whogets.common.text import did_you_mean, fold, listed, quoted
 from whogets.tables.ids import refuse_error_cells
 from whogets.tables.table import Column, Table
 
 BLANK, UNKNOWN = -1, -2
 SKIPPED = "Choices that are not among the programmes were skipped."
+SKIP = Remedy("input.unknown_choices", "skip", "If it is no longer on offer, to leave it out")
+_MOST_PIECES = 4  # that a separator may cut one name into
 _SEPARATORS = (";", "|", "\n", ",")
 _SUGGESTIONS = 40  # each one scans every programme, and only the first problems are shown
 
@@ -28,7 +31,9 @@ class Catalogue:
         self._index = {fold(n): i for i, n in enumerate(self._names) if fold(n) not in self._shared}
         self._index |= {fold(each): index for index, each in enumerate(ids)} | {"": BLANK}
         every = [*ids, *self._names]
-        self._holds = {each: any(each in name for name in every) for each in (*_SEPARATORS, " ")}
+        self._in_a_name = {
+            each: any(each in name for name in every) for each in (*_SEPARATORS, " ")
+        }
         self._seen: dict[str, int] = {}
         self._hints: dict[str, str] = {}
 
@@ -47,16 +52,17 @@ class Catalogue:
         readings = []
         for separator in (each for each in _SEPARATORS if each in cell):
             pieces = cell.split(separator)
-            if not self._holds[separator] and all(piece in self._seen for piece in pieces):
+            if not self._in_a_name[separator] and all(piece in self._seen for piece in pieces):
                 return pieces
             readings.append(self._rejoined(pieces, separator))
             if UNKNOWN not in map(self.find, readings[-1]):
                 return readings[-1]
         if self.find(cell) != UNKNOWN:
             return [cell]
-        if not readings and not self._holds[" "] and max(map(self.find, cell.split())) >= 0:
+        if not readings and not self._in_a_name[" "] and max(map(self.find, cell.split())) >= 0:
             return cell.split()
-        return [choice for part in (readings or [[cell]])[0] for choice in self._mixed(part)]
+        parts = readings[0] if readings else [cell]
+        return [choice for part in parts for choice in self._mixed(part)]
 
     def _mixed(self, text: str) -> list[str]:
         """Split at every separator and space, but only if that explains all of the text."""
@@ -68,13 +74,11 @@ class Catalogue:
         """With neighbours put together again where they make a name, such as `Art, Design`."""
         parts, first = [], 0
         while first < len(pieces):
-            ends = range(min(first + 4, len(pieces)), first, -1)
-            joined = ((end, separator.join(pieces[first:end])) for end in ends)
-            first, part = next(
-                ((end, text) for end, text in joined if self.find(text) >= 0),
-                (first + 1, pieces[first]),
-            )
-            parts.append(part)
+            end = min(first + _MOST_PIECES, len(pieces))
+            while end > first + 1 and self.find(separator.join(pieces[first:end])) < 0:
+                end -= 1
+            parts.append(separator.join(pieces[first:end]))
+            first = end
         return parts
 
     def programmes(self, table: Table, column: Column, findings: Findings) -> Ints:
@@ -96,11 +100,9 @@ class Catalogue:
         """Report the unknown programmes in each of these texts of a column, by its code."""
         if not unknown:
             return
-        before = len(findings.problems)
-        refuse_error_cells(table, column, findings)
-        failed = {problem.value for problem in findings.problems[before:]}
+        failed = set(refuse_error_cells(table, column, findings))
         texts = {column.texts[code]: names for code, names in unknown.items()}
-        codes = [code for code in unknown if column.texts[code] not in failed]
+        codes = [code for code in unknown if code not in failed]
         if self.skips:
             skipped = sorted({name.strip() for names in unknown.values() for name in names})
             message = f"skipped as not among the programmes: {listed(skipped)}."
@@ -112,7 +114,7 @@ class Catalogue:
             column,
             codes,
             lambda text: " ".join(self.complaint(name.strip()) for name in texts[text]),
-            ("input.unknown_choices", "skip"),
+            remedies=[] if self.skips else [SKIP],
         )
 
     def complaint(self, text: str) -> str:
@@ -120,5 +122,5 @@ class Catalogue:
             return f"several programmes are named {quoted(text)}. Give the id of the one meant."
         if text not in self._hints and len(self._hints) < _SUGGESTIONS:
             self._hints[text] = did_you_mean(text, [*self.ids, *filter(None, self._names)])
-        remedy = 'Correct it, add it to the programmes, or set: [input] unknown_choices = "skip"'
+        remedy = "Correct it, or add it to the programmes."
         return f"no programme {quoted(text)}. {self._hints.get(text) or remedy}"

@@ -4,12 +4,15 @@ from collections import defaultdict
 from dataclasses import replace
 
 from whogets.common.errors import Findings, InputError
+from whogets.common.remedies import Remedy
 from whogets.common.text import did_you_mean, fold, listed
 from whogets.market.catalogue import Catalogue
 from whogets.market.roles import Roles, choice_number, grid_parts
 from whogets.tables.table import Column, Table
 
-_SETTING = "[columns] choices = [...]"
+
+def _naming(when: str, headers: list[str] | None = None) -> list[Remedy]:
+    return [Remedy("columns.choices", headers or None, when)]
 
 
 def find_choice_columns(
@@ -24,23 +27,25 @@ def find_choice_columns(
     for column in table.without(*numbered).columns:
         if parts := grid_parts(column.name):
             grids[fold(parts[0])].append(column)
-    layouts = [numbered, [c for c in table.columns if roles.choices.matches(c.name)]]
+    # Each layout's columns. Two columns that each hold a whole list are two layouts.
+    layouts = [numbered] if numbered else []
+    layouts += [[column] for column in table.columns if roles.choices.matches(column.name)]
     layouts += [g for g in grids.values() if any(grid_programme(c, catalogue) >= 0 for c in g)]
-    found = [columns for columns in layouts if columns]
-    if len(found) == 1 and (found[0] is not layouts[1] or len(found[0]) == 1):
-        return found[0]
-    if found:
-        names = [column.name for column in ([each[0] for each in found] if found[1:] else found[0])]
-        message = f"the columns {listed(names)} could each hold the choices. Say which: {_SETTING}"
-        raise InputError(table.problem(message, "ambiguous column"))
+    if len(layouts) == 1:
+        return layouts[0]
+    if layouts:
+        rivals = listed(columns[0].name for columns in layouts)
+        message = f"the columns {rivals} could each hold the choices."
+        remedies = _naming("To say which")
+        raise InputError(table.problem(message, "ambiguous column", remedies=remedies))
     message = (
-        f'no choices among {listed(table.headers)}. Head them "choice 1", "choice 2" and so on, '
-        f"name them with {_SETTING}, or give a table of them with --choices."
+        f'no choices among {listed(table.headers)}. Head them "choice 1", "choice 2" and so on.'
     )
     likely = [column.name for column in table.columns if _names_programmes(column, catalogue)]
     likely = likely or [header for header in table.headers if catalogue.find(header) >= 0]
-    setting = ("columns.choices", likely) if likely else None
-    raise InputError(table.problem(message, "missing column", setting=setting))
+    remedies = _naming("Or, to name them", likely)
+    remedies.append(Remedy("choices", when="If they are in a table of their own"))
+    raise InputError(table.problem(message, "missing column", remedies=remedies))
 
 
 def notice_doubtful_columns(
@@ -50,9 +55,9 @@ def notice_doubtful_columns(
     catalogue: Catalogue,
     findings: Findings,
 ) -> None:
-    """A misspelt header would lose a choice in silence, and a wordy one might add one."""
+    """A misspelt header would lose a choice in silence, and an unusual one might add one."""
     numbered = {column.name: choice_number(column.name) for column in taken}
-    wordy = [name for name, found in numbered.items() if found and not found[1]]
+    unusual = [name for name, found in numbered.items() if found and not found[1]]
     # Marks and counters can pass for numeric programme ids, so there the header must help.
     missed = [
         column.name
@@ -63,13 +68,13 @@ def notice_doubtful_columns(
     if missed:
         message = f"{listed(missed)} names programmes, but was not taken for a choice."
         findings.notice(
-            table.problem(f"{message} If it is one, list them all: {_SETTING}", "choices"),
+            table.problem(message, "choices", remedies=_naming("If it is one, to list them all")),
             "A column that names programmes was not taken for a choice.",
         )
-    if 0 < len(wordy) < len(taken):
-        message = f"{listed(wordy)} was taken for a choice too."
+    if 0 < len(unusual) < len(taken):
+        message = f"{listed(unusual)} was taken for a choice too."
         findings.notice(
-            table.problem(f"{message} If it is not one, list them: {_SETTING}", "choices"),
+            table.problem(message, "choices", remedies=_naming("If it is not one, to list them")),
             "A column with an unusual header was taken for a choice.",
         )
 
@@ -91,8 +96,9 @@ def _numbered_columns(table: Table) -> list[Column]:
         meant = candidates[number][True] or candidates[number][False]
         if len(meant) > 1:
             names = listed(column.name for column in meant)
-            message = f"the columns {names} could each be choice {number}. Say which: {_SETTING}"
-            raise InputError(table.problem(message, "ambiguous column"))
+            message = f"the columns {names} could each be choice {number}."
+            remedies = _naming("To say which")
+            raise InputError(table.problem(message, "ambiguous column", remedies=remedies))
         columns += meant
     return columns
 

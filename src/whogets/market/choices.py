@@ -172,10 +172,8 @@ def from_long_table(
     if len(repeats := _repeats(starts, wanted, len(catalogue.ids))):
         first = int(repeats[0])
         _notice_repeats(values, first, catalogue.ids[wanted[first]], len(repeats), findings)
-        starts, firsts = (
-            starts - np.searchsorted(repeats, starts),
-            np.delete(np.arange(len(wanted)), repeats),
-        )
+        starts = starts - np.searchsorted(repeats, starts)
+        firsts = np.delete(np.arange(len(wanted)), repeats)
         wanted, values = wanted[firsts], values.take(firsts)
     return Lists(starts, wanted, values)
 

@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from whogets.common.errors import InputError
+from whogets.common.remedies import Remedy
 from whogets.common.text import listed, quoted
 from whogets.rules.model import Key, Rules
 from whogets.tables.headers import words_of
@@ -23,18 +24,18 @@ def with_ranking(rules: Rules, applicants: Table, candidates: list[Column]) -> R
     if len(found) == 1:
         return replace(rules, ranking=replace(rules.ranking, by=(_key(found[0]),)))
     likely = [str(_key(name)) for name in found or _likely(candidates)][:1]
-    by = f"[ranking] by = [{quoted(likely[0] if likely else '... desc')}]"
+    remedies = [Remedy("ranking.by", likely, "To say which" if found else "Or, to name it")]
     if len(set(found)) == 1:
         message = f"two columns, here or among the choices, are {quoted(found[0])}. Rename one."
     elif found:
-        message = f"{listed(found)} could each be the ranking. Say which, as in: {by}"
+        message = f"{listed(found)} could each be the ranking."
     else:
-        message = (
-            f'nothing to rank by among {listed(names) or "the columns"}. Head a column "score", '
-            f"or name it, as in: {by}. For a pure lottery, by = []."
-        )
+        among = listed(names) or "the columns"
+        message = f'nothing to rank by among {among}. Head a column "score".'
+        no_ranking = Remedy("ranking.by", [], "To leave everything to the tie-break")
+        remedies = [*remedies, no_ranking] if likely else [no_ranking]
     kind = "ambiguous column" if found else "missing column"
-    raise InputError(applicants.problem(message, kind, setting=("ranking.by", likely)))
+    raise InputError(applicants.problem(message, kind, remedies=remedies))
 
 
 def _key(name: str) -> Key:

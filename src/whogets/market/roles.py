@@ -88,9 +88,7 @@ class Roles:
             named = getattr(given, key)
             named = named if isinstance(named, str) else None
             likely = _LIKELY.get(key, lambda _: False)
-            return Role(
-                what, usual, example, f"[columns] {key} = {{}}", named, f"columns.{key}", likely
-            )
+            return Role(what, usual, example, given=named, key=f"columns.{key}", likely=likely)
 
         self.id = role("id", "the applicant's id", _APPLICANT, "id")
         self.name = role("name", "the applicant's name", f"((full|{_PERSON}) )?name", "name")
@@ -125,7 +123,11 @@ class Roles:
             # A workbook's other sheets have ids too.
             foreign = has(self.seats) or has(self.response)
             foreign |= has(self.choice_programme) and has(self.choice_rank)
-            return has(self.id) * (3 if any(map(about_choices, headers)) else 2 - foreign)
+            if not has(self.id):
+                return 0
+            if any(map(about_choices, headers)):
+                return 3
+            return 1 if foreign else 2
 
         return fit
 

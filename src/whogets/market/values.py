@@ -1,18 +1,22 @@
-"""Scores, flags and conditions, worked out exactly for many applicants and programmes at once."""
+"""Work out the rules' values and conditions exactly, for many applicants and programmes at once."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
-from typing import NamedTuple
+from functools import cache, partial
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from whogets.common.arrays import Bools, Ints, gather
-from whogets.common.text import fold, fold_name
+from whogets.common.text import fold
 from whogets.market.market import YES, Market
-from whogets.rules.model import Bound, Condition, Rules, Test, Weight
+from whogets.rules.tree import Cell, Constant, Named, Node, Operation, cells_in
 from whogets.tables.numbers import Numbers
 from whogets.tables.table import Column
+
+_NO_AND_YES = Numbers(np.arange(2), np.zeros(2, bool))
+_BLANK = Numbers(np.zeros(1, np.int64), np.ones(1, bool))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,149 +50,181 @@ class Quantity(NamedTuple):
         return self.distinct.take(self.codes)
 
 
-def depends_on(market: Market, rules: Rules, name: str) -> set[str]:
-    """Whether a value varies with the "programme" or the "choice", as well as the applicant."""
-    if (weights := rules.score(name)) is not None:
-        by_programme = any(isinstance(weight.value, str) for weight in weights.values())
-        parts = [depends_on(market, rules, part) for part in weights]
-        return set().union(*parts, ["programme"] * by_programme)
-    if (condition := rules.flag(name)) is not None:
-        return condition_depends_on(market, rules, condition)
-    return {"choice"} if market.value_column(name)[0] == "choice" else set()
+class Cells(NamedTuple):
+    """Pair `i` has the text `column.texts[codes[i]]`."""
+
+    column: Column
+    codes: Ints
 
 
-def condition_depends_on(market: Market, rules: Rules, condition: Condition) -> set[str]:
-    parts = [part for test in condition.values() for part in (test.min, test.max, test.same_as)]
-    by_programme = any(isinstance(part, str) for part in parts)
-    return set().union(
-        *(depends_on(market, rules, n) for n in condition), ["programme"] * by_programme
-    )
+Value: TypeAlias = Cells | Quantity | Bools
 
 
-class Criteria:
-    def __init__(self, market: Market, rules: Rules, pairs: Pairs) -> None:
-        self.market, self.rules, self.pairs = market, rules, pairs
-        self._derived: dict[str, Quantity] = {}
+def varies_with(market: Market, *nodes: Node | None) -> set[str]:
+    """Whether these values differ by "programme" or by "choice", as well as by applicant."""
+    rows_for: set[str] = {market.find(cell).row_for for cell in cells_in(*nodes)}
+    return rows_for - {"applicant"}
+
+
+class Values:
+    """The values of some pairs. Whatever is the same at every programme is worked out once."""
+
+    def __init__(self, market: Market, pairs: Pairs, per_applicant: "Values | None") -> None:
+        self.market, self.pairs = market, pairs
+        self._per_applicant = per_applicant
+        self._known: dict[Node, Value] = {}
+        self._varies: Callable[[Node], set[str]]
+        self._varies = (
+            per_applicant._varies if per_applicant else cache(partial(varies_with, market))
+        )
 
     @classmethod
-    def of_applicants(cls, market: Market, rules: Rules) -> "Criteria":
-        """For values that are the same at every programme: one pair for each applicant."""
+    def of_applicants(cls, market: Market) -> "Values":
+        """With one pair for each applicant. `at` gives the values of any other pairs."""
         everyone = np.arange(len(market.applicant_ids))
-        return cls(market, rules, Pairs.unlisted(everyone, np.zeros_like(everyone)))
+        return cls(market, Pairs.unlisted(everyone, np.zeros_like(everyone)), None)
 
-    @cached_property
-    def per_applicant(self) -> "Criteria":
-        return self.of_applicants(self.market, self.rules)
+    @property
+    def per_applicant(self) -> "Values":
+        return self._per_applicant or self
 
-    def _many_each(self) -> bool:
-        return len(self.pairs) > len(self.market.applicant_ids)
+    def at(self, pairs: Pairs) -> "Values":
+        return Values(self.market, pairs, self.per_applicant)
 
-    def is_derived(self, name: str) -> bool:
-        return self.rules.score(name) is not None or self.rules.flag(name) is not None
+    def quantity(self, node: Node) -> Quantity:
+        value = self._value(node)
+        if isinstance(value, Cells):
+            return Quantity(value.column.numbers, value.codes)
+        return value if isinstance(value, Quantity) else Quantity(_NO_AND_YES, value.view(np.int8))
 
-    def cells(self, name: str) -> Column:
-        """A column of the applicants or the choices, with a cell for each pair."""
-        rows_of, column = self.market.value_column(name)
-        if rows_of == "applicant":
-            return column.take(self.pairs.applicant)
+    def holds(self, node: Node | None) -> Bools:
+        if node is None:
+            return np.ones(len(self.pairs), bool)
+        value = self._value(node)
+        if isinstance(value, Cells):
+            return gather(np.array([text in YES for text in value.column.folded]), value.codes)
+        assert not isinstance(value, Quantity), "the rules never use a number as a test"
+        return value
+
+    def text(self, node: Node, row: int) -> str:
+        """One pair's value, as a message shows it."""
+        value = self._value(node)
+        if isinstance(value, Cells):
+            return str(value.column.texts[int(value.codes[row])])
+        return self.quantity(node).spread().text(row)
+
+    def _value(self, node: Node) -> Value:
+        if isinstance(node, Cell):
+            return self._cells(node)
+        if isinstance(node, Constant):
+            assert not isinstance(node.value, str)
+            numbers = _BLANK if node.value is None else Numbers.of(node.value)
+            return Quantity(numbers, np.broadcast_to(np.int8(0), len(self.pairs)))
+        if node in self._known:
+            return self._known[node]
+        if self.per_applicant is not self and not self._varies(node):
+            return _take(self.per_applicant._value(node), self.pairs.applicant)
+        if isinstance(node, Named):
+            for prerequisite in node.prerequisites:
+                if self.per_applicant is self or self._varies(prerequisite):
+                    self._value(prerequisite)
+            value = self._value(node.definition)
+        else:
+            value = self._operation(node)
+        # An operation on every choice is too large to keep, unless a name says that it will recur.
+        if isinstance(node, Named) or self.per_applicant is self:
+            self._known[node] = value
+        return value
+
+    def _cells(self, cell: Cell) -> Cells:
+        row_for, _, column = self.market.find(cell)
+        if row_for != "choice":
+            rows = self.pairs.applicant if row_for == "applicant" else self.pairs.programme
+            return Cells(column, gather(column.codes, rows))
         if self.pairs.choice is None:
-            return column
+            return Cells(column, column.codes)
         listed = self.pairs.choice >= 0
         codes = np.zeros(len(listed), column.codes.dtype)
         codes[listed] = column.codes[self.pairs.choice[listed]]
-        return replace(column, codes=codes)
+        return Cells(column, codes)
 
-    def quantity(self, name: str) -> Quantity:
-        if not self.is_derived(name):
-            numbers = self.market.numbers(self.market.value_column(name)[1])
-            return Quantity(numbers, self.cells(name).codes)
-        if fold_name(name) not in self._derived:
-            if self._many_each() and not depends_on(self.market, self.rules, name):
-                derived = Quantity(self.per_applicant.quantity(name).spread(), self.pairs.applicant)
-            elif (weights := self.rules.score(name)) is not None:
-                derived = Quantity(self._weighted_sum(weights), slice(None))
-            else:
-                holds = self.holds(self.rules.flag(name) or {})
-                derived = Quantity(Numbers(np.arange(2), np.zeros(2, bool)), holds.view(np.int8))
-            self._derived[fold_name(name)] = derived
-        return self._derived[fold_name(name)]
+    def _operation(self, node: Operation) -> Value:
+        match node.name, node.parts:
+            case "weighted sum", parts:
+                return self._weighted_sum(parts[::2], parts[1::2])
+            case "and", parts:
+                holds = np.ones(len(self.pairs), bool)
+                for part in parts:
+                    holds &= self.holds(part)
+                return holds
+            case "not", (part,):
+                return ~self.holds(part)
+            case "within", (value, least, most):
+                quantity = self.quantity(value)
+                above = _meets(quantity, self.factor(least), at_least=True)
+                return above & _meets(quantity, self.factor(most), at_least=False)
+            case "one of", (value, *options):
+                return self._one_of(value, [o.value for o in options if isinstance(o, Constant)])
+            case "same as", (ours, theirs):
+                return self._same_text(ours, theirs)
+        raise NotImplementedError(node.name)
 
-    def given(self, value: Bound) -> Numbers:
-        """A bound or a weight: one number for every pair, or each pair's programme's own."""
-        if not isinstance(value, str):
-            return Numbers.of(value)
-        column = self.market.programme_column(value)
-        return self.market.numbers(column).take(column.codes).take(self.pairs.programme)
+    def factor(self, node: Node) -> Numbers:
+        """A number for each pair; or, for a constant, one that NumPy repeats as needed."""
+        quantity = self.quantity(node)
+        return quantity.distinct if isinstance(node, Constant) else quantity.spread()
 
-    def _weighted_sum(self, weights: dict[str, Weight]) -> Numbers:
-        terms = [(self.quantity(name), self.given(w.value)) for name, w in weights.items()]
-        scale = max(marks.distinct.scale + weight.scale for marks, weight in terms)
+    def _weighted_sum(self, marks: tuple[Node, ...], weights: tuple[Node, ...]) -> Quantity:
+        terms = list(zip(map(self.quantity, marks), map(self.factor, weights), strict=True))
+        scale = max(mark.distinct.scale + weight.scale for mark, weight in terms)
         total, blank = np.zeros(len(self.pairs), np.int64), np.zeros(len(self.pairs), bool)
-        for marks, weight in terms:  # A blank counts 0 units, as a blank weight should.
-            units = marks.distinct.at_scale(scale - weight.scale, weight.largest * len(terms))
-            total = total + units[marks.codes] * weight.units
-            blank |= marks.distinct.blank[marks.codes] & (weight.units != 0)
+        for mark, weight in terms:  # A blank counts 0 units, as a blank weight should.
+            units = mark.distinct.at_scale(scale - weight.scale, weight.largest * len(terms))
+            total = total + units[mark.codes] * weight.units
+            blank |= mark.distinct.blank[mark.codes] & (weight.units != 0)
         total[blank] = 0
-        return Numbers(total, blank, scale)
+        return Quantity(Numbers(total, blank, scale), slice(None))
 
-    def holds(self, condition: Condition) -> Bools:
-        varies = condition_depends_on(self.market, self.rules, condition)
-        if condition and self._many_each() and not varies:
-            return gather(self.per_applicant.holds(condition), self.pairs.applicant)
-        holds = np.ones(len(self.pairs), bool)
-        for name, test in condition.items():
-            holds &= self.passes(name, test)
-        return holds
+    def _one_of(self, node: Node, options: list[object]) -> Bools:
+        value = self._value(node)
+        if isinstance(value, Cells):
+            accepted = {fold(str(option)) for option in options}
+            return gather(np.array([text in accepted for text in value.column.folded]), value.codes)
+        quantity, equal = self.quantity(node), np.zeros(len(self.pairs), bool)
+        for option in options:
+            assert isinstance(option, Decimal)
+            number = Numbers.of(option)
+            equal |= _meets(quantity, number, at_least=True) & _meets(
+                quantity, number, at_least=False
+            )
+        return equal
 
-    def passes(self, name: str, test: Test) -> Bools:
-        passes = np.ones(len(self.pairs), bool)
-        if test.min is not None:
-            passes &= self._within(name, test.min, at_least=True)
-        if test.max is not None:
-            passes &= self._within(name, test.max, at_least=False)
-        if self.is_derived(name):
-            wanted = test.one_of or ([] if test.yes is None else [str(int(test.yes))])
-            equal = [self.passes(name, Test(min=v, max=v)) for v in map(Decimal, wanted)]
-            return passes & np.any(equal, axis=0) if equal else passes
-        if test.one_of is None and test.yes is None and test.same_as is None:
-            return passes
-        texts, codes = self.market.value_column(name)[1].folded, self.cells(name).codes
-        if test.same_as is not None:
-            column = self.market.programme_column(test.same_as)
-            number = {text: code for code, text in enumerate(column.folded) if text}
-            theirs = column.spread(np.array([number.get(text, -1) for text in column.folded]))
-            ours = np.array([number.get(text, -2) for text in texts], np.int32)
-            passes &= ours[codes] == theirs.astype(np.int32)[self.pairs.programme]
-            return passes
-        accepted = YES if test.one_of is None else set(map(fold, test.one_of))
-        matches = np.array([text in accepted for text in texts]) ^ (test.yes is False)
-        passes &= matches[codes]
-        return passes
+    def _same_text(self, one: Node, other: Node) -> Bools:
+        ours, theirs = self._value(one), self._value(other)
+        assert isinstance(ours, Cells) and isinstance(theirs, Cells)
+        code_of = {text: code for code, text in enumerate(theirs.column.folded) if text}
+        # A blank equals nothing, not even another blank.
+        our_codes = np.array([code_of.get(text, -1) for text in ours.column.folded], np.int32)
+        their_codes = np.array([code_of.get(text, -2) for text in theirs.column.folded], np.int32)
+        same: Bools = gather(our_codes, ours.codes) == gather(their_codes, theirs.codes)
+        return same
 
-    def _within(self, name: str, bound: Bound, *, at_least: bool) -> Bools:
-        """A blank bound is no bound. A blank value fails every other."""
-        (values, index), limit = self.quantity(name), self.given(bound)
-        limit = limit if at_least else limit.to_end_of_day()
-        scale = max(values.scale, limit.scale)
-        ours, theirs = values.at_scale(scale)[index], limit.at_scale(scale)
-        within: Bools = (ours >= theirs if at_least else ours <= theirs) & ~values.blank[index]
-        return within | limit.blank
 
-    def unranked(self) -> Bools:
-        """The pairs that have a blank among their ranking values."""
-        blank = np.zeros(len(self.pairs), bool)
-        for key in self.rules.ranking.keys:
-            values, index = self.quantity(key.name)
-            blank |= gather(values.blank, index)
-        return blank
+def _take(value: Value, index: Ints) -> Value:
+    if isinstance(value, Cells):
+        return Cells(value.column, gather(value.codes, index))
+    if isinstance(value, Quantity):
+        return Quantity(value.spread(), index)
+    return gather(value, index)
 
-    def eligible(self) -> Bools:
-        eligible = self.holds(self.rules.eligibility)
-        return (
-            eligible & ~self.unranked() if self.rules.ranking.blanks == "ineligible" else eligible
-        )
 
-    def qualified(self) -> Bools:
-        """Pair by pool."""
-        eligible = self.eligible()
-        return np.stack([eligible & self.holds(pool.only) for pool in self.rules.pools], axis=1)
+def _meets(quantity: Quantity, bound: Numbers, *, at_least: bool) -> Bools:
+    """A blank bound is no bound. A blank value fails every other."""
+    if bound is _BLANK:
+        return bound.blank
+    values, codes = quantity
+    bound = bound if at_least else bound.to_end_of_day()
+    scale = max(values.scale, bound.scale)
+    ours, theirs = values.at_scale(scale)[codes], bound.at_scale(scale)
+    meets: Bools = (ours >= theirs if at_least else ours <= theirs) & ~values.blank[codes]
+    return meets | bound.blank

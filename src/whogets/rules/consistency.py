@@ -7,6 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from whogets.common import limits
 from whogets.common.text import did_you_mean, fold, fold_name, listed, quoted
+from whogets.rules.criteria import Criteria
 from whogets.rules.model import Rules
 
 Mistakes = Iterator[tuple[str, str]]
@@ -52,16 +53,16 @@ def _ranking(rules: Rules) -> Mistakes:
 def _scores_and_flags(rules: Rules) -> Mistakes:
     for name in _repeated([*rules.scores, *rules.flags]):
         yield f"scores.{name}", "two scores or flags have this name. Rename one."
-    uses: dict[str, list[str]] = {}
     for section, defined in (("scores", rules.scores), ("flags", rules.flags)):
         for name, parts in defined.items():
-            uses[fold_name(name)] = [fold_name(part) for part in parts]
             if not parts:
                 yield f"{section}.{name}", "is empty. Give it at least one column."
-    if cycle := _cycle(uses):
+    if cycle := _cycle(rules.mentions):
         yield "scores", f"{cycle} is a cycle. Give a score or flag a name that no column has."
-    elif len(uses) > limits.SCORES_AND_FLAGS:
+    elif len(rules.mentions) > limits.SCORES_AND_FLAGS:
         yield "scores", f"the limit is {limits.SCORES_AND_FLAGS} scores and flags. Use fewer."
+    else:
+        yield from Criteria(rules).mistakes
 
 
 def _pools(rules: Rules) -> Mistakes:
@@ -87,16 +88,16 @@ def _pools(rules: Rules) -> Mistakes:
 
 def _transfers(rules: Rules) -> Mistakes:
     names = {fold(name): name for name in rules.pool_names}
-    heirs = {}
+    receivers = {}
     for number, pool in enumerate(rules.pool, 1):
         if pool.unfilled is None:
             continue
         if fold(pool.unfilled) in names:
-            heirs[pool.name] = [names[fold(pool.unfilled)]]
+            receivers[pool.name] = [names[fold(pool.unfilled)]]
         else:
             hint = did_you_mean(pool.unfilled, rules.pool_names) or "Name one of the pools."
             yield f"pool[{number}].unfilled", f"no pool {quoted(pool.unfilled)}. {hint}"
-    if cycle := _cycle(heirs):
+    if cycle := _cycle(receivers):
         yield "pool.unfilled", f"{cycle} is a cycle, so seats would never settle. Remove one."
 
 

@@ -78,12 +78,6 @@ class Input(Section, frozen=True):
     dates: Literal["day-first", "month-first"] | None = None
     encoding: str | None = None
 
-    @property
-    def duplicates_remedy(self) -> str | None:
-        """What to tell the user about a repeated id; None if the last row simply counts."""
-        remedy = 'Remove one; or, to let the last row count, set: [input] duplicates = "last"'
-        return remedy if self.duplicates == "error" else None
-
 
 class Ranking(Section, frozen=True):
     by: tuple[Key, ...] | None = None
@@ -152,10 +146,15 @@ class Rules(Section, frozen=True):
         return [pool.name for pool in self.pools]
 
     @property
-    def heirs(self) -> list[int | None]:
+    def unfilled_to(self) -> list[int | None]:
         """For each pool, the one that gets its empty seats."""
         names = [fold(name) for name in self.pool_names]
         return [names.index(fold(p.unfilled)) if p.unfilled else None for p in self.pools]
+
+    @property
+    def pools_have_columns(self) -> bool:
+        """Whether every pool's size is in the programmes table, which then needs no total."""
+        return all(pool.seats.column for pool in self.pools)
 
     @property
     def minimum_names(self) -> list[str]:
@@ -165,12 +164,8 @@ class Rules(Section, frozen=True):
     def places_leftover(self) -> bool:
         return self.leftover.place != "none"
 
-    def score(self, name: str) -> dict[str, Weight] | None:
-        return next(
-            (each for key, each in self.scores.items() if fold_name(key) == fold_name(name)), None
-        )
-
-    def flag(self, name: str) -> Condition | None:
-        return next(
-            (each for key, each in self.flags.items() if fold_name(key) == fold_name(name)), None
-        )
+    @property
+    def mentions(self) -> dict[str, list[str]]:
+        """What each score and flag is worked out from, by folded names."""
+        defined = self.scores | self.flags
+        return {fold_name(name): list(map(fold_name, parts)) for name, parts in defined.items()}

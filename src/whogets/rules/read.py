@@ -14,6 +14,7 @@ import msgspec
 from whogets.common import limits
 from whogets.common.decoding import decode, opening
 from whogets.common.errors import Findings, InputError, Problem
+from whogets.common.remedies import Remedy
 from whogets.common.text import did_you_mean, fold, joined, listed, quoted
 from whogets.rules.consistency import inconsistencies
 from whogets.rules.model import Rules, Section
@@ -37,8 +38,8 @@ def read_rules(source: RulesSource | None, findings: Findings) -> Rules:
     if mistakes := mistakes or list(inconsistencies(rules)):
         raise InputError(*(Problem(message, KIND, file, key=key) for key, message in mistakes))
     if rules.ranking.seed and not rules.ranking.is_lottery:
-        unused = 'The seed is not used, as there is no lottery. For one, set: ties = "lottery"'
-        findings.notice(unused, unused)
+        unused = "The seed is not used, as there is no lottery."
+        findings.notice(unused, unused, remedies=[Remedy("ranking.ties", "lottery", "For one")])
     return rules
 
 

@@ -224,7 +224,10 @@ def clean_counts(
     *,
     blank_allowed: bool = False,
 ) -> Column:
-    """The column with every text a whole number from 0 up, such as a count of seats."""
+    """The column with every text a whole number from 0 up, such as a count of seats.
+
+    Bad cells are reported, and left blank.
+    """
     clean, refused = _clean_decimals(table, column, findings, decimal, whole=True)
     texts = clean.texts.str.replace(r"\.0+$", "")
     most_digits = len(str(limits.SEATS - 1))
@@ -238,7 +241,7 @@ def clean_counts(
     if not blank_allowed:
         rows = np.flatnonzero(column.blank())
         table.report(findings, "blank", column, rows, lambda _: f"is blank. {advice}; 0 for none.")
-    return replace(clean, texts=texts.set(~good, "0"))
+    return replace(clean, texts=texts.set(~good, "").scatter(list(refused), ""))
 
 
 def clean_weights(table: Table, column: Column, findings: Findings, decimal: str | None) -> Column:

@@ -79,12 +79,13 @@ def find_id(typed: str, ids: pl.Series, noun: str, listed_in: str) -> int:
     raise InputError(Problem(f"no {noun} {quoted(typed)}. {hint}", "unknown id", value=typed))
 
 
-def refuse_error_cells(table: Table, column: Column, findings: Findings) -> None:
-    """A failed formula in a column that is used must not pass for a value."""
+def refuse_error_cells(table: Table, column: Column, findings: Findings) -> list[int]:
+    """A failed formula in a column that is used must not pass for a value. Returns their codes."""
     failed = column.texts.str.contains(_SPREADSHEET_ERROR).arg_true()
     table.report_texts(
         findings, "error cell", column, failed, lambda t: f"{quoted(t)} {ERROR_CELL}"
     )
+    return failed.to_list()
 
 
 def check_ids(table: Table, column: Column, findings: Findings) -> None:

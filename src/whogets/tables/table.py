@@ -13,6 +13,7 @@ from whogets.common.background import each
 from whogets.common.errors import Findings, Problem
 from whogets.common.remedies import Remedy
 from whogets.common.text import fold, fold_name
+from whogets.tables.numbers import Numbers
 
 Setting = tuple[str, object] | None
 
@@ -73,6 +74,11 @@ class Column:
     def folded(self) -> list[str]:
         """The distinct texts in the form in which they match."""
         return [fold(text) for text in self.texts]
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        """The number, or date, in each distinct text of a cleaned column."""
+        return Numbers.from_plain(self.texts)
 
     def take(self, rows: Ints | slice) -> "Column":
         return replace(self, codes=gather(self.codes, rows))

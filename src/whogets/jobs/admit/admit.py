@@ -1,23 +1,23 @@
-"""The admissions job from end to end: read, rank, solve, tabulate, verify."""
+"""The admissions job from end to end: read, prepare, draw, allocate, tabulate, verify."""
 
 import os
 
 from whogets.common.errors import Findings, InputError, Problem
-from whogets.jobs.admit.prepare import leftover
-from whogets.jobs.admit.prepare.instance import bidding
-from whogets.jobs.admit.prepare.seats import opening_seats, sizes
-from whogets.jobs.admit.result.changes import round_changes
-from whogets.jobs.admit.result.cutoffs import Closings
+from whogets.common.remedies import Remedy
+from whogets.jobs.admit.allocate import allocate
+from whogets.jobs.admit.prepare.draw import draw
+from whogets.jobs.admit.prepare.instance import prepare
+from whogets.jobs.admit.prepare.leftover import leftover_objections
+from whogets.jobs.admit.result.allocation import Allocation
 from whogets.jobs.admit.result.notices import notice_effects_of_earlier_rounds
-from whogets.jobs.admit.result.record import Record, stored_tables
 from whogets.jobs.admit.result.result import Result, as_result
-from whogets.jobs.admit.rounds import open_round
-from whogets.jobs.admit.solve.outcome import conclude, solve
+from whogets.jobs.admit.result.tabulate import stored_tables
+from whogets.jobs.admit.rounds import begin_round
 from whogets.jobs.admit.verify import check_allocation
-from whogets.market.read import take_in
+from whogets.market.read import read_market
 from whogets.results.csv import as_text
 from whogets.results.result import checked_run
-from whogets.results.run import Progress, Run, Stopwatch
+from whogets.results.run import Progress, Stopwatch
 from whogets.results.sheets import refuse_if_too_long, wants_workbook
 from whogets.results.store import Store
 from whogets.rules.read import RulesSource, as_dict, name_of, read_rules
@@ -47,48 +47,37 @@ def admit(
     Raises `InputError` with every problem found, or `CheckFailed` if the check fails.
     """
     if after is not None and held is not None:
-        message = "give --after or --held, not both: an earlier result has its own held seats."
-        raise InputError(Problem(message, "usage"))
+        message = "an earlier result has its own held seats, so no others can be given with it."
+        remedies = [Remedy("held", False), Remedy("after", False)]
+        raise InputError(Problem(message, "usage", remedies=remedies))
     findings, watch = Findings(), Stopwatch(progress)
 
     with watch.stage("read"), sharing_workbooks():
         earlier = None if after is None else as_result(after)
         before = None if earlier is None else earlier._record
-        file = name_of(rules)
         given = before.rules if before and rules is None else read_rules(rules, findings)
-        intake = take_in(applicants, programmes, choices, given, file, findings)
-        market, in_force = intake.market, intake.rules
+        read = read_market(applicants, programmes, choices, given, name_of(rules), findings)
+        market, in_force = read.market, read.rules
         if wants_workbook(xlsx, findings):
             refuse_if_too_long("allocation", len(market.applicant_ids))
-        for problem in leftover.objections(market, in_force, file):
-            findings.add(problem)
-        opening = open_round(intake, before, held, responses, findings)
-        start, sized = opening.start, sizes(market, in_force, findings)
-        seats = opening_seats(market, in_force, start, sized, findings)
+        findings.add(*leftover_objections(market, in_force, name_of(rules)))
+        start, history = begin_round(read, before, held, responses, findings)
     with watch.stage("rank"):
-        bids = bidding(market, in_force, start, sized, findings)
-    with watch.stage("solve"):
-        settled = solve(in_force, bids, seats)
+        instance = prepare(market, in_force, start, findings)
+        lottery = draw(instance, in_force.ranking.seed or "")
+    outcome = allocate(instance, lottery, watch.stage)
     with watch.stage("tabulate"):
-        outcome = conclude(market, in_force, start, bids, seats, settled)
-        del bids  # the largest arrays of the run
-        notice_effects_of_earlier_rounds(market, in_force, start, sized, outcome, findings)
-        closings = Closings(market, in_force, start, sized, outcome)
-        frames = stored_tables(market, in_force, start, opening.said, outcome, closings.pools())
-        frames |= {"cutoffs": closings.cutoffs(), "gone": opening.gone.to_frame()}
-        del closings, outcome
-        draft = Run(job="admit", rules=as_dict(in_force), inputs={}, columns=market.headers)
-        record = Record(Store(draft, frames))
-        if opening.before is not None:
-            frames["changes"] = round_changes(opening.before, record, opening.silent, opening.gone)
+        notice_effects_of_earlier_rounds(instance, outcome, findings)
+        allocation, seats = Allocation.of(instance, outcome), outcome.seats
+        frames = stored_tables(instance, history, outcome, allocation)
+        del instance, lottery, outcome  # the largest arrays of the run
     with watch.stage("verify"):
         cutoffs = as_text(frames["cutoffs"]).to_dict(as_series=False)
-        allocation, seats = record.allocation_columns(), record.pools("seats")
-        checks, _ = check_allocation(market, in_force, start, allocation, seats, cutoffs)
+        checks, _ = check_allocation(market, in_force, start, allocation.columns(), seats, cutoffs)
 
     run = checked_run(
         "admit",
-        draft.rules,
+        as_dict(in_force),
         checks,
         findings,
         watch,

@@ -7,15 +7,16 @@ That is no silent guess: it is written where the user will read it, and can chan
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from whogets.common.decoding import refuse_unknown_encoding
 from whogets.common.errors import Findings, InputError, Problem
 from whogets.common.text import printable
-from whogets.jobs.admit.prepare.instance import bidding
-from whogets.jobs.admit.prepare.seats import sizes
-from whogets.market.market import NO, YES, Start
-from whogets.market.read import Intake, take_in
+from whogets.jobs.admit.prepare.instance import prepare
+from whogets.jobs.admit.start import Start
+from whogets.market.market import NO, YES
+from whogets.market.read import MarketAsRead, read_market
 from whogets.rules.read import read_rules
 from whogets.tables.dates import holds_dates
 from whogets.tables.headers import words_of
@@ -63,13 +64,10 @@ def init(
     while True:
         findings = Findings()
         try:
-            intake = take_in(
-                applicants, programmes, choices, read_rules(settings, findings), "rules", findings
-            )
-            market, rules = intake.market, intake.rules
-            start = Start.afresh(len(market.applicant_ids), len(market.programme_ids))
-            bidding(market, rules, start, sizes(market, rules, findings), findings)
-            return "\n".join(map(printable, _draft(intake, settings, doubts))) + "\n"
+            rules = read_rules(settings, findings)
+            read = read_market(applicants, programmes, choices, rules, "rules", findings)
+            prepare(read.market, read.rules, Start.first_round(read.market, read.rules), findings)
+            return "\n".join(map(printable, _draft(read, settings, doubts))) + "\n"
         except InputError as error:
             if not _settle(error.problems, settings, doubts):
                 raise
@@ -83,7 +81,7 @@ def _settle(problems: tuple[Problem, ...], settings: Settings, doubts: dict[str,
             key, value = problem.setting
             section, _, name = key.partition(".")
             settings.setdefault(section, {})[name] = value
-            doubts[key] = str(problem)
+            doubts[key] = str(replace(problem, message=problem.cause))
     return len(doubts) > before
 
 
@@ -96,17 +94,17 @@ def _key(header: str) -> str:
     return header if re.fullmatch(r"[A-Za-z0-9_-]+", header) else _toml(header)
 
 
-def _draft(intake: Intake, settings: Settings, doubts: dict[str, str]) -> Iterator[str]:
+def _draft(read: MarketAsRead, settings: Settings, doubts: dict[str, str]) -> Iterator[str]:
     def line(key: str, value: object, comment: str, *, on: bool = True) -> Iterator[str]:
         if key in doubts:
             yield f"# CHECK the next line. It settles this: {doubts[key]}"
         setting = f"{'' if on else '# '}{key.partition('.')[2]} = {_toml(value)}"
         yield f"{setting:<30}  # {comment}"
 
-    yield "# Rules for whogets. This file runs as it stands, with --rules."
+    yield "# Rules for whogets. This file runs as it stands."
     yield "# A line that begins with # is a comment: take the # away to use it."
     yield from ("", "[columns]  # which column was taken for what")
-    taken = intake.market.headers
+    taken = read.market.headers
     for key in (key for key in _ROLES if key in taken):
         yield from line(f"columns.{key}", taken[key], _ROLES[key])
     yield from ("", "[input]")
@@ -114,7 +112,7 @@ def _draft(intake: Intake, settings: Settings, doubts: dict[str, str]) -> Iterat
         given = settings.get("input", {})
         yield from line(f"input.{key}", given.get(key, example), comment, on=key in given)
     yield from ("", "[ranking]")
-    by = list(map(str, intake.rules.ranking.keys))
+    by = list(map(str, read.rules.ranking.keys))
     yield from line("ranking.by", by, "desc: highest first; asc: lowest first")
     yield from line(
         "ranking.ties", "id", 'or "lottery", "lottery-per-programme", "admit-all", "reject-all"'
@@ -124,13 +122,13 @@ def _draft(intake: Intake, settings: Settings, doubts: dict[str, str]) -> Iterat
     yield from line(
         "ranking.blanks", "last", 'or "ineligible", for those with a blank value', on=on
     )
-    yield from _likely_next(intake)
+    yield from _likely_next(read)
 
 
-def _likely_next(intake: Intake) -> Iterator[str]:
+def _likely_next(read: MarketAsRead) -> Iterator[str]:
     """Common rules, written with this office's own columns where some look right for them."""
-    market = intake.market
-    taken = {*map(str, market.headers.values()), *(key.name for key in intake.rules.ranking.keys)}
+    market = read.market
+    taken = {*map(str, market.headers.values()), *(key.name for key in read.rules.ranking.keys)}
     spare = [
         c for c in (*market.applicants.columns, *market.choices.columns) if c.name not in taken
     ]
@@ -141,7 +139,7 @@ def _likely_next(intake: Intake) -> Iterator[str]:
         for c in spare
         if c not in (*yes_no, *marks) and 1 < len(_values(c)) <= 8 and not holds_dates(c)
     ]
-    mark = [*(c.name for c in marks), *(key.name for key in intake.rules.ranking.keys), "score"][0]
+    mark = [*(c.name for c in marks), *(key.name for key in read.rules.ranking.keys), "score"][0]
     bounds = [h for h in market.programmes.headers if {"min", "minimum"} & set(words_of(h).split())]
     group, value = (groups[0].name, _values(groups[0])[-1]) if groups else ("category", "reserved")
     blocks = [

@@ -1,20 +1,22 @@
 """What a round begins with: held seats, responses, and the transfers of earlier rounds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from whogets.common.arrays import Bools, Ints
 from whogets.common.errors import Findings, Problem
+from whogets.common.remedies import Remedy
 from whogets.common.text import counted, did_you_mean, fold, listed, quoted
 from whogets.jobs.admit.result.changes import seats_of
 from whogets.jobs.admit.result.record import Record
+from whogets.jobs.admit.start import History, Response, Start
 from whogets.market.choices import applicant_numbers
-from whogets.market.market import Response, Start
-from whogets.market.read import Intake
+from whogets.market.read import MarketAsRead
 from whogets.market.roles import Roles
+from whogets.market.sources import one_row_each
 from whogets.tables.headers import Role
 from whogets.tables.ids import check_ids, distinct_rows, positions
 from whogets.tables.read import Source, read_table
@@ -24,55 +26,50 @@ _RESPONSES = {each.name.lower(): each for each in Response if each}
 _OR_WITHDRAW = 'or give them the response "withdraw".'
 
 
-@dataclass(frozen=True, eq=False)
-class Opening:
-    start: Start
-    said: Ints
-    """Each applicant's last response, which stands until they give another."""
-    before: pl.DataFrame | None
-    """The seats that this round's changes are measured from."""
-    silent: pl.Series
-    """The ids of those whose silence has just withdrawn them."""
-    gone: pl.Series
-    """The ids of the withdrawn who aren't in the tables. They stay out if they reappear."""
+class _Holdings(NamedTuple):
+    """Who had which seat before this round: a blank programme for those who had none."""
+
+    applicant: Ints
+    programme: Column
+    pool: Column
+    problem_at: Callable[[int, str], Problem]
+    """Puts a message at the place that one of these came from."""
 
 
-def open_round(
-    intake: Intake,
+def begin_round(
+    read: MarketAsRead,
     after: Record | None,
     held: Source | None,
     responses: Source | None,
     findings: Findings,
-) -> Opening:
+) -> tuple[Start, History]:
     """Problems go to `findings`, and what they concern is left out."""
-    opener = _Opener(intake, findings)
+    reader = _RoundReader(read, findings)
     if after is not None:
-        opener.continue_from(after)
+        reader.continue_from(after)
     elif held is not None:
         with findings.carrying_on():
-            opener.read_held(held)
+            reader.read_held(held)
     if responses is not None:
         with findings.carrying_on():
-            opener.read_responses(responses)
-    return opener.opening()
+            reader.read_responses(responses)
+    return reader.start()
 
 
-class _Opener:
-    def __init__(self, intake: Intake, findings: Findings) -> None:
-        self.intake, self.market, self.rules = intake, intake.market, intake.rules
-        self.findings, self.roles = findings, Roles(intake.rules.columns)
+class _RoundReader:
+    def __init__(self, read: MarketAsRead, findings: Findings) -> None:
+        self.market, self.rules, self.catalogue = read
+        self.findings, self.roles = findings, Roles(read.rules.columns)
         self.count = len(self.market.applicant_ids)
         self.ids = self.market.applicant_ids
         """The applicants, and after them anyone from earlier who has left the tables."""
-        self.said = np.zeros(self.count, np.int8)
+        self.last_response = np.zeros(self.count, np.int8)
         self.answered = np.zeros(0, np.int64)
         self.transfers = np.zeros(
             (2, len(self.market.programme_ids) * len(self.rules.pools)), np.int64
         )
         self.before: pl.DataFrame | None = None
-        self.seats: tuple[Ints, Column, Column] | None = None
-        """Who had what: a blank programme for those who had nothing."""
-        self.blame: Callable[[int, str], Problem]
+        self.holdings: _Holdings | None = None
 
     def numbers(self, ids: pl.Series) -> Ints:
         """Each of these distinct ids' number, with a new one for any that the tables lack."""
@@ -80,29 +77,35 @@ class _Opener:
         missing = np.flatnonzero(numbers < 0)
         numbers[missing] = len(self.ids) + np.arange(len(missing))
         self.ids = pl.concat([self.ids, ids.gather(missing).alias(self.ids.name)])
-        self.said = np.concatenate((self.said, np.zeros(len(missing), np.int8)))
+        self.last_response = np.concatenate((self.last_response, np.zeros(len(missing), np.int8)))
         return numbers
 
     def continue_from(self, after: Record) -> None:
         who = self.numbers(after.applicant_ids)
         gone = self.numbers(after.store.frame("gone")["applicant"])
-        self.said[who], self.said[gone] = after.outcomes("last_response"), Response.WITHDRAW
+        self.last_response[who], self.last_response[gone] = (
+            after.outcomes("last_response"),
+            Response.WITHDRAW,
+        )
         left = after.store.frame("gone").with_columns(status=pl.lit("withdrawn"))
-        self.before = pl.concat([seats_of(after), left], how="diagonal")
-        self.seats = (who, *after.names_of(after.outcomes("pool")))
-        self.blame = lambda _, message: Problem(message, "held seat", after.store.shown_as)
+        self.before = pl.concat([seats_of(after.seats), left], how="diagonal")
+
+        def problem_at(_: int, message: str) -> Problem:
+            return Problem(message, "held seat", after.store.shown_as)
+
+        self.holdings = _Holdings(who, *after.seats.names_of(after.seats.pool), problem_at)
 
         moved = np.stack((after.pools("given"), after.pools("received")))
         old = np.flatnonzero(moved.any(axis=0))
-        names = after.names_of(old)
+        names = after.seats.names_of(old)
         programme, pool = self.locate(*names)
         for index in np.flatnonzero((programme >= 0) & (pool < 0))[:1]:
             message = f"transferred seats to or from the pool {quoted(names[1][index])}, which the "
-            self.findings.add(self.blame(0, message + "rules no longer have. Keep the pool."))
+            self.findings.add(problem_at(0, message + "rules no longer have. Keep the pool."))
         found = (programme >= 0) & (pool >= 0)
         self.transfers[:, (programme * len(self.rules.pools) + pool)[found]] = moved[:, old[found]]
 
-    def read(self, source: Source, label: str, *roles: Role) -> tuple[Table, list[Column]]:
+    def read_table(self, source: Source, label: str, *roles: Role) -> tuple[Table, list[Column]]:
         encoding = self.rules.input.encoding
         table = read_table(
             source, label, self.roles.seats_fit(*roles), self.findings, encoding=encoding
@@ -111,20 +114,23 @@ class _Opener:
 
     def read_held(self, source: Source) -> None:
         roles = [self.roles.applicant, self.roles.held_programme]
-        table, (who, programme) = self.read(source, "held", *roles)
+        table, (who, programme) = self.read_table(source, "held", *roles)
         pool = self.roles.pool.require(table) if len(self.rules.pools) > 1 else None
         check_ids(table, who, self.findings)
         rows = distinct_rows(table, who, self.findings, "Nobody can hold two seats: remove one.")
         if (status := table.column("status")) is not None:  # as an allocation.csv has
             left = rows[status.spread(np.array(status.folded) == "withdrawn")[rows]]
             withdrawn = self.numbers(who.take(left).cells())
-            self.said[withdrawn] = Response.WITHDRAW
+            self.last_response[withdrawn] = Response.WITHDRAW
         rows = rows[~programme.blank()[rows]]
         if pool is None:
             pool = Column("pool", np.zeros(len(table), np.int32), pl.Series([""]))
         ids, programme, pool = who.take(rows).cells(), programme.take(rows), pool.take(rows)
-        self.seats = (self.numbers(ids), programme, pool)
-        self.blame = lambda row, message: table.problem(message, "held seat", row=rows[row])
+
+        def problem_at(row: int, message: str) -> Problem:
+            return table.problem(message, "held seat", row=rows[row])
+
+        self.holdings = _Holdings(self.numbers(ids), programme, pool, problem_at)
 
         numbers, pools = self.locate(programme, pool)
         spelt = self.market.programme_ids.gather(np.maximum(numbers, 0))
@@ -139,16 +145,18 @@ class _Opener:
 
     def locate(self, programme: Column, pool: Column) -> tuple[Ints, Ints]:
         """These programmes' and pools' numbers in this round; negative where there is none."""
-        programmes = np.array([self.intake.catalogue.find(text) for text in programme.texts])
         names = [fold(name) for name in self.rules.pool_names]
         only = 0 if len(names) == 1 else -1  # With one pool there is no doubt which is meant.
         pools = np.array([names.index(text) if text in names else only for text in pool.folded])
-        return programme.spread(programmes), pool.spread(pools)
+        return self.programme_numbers(programme), pool.spread(pools)
+
+    def programme_numbers(self, column: Column) -> Ints:
+        return column.spread(np.array([self.catalogue.find(text) for text in column.texts]))
 
     def read_responses(self, source: Source) -> None:
         findings = self.findings
         roles = [self.roles.applicant, self.roles.response]
-        table, (who, what) = self.read(source, "responses", *roles)
+        table, (who, what) = self.read_table(source, "responses", *roles)
         numbers = applicant_numbers(table, who, self.ids, findings)
         bad = [code for code, text in enumerate(what.folded) if text and text not in _RESPONSES]
         choose = (
@@ -161,29 +169,32 @@ class _Opener:
 
         table.report_texts(findings, "unknown response", what, bad, say)
         given = what.spread(np.array([_RESPONSES.get(text, 0) for text in what.folded], np.int8))
-        rows = distinct_rows(table, who, findings, self.rules.input.duplicates_remedy)
+        rows = one_row_each(table, who, self.rules, findings)
         rows = rows[(numbers[rows] >= 0) & (given[rows] != Response.NONE)]
         self.notice_other_seats(table, rows, numbers[rows])
-        too_late = self.said[numbers[rows]] == Response.WITHDRAW
+        too_late = self.last_response[numbers[rows]] == Response.WITHDRAW
         for row in rows[too_late & (given[rows] != Response.WITHDRAW)][:5].tolist():
             message = f"{quoted(who[row])} withdrew in an earlier round, and stays withdrawn."
             public = "Those who withdrew in an earlier round stay withdrawn, whatever they now say."
             findings.notice(table.problem(message, "response", what, row), public)
         self.answered = numbers[rows[~too_late]]
-        self.said[self.answered] = given[rows[~too_late]]
+        self.last_response[self.answered] = given[rows[~too_late]]
 
     def notice_other_seats(self, table: Table, rows: Ints, who: Ints) -> None:
         """A template from another round, or one that was half sorted, names the wrong seats."""
-        if self.seats is None:
-            message = "there is no earlier round, so nobody's seat is held. Did you mean --after?"
+        if self.holdings is None:
+            message = "there is no earlier round, so nobody's seat is held."
             self.findings.notice(
-                table.problem(message, "response"), "Responses were given, with no earlier round."
+                table.problem(message, "response"),
+                "Responses were given, with no earlier round.",
+                remedies=[Remedy("after", when="To follow one")],
             )
         elif (named := table.column("programme")) is not None:
             held = np.full(len(self.ids), -1)
-            held[self.seats[0]] = self.locate(*self.seats[1:])[0]
-            said = self.locate(named, named)[0][rows]
-            if len(stale := rows[(said >= 0) & (said != held[who])]):
+            held[self.holdings.applicant] = self.programme_numbers(self.holdings.programme)
+            meant = self.programme_numbers(named)[rows]
+            stale = rows[(meant >= 0) & (meant != held[who])]
+            if len(stale):
                 message = (
                     f"{quoted(named[stale[0]])} is not the seat that they hold ({len(stale):,} in "
                     "all). The responses were applied: check that this is the latest template."
@@ -193,41 +204,48 @@ class _Opener:
                     "Some responses named a seat other than the one held.",
                 )
 
-    def opening(self) -> Opening:
+    def start(self) -> tuple[Start, History]:
         holds = np.zeros(len(self.ids), bool)
-        if self.seats:
-            holds[self.seats[0]] = ~self.seats[1].blank()
-        silent = holds & (self.said == Response.NONE)
-        response = np.where(silent, np.int8(_RESPONSES[self.rules.rounds.silence]), self.said)
+        if self.holdings:
+            holds[self.holdings.applicant] = ~self.holdings.programme.blank()
+        silent = holds & (self.last_response == Response.NONE)
+        response = np.where(
+            silent, np.int8(_RESPONSES[self.rules.rounds.silence]), self.last_response
+        )
         withdrawn = response == Response.WITHDRAW
         response[~holds & ~withdrawn] = Response.NONE
         if len(idle := self.answered[response[self.answered] == Response.NONE]):
-            said_of_all = (
+            summary = (
                 f"{counted(len(idle), 'response')} had no effect in this round, coming from "
                 "applicants who hold no seat"
             )
             example = quoted(self.ids[int(idle[0])])
             later = "It will apply once they hold one, unless they respond again."
-            self.findings.notice(f"{said_of_all}, such as {example}. {later}", f"{said_of_all}.")
+            self.findings.notice(f"{summary}, such as {example}. {later}", f"{summary}.")
         if (response == Response.SLIDE).any() and "institute" not in self.market.headers:
             message = (
-                'the response "slide" needs each programme\'s institute. Add a column '
-                '"institute", or name it with: [columns] institute = "..."'
+                'the response "slide" needs each programme\'s institute. Add a column "institute".'
             )
-            self.findings.add(self.market.programmes.problem(message, "missing column"))
+            remedies = [Remedy("columns.institute", when="Or, to name it")]
+            table = self.market.programmes
+            self.findings.add(table.problem(message, "missing column", remedies=remedies))
             response[response == Response.SLIDE] = Response.FREEZE
-        said = np.where(withdrawn, response, self.said)
-        said[said == Response.RELEASE] = Response.NONE  # It lasts for this round only.
+        last_response = np.where(withdrawn, response, self.last_response)
+        last_response[last_response == Response.RELEASE] = (
+            Response.NONE
+        )  # It lasts for this round only.
         start = Start(self.held_pools(withdrawn), response[: self.count], *self.transfers)
         gone = self.ids.filter(withdrawn & (np.arange(len(self.ids)) >= self.count))
         silenced = self.ids.filter(silent & withdrawn)
-        return Opening(start, said[: self.count], self.before, silenced, gone.alias("applicant"))
+        return start, History(
+            last_response[: self.count], self.before, silenced, gone.alias("applicant")
+        )
 
     def held_pools(self, withdrawn: Bools) -> Ints:
         held = np.full(self.count, -1)
-        if self.seats is None:
+        if self.holdings is None:
             return held
-        who, programmes, pools = self.seats
+        who, programmes, pools, problem_at = self.holdings
         programme, pool = self.locate(programmes, pools)
         found = (who < self.count) & (programme >= 0) & (pool >= 0)
         held[who[found]] = (programme * len(self.rules.pools) + pool)[found]
@@ -243,5 +261,5 @@ class _Opener:
             return f"{holder}, in the pool {quoted(pools[row])}. The pool must be {known}."
 
         lost = np.flatnonzero(~found & ~programmes.blank() & ~withdrawn[who])
-        self.findings.add_each(lost, lambda row: self.blame(row, say(row)))
+        self.findings.add_each(lost, lambda row: problem_at(row, say(row)))
         return held

@@ -1,4 +1,4 @@
-"""The leftover round: empty seats for those whom their own lists left unplaced."""
+"""Whom the leftover round may send where. It ranks people for programmes that they never chose."""
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -8,70 +8,58 @@ import numpy as np
 from whogets.common.arrays import Bools, Ints
 from whogets.common.errors import Problem
 from whogets.common.ranks import Ranks, in_turn
+from whogets.common.remedies import Remedy
 from whogets.common.text import quoted
-from whogets.jobs.admit.solve.vacancies import fill_most_vacant
-from whogets.market.cleaning import uses
+from whogets.jobs.admit.prepare.qualifying import qualified, unranked
 from whogets.market.market import Market
-from whogets.market.values import Criteria, Pairs, depends_on
+from whogets.market.values import Pairs, Values, varies_with
+from whogets.rules.criteria import Criteria
 from whogets.rules.model import Rules
 from whogets.rules.read import KIND
-from whogets.tables.table import Column
+from whogets.rules.tree import cells_in
 
 
-def objections(market: Market, rules: Rules, rules_file: str) -> Iterator[Problem]:
-    """A leftover round ranks people for programmes that they never chose."""
+def leftover_objections(market: Market, rules: Rules, rules_file: str) -> Iterator[Problem]:
     if not rules.places_leftover:
         return
-    for use in uses(rules):
-        varies = set() if use.of_programme else depends_on(market, rules, use.name)
-        if "choice" in varies:
-            reason = "is a value of each choice, which an unchosen programme doesn't have"
-            remedy = "Put it in the applicants table"
-        elif varies and use.key == "ranking.by":
-            reason = "differs by programme, and that round needs one ranking for all"
-            remedy = "Rank by values that don't"
-        else:
-            continue
-        message = f"there can be no leftover round: {quoted(use.name)} {reason}. "
-        message += f'{remedy}, or set place = "none".'
-        yield Problem(message, KIND, rules_file, key="leftover.place")
+    criteria = Criteria(rules)
+    reasons = [
+        f"{quoted(cell.name)} is a value of each choice, which an unchosen programme doesn't "
+        "have. Put it in the applicants table."
+        for cell in cells_in(*(root for root, _ in criteria.in_force()))
+        if varies_with(market, cell) == {"choice"}
+    ]
+    reasons += [
+        f"{quoted(key.name)} differs by programme, and that round needs one ranking for all. "
+        "Rank by values that don't."
+        for key in criteria.keys
+        if varies_with(market, key.value) == {"programme"}
+    ]
+    remedies = [Remedy("leftover.place", False, "Or, to do without that round")]
+    for reason in reasons:
+        message = f"there can be no leftover round: {reason}"
+        yield Problem(message, KIND, rules_file, key="leftover.place", remedies=remedies)
 
 
-def place_leftovers(
-    market: Market, rules: Rules, unplaced: Ints, ranks: Ranks, empty: Ints
-) -> tuple[Ints, Ints]:
-    """Who gets a seat, and in which pool."""
-    empty = empty.reshape(-1, len(rules.pools))
-    vacant = np.flatnonzero(empty.any(axis=1))
-    order = unplaced[np.argsort(ranks.values[unplaced], kind="stable")]
-    seated = fill_most_vacant(order.tolist(), empty[vacant], _may_use(market, rules, vacant))
-    who, programme, pool = np.array(seated, np.int64).reshape(-1, 3).T
-    return who, vacant[programme] * len(rules.pools) + pool
+def qualifying_at(market: Market, rules: Rules, programmes: Ints) -> Callable[[int], Bools] | None:
+    """Which of these programmes' pools an applicant qualifies for. None if all do for all.
 
-
-def _may_use(market: Market, rules: Rules, programmes: Ints) -> Callable[[int], Bools] | None:
-    """Applicants by programmes would not fit in memory, so alike applicants share one answer."""
-    conditions = [rules.eligibility, *(pool.only for pool in rules.pools)]
-    if not any(conditions) and rules.ranking.blanks != "ineligible":
+    Applicants by programmes would not fit in memory, so alike applicants share one answer.
+    """
+    criteria = Criteria(rules)
+    cells = cells_in(criteria.eligibility, *(pool.only for pool in criteria.pools))
+    if not cells and not criteria.blanks_disqualify:
         return None
-    names = {name for condition in conditions for name in condition}
-    keys = [Ranks(Criteria.of_applicants(market, rules).unranked().astype(np.int32), 2)]
-    keys += [Ranks(c.codes, len(c.texts)) for name in names for c in _columns(market, rules, name)]
-    alike = in_turn(keys, len(market.applicant_ids)).values
-    _, first, kind = np.unique(alike, return_index=True, return_inverse=True)
+    everyone = Values.of_applicants(market)
+    columns = [market.find(cell).column for cell in cells if not cell.of_programme]
+    keys = [Ranks(unranked(everyone, criteria).astype(np.int32), 2)]
+    keys += [Ranks(column.codes, len(column.texts)) for column in columns]
+    profile = in_turn(keys, len(market.applicant_ids)).values
+    _, firsts, group = np.unique(profile, return_index=True, return_inverse=True)
 
     @lru_cache(maxsize=1024)
-    def qualified(applicant: int) -> Bools:
+    def answer(applicant: int) -> Bools:
         pairs = Pairs.unlisted(np.full(len(programmes), applicant), programmes)
-        return Criteria(market, rules, pairs).qualified()
+        return qualified(everyone.at(pairs), criteria)
 
-    return lambda applicant: qualified(int(first[kind[applicant]]))
-
-
-def _columns(market: Market, rules: Rules, name: str) -> Iterator[Column]:
-    """The columns that a value is worked out from."""
-    parts = rules.score(name) or rules.flag(name)
-    for part in parts or ():
-        yield from _columns(market, rules, part)
-    if not parts:
-        yield market.value_column(name)[1]
+    return lambda applicant: answer(int(firsts[group[applicant]]))

@@ -5,15 +5,23 @@ from typing import NamedTuple
 import numpy as np
 
 from whogets.common.arrays import Bools, Ints, find_in_lists, owners, starts_of
-from whogets.market.market import Market, Response, Start
+from whogets.jobs.admit.start import Response, Start
+from whogets.market.market import Market
 from whogets.market.values import Pairs
 
 
 class RoundLists(NamedTuple):
-    pairs: Pairs
+    """Applicant `i` competes for `programme[starts[i]:starts[i + 1]]`, favourite first."""
+
+    programme: Ints
     starts: Ints
+    choice: Ints | None
+    """As in `Pairs`."""
     holders: Ints
-    """The applicants who keep a seat. It is the last pair on each one's list."""
+    """The applicants who keep a seat. Its programme is the last on each one's list."""
+
+    def pairs(self) -> Pairs:
+        return Pairs(owners(self.starts), self.programme, self.choice)
 
 
 def keeps_seat(start: Start) -> Bools:
@@ -29,36 +37,33 @@ def held_rows(market: Market, start: Start, pools: int) -> Ints:
 
 def still_open(market: Market, start: Start, pools: int, held_row: Ints) -> Bools:
     """The choices that their applicant's held seat and response leave on the list."""
-    applicant, keeps, held = owners(market.starts), keeps_seat(start), start.held // pools
-    last = np.where(held_row >= 0, held_row, market.starts[1:] - 1)
-    last[(start.response == Response.WITHDRAW) | (keeps & (start.response == Response.FREEZE))] = -1
-    is_open: Bools = np.arange(len(applicant), dtype=np.int32) <= last.astype(np.int32)[applicant]
-    if (sliding := keeps & (start.response == Response.SLIDE)).any():
+    applicant, keeps = owners(market.starts), keeps_seat(start)
+    last = np.where(held_row >= 0, held_row, market.starts[1:] - 1).astype(np.int32)
+    last[start.response == Response.WITHDRAW] = -1
+    last[keeps & (start.response == Response.FREEZE)] = -1
+    is_open: Bools = np.arange(len(applicant), dtype=np.int32) <= last[applicant]
+    sliding = keeps & (start.response == Response.SLIDE)
+    if sliding.any():
         column = market.programme_column(market.headers["institute"])
-        names = np.array(column.folded, object)
-        institute = column.spread(np.unique(names, return_inverse=True)[1])
+        institute = column.spread(np.unique(column.folded, return_inverse=True)[1])
         rows = np.flatnonzero(sliding[applicant])
-        theirs = market.wanted[rows]
-        same = institute[theirs] == institute[held[applicant[rows]]]
-        is_open[rows] &= same & ~column.blank()[theirs]
+        wanted, held = market.wanted[rows], start.held[applicant[rows]] // pools
+        is_open[rows] &= (institute[wanted] == institute[held]) & ~column.blank()[wanted]
     is_open[held_row[held_row >= 0]] = True
     return is_open
 
 
 def round_lists(market: Market, start: Start, pools: int) -> RoundLists:
     """A holder's list ends at the held programme, which comes last if they no longer list it."""
-    everything = Pairs(owners(market.starts), market.wanted, None)
     holders = np.flatnonzero(keeps_seat(start))
     if not start.response.any():
-        return RoundLists(everything, market.starts, holders)
-    held, held_row = start.held // pools, held_rows(market, start, pools)
-    pairs = everything.take(np.flatnonzero(still_open(market, start, pools, held_row)))
+        return RoundLists(market.wanted, market.starts, None, holders)
+    held_row = held_rows(market, start, pools)
+    choice = np.flatnonzero(still_open(market, start, pools, held_row))
+    starts = np.searchsorted(choice, market.starts)
     unlisted = holders[held_row[holders] < 0]
-    ends = np.searchsorted(pairs.applicant, unlisted, "right")
-    assert pairs.choice is not None
-    pairs = Pairs(
-        np.insert(pairs.applicant, ends, unlisted),
-        np.insert(pairs.programme, ends, held[unlisted]),
-        np.insert(pairs.choice, ends, -1),
-    )
-    return RoundLists(pairs, starts_of(np.bincount(pairs.applicant, minlength=len(held))), holders)
+    lengths = np.diff(starts)
+    lengths[unlisted] += 1
+    ends = starts[unlisted + 1]
+    programme = np.insert(market.wanted[choice], ends, start.held[unlisted] // pools)
+    return RoundLists(programme, starts_of(lengths), np.insert(choice, ends, -1), holders)

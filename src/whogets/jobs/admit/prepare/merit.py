@@ -1,91 +1,102 @@
-"""The ranking: its keys, its lotteries, and the blanks that it can't rank."""
+"""The ranking by its keys, before any tie is broken; and the blanks that it can't rank."""
 
-import hashlib
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from whogets.common.arrays import Bools, Ints
+from whogets.common.arrays import Bools
 from whogets.common.errors import Findings
 from whogets.common.ranks import Ranks, in_turn, ranks_of
+from whogets.common.remedies import Remedy
 from whogets.common.text import quoted
-from whogets.market.market import Market
-from whogets.market.values import Criteria, Pairs, depends_on
-from whogets.rules.model import Ranking, Rules
+from whogets.jobs.admit.prepare.qualifying import unranked
+from whogets.jobs.admit.start import Response, Start
+from whogets.market.values import Values, varies_with
+from whogets.rules.criteria import Criteria, SortKey
+from whogets.rules.model import Rules
+from whogets.rules.tree import Cell, Node, Operation, parts_of
+
+_FOR_BLANKS = [
+    Remedy("ranking.blanks", "last", "Or, to rank blanks last"),
+    Remedy("ranking.blanks", "ineligible", "To leave such applicants out"),
+]
 
 
-def lottery_number(ranking: Ranking, applicant: str, programme: str) -> bytes:
-    """The lower wins. It rests on nothing but the seed and the ids, so anyone can recompute it."""
-    parts = [ranking.seed or "", applicant]
-    parts += [programme] if ranking.ties == "lottery-per-programme" else []
-    return hashlib.sha256("\n".join(parts).encode()).digest()
+class Merit(NamedTuple):
+    ranks: Ranks
+    by_applicant: bool
+    """Whether there is one merit list for all programmes, or a rank for each place on the lists."""
 
 
-def is_one_list(market: Market, rules: Rules) -> bool:
-    """Whether the ranking is the same at every programme."""
-    varies = any(depends_on(market, rules, key.name) for key in rules.ranking.keys)
-    return not varies and rules.ranking.ties != "lottery-per-programme"
+def is_one_list(values: Values, criteria: Criteria) -> bool:
+    return not varies_with(values.market, *(key.value for key in criteria.keys))
 
 
-def ranks(criteria: Criteria) -> Ranks:
-    """Each pair's rank. What ties are left go to the lower id, or stay together."""
-    return in_turn(_keys(criteria), len(criteria.pairs))
+def merit_of(values: Values, criteria: Criteria) -> Merit:
+    one_list = is_one_list(values, criteria)
+    if one_list:
+        values = values.per_applicant
+    ranks = in_turn((_ranks_by(key, values) for key in criteria.keys), len(values.pairs))
+    return Merit(ranks.dense() if one_list else ranks, one_list)
 
 
-def _keys(criteria: Criteria) -> Iterator[Ranks]:
-    ranking = criteria.rules.ranking
-    for key in ranking.keys:
-        values, index = criteria.quantity(key.name)
-        yield ranks_of(values.units, descending=key.descending, last=values.blank).take(index)
-    if ranking.ties == "lottery":
-        yield _draw(criteria.per_applicant).take(criteria.pairs.applicant)
-    elif ranking.ties == "lottery-per-programme":
-        yield _draw(criteria)
+def _ranks_by(key: SortKey, values: Values) -> Ranks:
+    numbers, codes = values.quantity(key.value)
+    return ranks_of(numbers.units, descending=key.descending, last=numbers.blank).take(codes)
 
 
-def _draw(criteria: Criteria) -> Ranks:
-    market, pairs, ranking = criteria.market, criteria.pairs, criteria.rules.ranking
-    applicants, programmes = market.applicant_ids.to_list(), market.programme_ids.to_list()
-    each = zip(pairs.applicant.data, pairs.programme.data, strict=True)
-    digests = (lottery_number(ranking, applicants[a], programmes[p]) for a, p in each)
-    order = np.fromiter(digests, "S32", len(pairs)).argsort()
-    places = np.empty(len(pairs), np.int32)
-    places[order] = np.arange(len(pairs))
-    return Ranks(places, max(len(pairs), 1))
+def report_blanks(
+    values: Values,
+    rules: Rules,
+    criteria: Criteria,
+    start: Start,
+    open_to: Bools,
+    findings: Findings,
+) -> None:
+    """Report each blank cell that leaves somebody unranked. It matters only if they compete."""
+    one_list = is_one_list(values, criteria) and rules.ranking.ties != "lottery-per-programme"
+    ranked = values.per_applicant if one_list else values
+    if not unranked(ranked, criteria).any():
+        return
+    competing = open_to.any(axis=1)
+    if one_list:
+        applicants = values.pairs.applicant[competing]
+        # Somebody with no choices has a place on the merit list too, and may get a leftover seat.
+        competing = (np.diff(values.market.starts) == 0) | rules.places_leftover
+        competing &= start.response != Response.WITHDRAW
+        competing[applicants] = True
+    for key in criteria.keys:
+        blank = ranked.quantity(key.value).spread().blank & competing
+        theirs = ranked.at(ranked.pairs.take(np.flatnonzero(blank)))
+        for cell, culprits in _blank_cells(theirs, key.value):
+            _report_cell(theirs, cell, culprits, key, findings)
 
 
-def report_blanks(criteria: Criteria, competing: Bools, findings: Findings) -> None:
-    """Report each blank cell that leaves one of these pairs unranked."""
-    for key in criteria.rules.ranking.keys:
-        values, codes = criteria.quantity(key.name)
-        blank = np.flatnonzero(values.blank[codes] & competing)
-        _report_cells(criteria, criteria.pairs.take(blank), key.name, key.name, findings)
+def _blank_cells(values: Values, root: Node) -> Iterator[tuple[Cell, Bools]]:
+    """The cells that make a value blank, each with the pairs for which it does."""
+    stack = [(root, np.ones(len(values.pairs), bool))]
+    while stack:
+        node, counts = stack.pop()
+        counts = counts & values.quantity(node).spread().blank
+        if not counts.any():
+            continue
+        parts = parts_of(node)
+        if isinstance(node, Cell):
+            yield node, counts
+        elif isinstance(node, Operation) and node.name == "weighted sum":
+            for mark, weight in zip(parts[::2], parts[1::2], strict=True):
+                stack.append((mark, counts & (values.factor(weight).units != 0)))
+        else:
+            stack += [(part, counts) for part in parts]
 
 
-def _report_cells(whole: Criteria, pairs: Pairs, name: str, key: str, findings: Findings) -> None:
-    market = whole.market
-    if (weights := whole.rules.score(name)) is not None:
-        criteria = Criteria(market, whole.rules, pairs)
-        for part, weight in weights.items():
-            counts = criteria.quantity(part).spread().blank & (
-                criteria.given(weight.value).units != 0
-            )
-            _report_cells(whole, pairs.take(np.flatnonzero(counts)), part, key, findings)
-    elif len(pairs):
-        rows_of, column = market.value_column(name)
-        table = market.applicants if rows_of == "applicant" else market.choices
-        rows: Ints | None = pairs.applicant if rows_of == "applicant" else pairs.choice
-        assert rows is not None
-        needs = "the ranking" if name == key else f"the ranking's {quoted(key)}"
-        message = (
-            f"is blank, and {needs} needs it. Fill it in, or set "
-            '[ranking] blanks = "last" or "ineligible".'
-        )
-        table.report(
-            findings,
-            "blank",
-            column,
-            np.unique(rows[rows >= 0]),
-            lambda _: message,
-            ("ranking.blanks", "last"),
-        )
+def _report_cell(
+    values: Values, cell: Cell, culprits: Bools, key: SortKey, findings: Findings
+) -> None:
+    row_for, table, column = values.market.find(cell)
+    rows = getattr(values.pairs, row_for)[culprits]
+    needs = "the ranking" if cell is key.value else f"the ranking's {quoted(key.name)}"
+    message = f"is blank, and {needs} needs it. Fill it in."
+    rows = np.unique(rows[rows >= 0])
+    table.report(findings, "blank", column, rows, lambda _: message, remedies=_FOR_BLANKS)

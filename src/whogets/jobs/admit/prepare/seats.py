@@ -8,7 +8,8 @@ import numpy as np
 from whogets.common.arrays import Bools, Ints
 from whogets.common.errors import Findings, Problem
 from whogets.common.text import counted, joined, quoted
-from whogets.market.market import Market, Start, place_name
+from whogets.jobs.admit.start import Start, pool_label
+from whogets.market.market import Market
 from whogets.rules.model import Quota, Rules
 
 
@@ -20,29 +21,41 @@ class Sizes(NamedTuple):
     """Pool by minimum, in the order that its rules give them."""
 
 
-def sizes(market: Market, rules: Rules, findings: Findings) -> Sizes:
+def sizes_of(market: Market, rules: Rules, findings: Findings) -> Sizes:
     pools = rules.pools
     if "seats" in market.headers:
         total = market.programme_counts(market.headers["seats"])
     else:
         total = np.sum([market.programme_counts(pool.seats.column or "") for pool in pools], axis=0)
+    readable = _has_every_count(market, rules)
     seats = _divide(market, total, pools)
-    _report(market, findings, "pool", pools, seats, total, seats.sum(axis=1) != total)
     _notice_surprises(pools, seats, total, findings)
+    _report(market, findings, "pool", pools, seats, total, readable & (seats.sum(axis=1) != total))
+
     slots = np.zeros((*seats.shape, max(len(pool.minimum) for pool in pools)), np.int64)
     for index, pool in enumerate(pools):
-        if pool.minimum:
-            own = slots[:, index, : len(pool.minimum)] = _divide(
-                market, seats[:, index], pool.minimum
-            )
-            _notice_surprises(pool.minimum, own, seats[:, index], findings)
-            over = own.sum(axis=1) > seats[:, index]
-            key = f"pool[{index + 1}].minimum"
-            _report(market, findings, key, pool.minimum, own, seats[:, index], over)
+        if not pool.minimum:
+            continue
+        own = _divide(market, seats[:, index], pool.minimum)
+        slots[:, index, : len(pool.minimum)] = own
+        _notice_surprises(pool.minimum, own, seats[:, index], findings)
+        too_many = readable & (own.sum(axis=1) > seats[:, index])
+        key = f"pool[{index + 1}].minimum"
+        _report(market, findings, key, pool.minimum, own, seats[:, index], too_many)
     return Sizes(seats.ravel(), slots.reshape(seats.size, slots.shape[2]))
 
 
-def opening_seats(
+def _has_every_count(market: Market, rules: Rules) -> Bools:
+    """A bad count is left blank, and the sums that it spoils would only repeat its problem."""
+    quotas = [quota for pool in rules.pools for quota in (pool, *pool.minimum)]
+    readable = np.ones(len(market.programme_ids), bool)
+    for header in (market.headers.get("seats"), *(quota.seats.column for quota in quotas)):
+        if header is not None:
+            readable &= ~market.programme_column(header).blank()
+    return readable
+
+
+def seats_at_start(
     market: Market, rules: Rules, start: Start, sizes: Sizes, findings: Findings
 ) -> Ints:
     """Transferred seats stay transferred, so a pool can't be cut below what it gave away."""
@@ -50,7 +63,7 @@ def opening_seats(
 
     def overdrawn(pool: int) -> Problem:
         message = (
-            f"{place_name(market, rules, pool)} gave {counted(start.given[pool], 'seat')} away in "
+            f"{pool_label(market, rules, pool)} gave {counted(start.given[pool], 'seat')} away in "
             f"earlier rounds, and would now be left with {seats[pool]:,}. Give it "
             f"{counted(-seats[pool], 'more seat')}."
         )
@@ -63,17 +76,17 @@ def opening_seats(
 def _divide(market: Market, total: Ints, quotas: Sequence[Quota]) -> Ints:
     """Columns count first; then numbers and shares, each capped at what is left; then the rest."""
     parts = np.zeros((len(total), len(quotas)), np.int64)
-    for index, quota in sorted(
-        enumerate(quotas), key=lambda each: (each[1].seats.column is None, each[1].seats.rest)
-    ):
+    turns = [(quota.seats.column is None, quota.seats.rest) for quota in quotas]
+    for index in sorted(range(len(quotas)), key=turns.__getitem__):
+        quota = quotas[index]
         size, left = quota.seats, np.maximum(total - parts.sum(axis=1), 0)
         if size.column is not None:
             parts[:, index] = market.programme_counts(size.column)
         elif size.percent is not None:
             top, bottom = size.percent.as_integer_ratio()
             bottom *= 100
-            nudge = {"down": 0, "nearest": bottom // 2, "up": bottom - 1}[quota.round]
-            parts[:, index] = np.minimum((total.astype(object) * top + nudge) // bottom, left)
+            rounding = {"down": 0, "nearest": bottom // 2, "up": bottom - 1}[quota.round]
+            parts[:, index] = np.minimum((total.astype(object) * top + rounding) // bottom, left)
         else:
             parts[:, index] = left if size.rest else np.minimum(size.number or 0, left)
     return parts
@@ -83,14 +96,20 @@ def _notice_surprises(
     quotas: Sequence[Quota], parts: Ints, total: Ints, findings: Findings
 ) -> None:
     """A share that always rounds to nothing, or a number that never fits, is usually a slip."""
-    for quota, sizes in zip(quotas if total.any() else (), parts.T, strict=False):
+    if not total.any():
+        return
+    for quota, sizes in zip(quotas, parts.T, strict=True):
         if quota.seats.percent and not sizes.any():
-            said = f"{quoted(quota.name)} has no seats anywhere: its share comes to less than one."
+            notice = (
+                f"{quoted(quota.name)} has no seats anywhere: its share comes to less than one."
+            )
         elif (quota.seats.number or 0) > total.max():
-            said = f"{quoted(quota.name)} asks for more seats than there are. Is a % sign missing?"
+            notice = (
+                f"{quoted(quota.name)} asks for more seats than there are. Is a % sign missing?"
+            )
         else:
             continue
-        findings.notice(said, said)
+        findings.notice(notice, notice)
 
 
 def _report(
@@ -102,19 +121,15 @@ def _report(
     total: Ints,
     wrong: Bools,
 ) -> None:
-    table = market.programmes
-    # A bad cell counts as 0, and the sums that it spoils would only repeat its problem.
-    spoilt = [problem.row or 0 for problem in findings.problems if problem.file == table.file]
-    rows = np.flatnonzero(wrong & ~np.isin(table.row_numbers, spoilt))
-
     def say(row: int) -> str:
         each = joined(
             [f"{quoted(q.name)} {size:,}" for q, size in zip(quotas, parts[row], strict=True)]
         )
-        remedy = 'Give one pool seats = "rest".' if parts[row].sum() < total[row] else "Lower one."
+        remedy = 'Let one pool take the "rest".' if parts[row].sum() < total[row] else "Lower one."
         return (
             f"the sizes in {key}.seats ({each}) add up to {parts[row].sum():,}, but "
             f"{quoted(market.programme_ids[row])} has {total[row]:,} seats for them. {remedy}"
         )
 
+    table, rows = market.programmes, np.flatnonzero(wrong)
     findings.add_each(rows, lambda row: table.problem(say(row), "pool sizes", row=row))

@@ -3,10 +3,11 @@
 import numpy as np
 import polars as pl
 
-from whogets.common.arrays import runs
+from whogets.common.arrays import Ints, runs
 from whogets.common.text import fold
-from whogets.jobs.admit.result.record import CHOICES, PROGRAMME, Record
-from whogets.market.market import Response
+from whogets.jobs.admit.result.allocation import Allocation
+from whogets.jobs.admit.start import History, Response, Start
+from whogets.market.market import Market
 from whogets.tables.ids import natural_order, positions
 
 COLUMNS = ("applicant", "from_programme", "from_pool", "to_programme", "to_pool", "change")
@@ -14,26 +15,29 @@ GAINS = ("newly placed", "upgraded")
 LOSSES = ("lost the seat", "moved down")
 
 
-def seats_of(record: Record) -> pl.DataFrame:
+def seats_of(allocation: Allocation) -> pl.DataFrame:
     """An allocation in the form that `moves` takes for the earlier one."""
-    return record.allocation.select("applicant", "programme", "pool", "status")
+    return allocation.frame().drop("choice")
 
 
-def moves(before: pl.DataFrame, after: Record) -> pl.DataFrame:
+def moves(before: pl.DataFrame, after: Allocation, starts: Ints, wanted: Ints) -> pl.DataFrame:
     """A row for everyone whose seat differs, or who withdrew, arrived or left; in id order.
 
-    A seat is better or worse by the applicant's later list, on which an unlisted one comes last.
+    A seat is better or worse by the applicant's later list (`starts` and `wanted`, as in a
+    `Market`), on which an unlisted one comes last.
     """
     earlier = before.rename(lambda name: name if name == "applicant" else f"from_{name}")
-    later = after.allocation.select(
-        "applicant", "choice", "status", to_programme="programme", to_pool="pool"
-    ).with_row_index("row")
+    later = (
+        after.frame()
+        .select("applicant", "choice", "status", to_programme="programme", to_pool="pool")
+        .with_row_index("row")
+    )
     if earlier["applicant"].equals(later["applicant"]):
         both = later.hstack(earlier.drop("applicant"))
     else:
         both = later.join(earlier, on="applicant", how="full", coalesce=True)
     # Ids that differ only in letter case are the same programme, or pool.
-    for name, now in (("programme", after.programme_ids), ("pool", after.rules.pool_names)):
+    for name, now in (("programme", after.programme_ids), ("pool", after.pool_names)):
         spelling = {fold(each): each for each in now}
         was = both[f"from_{name}"]
         respelt = {e: spelling[fold(e)] for e in was.drop_nulls().unique() if fold(e) in spelling}
@@ -48,8 +52,9 @@ def moves(before: pl.DataFrame, after: Record) -> pl.DataFrame:
     same_seat = same_programme & pl.col("from_pool").eq_missing(pl.col("to_pool"))
     both = both.filter(~same_seat | (left != had_left) | is_new | is_gone)
 
-    unlisted = after.store.frame("applicants")[CHOICES].to_numpy().max(initial=0) + 1
-    old_place = pl.lit(_places(after, both["row"], both["from_programme"])).replace(0, unlisted)
+    unlisted = np.diff(starts).max(initial=0) + 1
+    old_programme = positions(both["from_programme"], after.programme_ids)
+    old_place = pl.lit(_places(starts, wanted, both["row"], old_programme)).replace(0, unlisted)
     new_place = pl.col("choice").fill_null(unlisted)
     change = (
         pl.when(is_gone).then(pl.lit("gone"))
@@ -66,40 +71,37 @@ def moves(before: pl.DataFrame, after: Record) -> pl.DataFrame:
     return both[natural_order(both["applicant"])]
 
 
-def _places(record: Record, rows: pl.Series, programmes: pl.Series) -> pl.Series:
+def _places(starts: Ints, wanted: Ints, rows: pl.Series, programmes: Ints) -> pl.Series:
     """The place of each programme on the list of the applicant in that row, or 0."""
     places = np.zeros(len(rows), np.int64)
-    asked = (rows.is_not_null() & programmes.is_not_null()).arg_true().to_numpy()
-    if len(asked):
-        who = rows.gather(asked).to_numpy()
-        first, stop = record.list_starts[who], record.list_starts[who + 1]
-        choices, owner = runs(first, stop), np.arange(len(asked)).repeat(stop - first)
-        wanted = record.store.frame("choices")[PROGRAMME].gather(choices).to_numpy()
-        found = wanted == positions(programmes.gather(asked), record.programme_ids)[owner]
-        places[asked[owner[found]]] = choices[found] - first[owner[found]] + 1
+    asked = np.flatnonzero(rows.is_not_null().to_numpy() & (programmes >= 0))
+    applicants = rows.gather(asked).to_numpy()
+    first, stop = starts[applicants], starts[applicants + 1]
+    choices, owner = runs(first, stop), np.arange(len(asked)).repeat(stop - first)
+    found = wanted[choices] == programmes[asked[owner]]
+    places[asked[owner[found]]] = choices[found] - first[owner[found]] + 1
     return pl.Series(places)
 
 
 def round_changes(
-    before: pl.DataFrame, after: Record, silent: pl.Series, gone: pl.Series
+    history: History, after: Allocation, market: Market, start: Start
 ) -> pl.DataFrame:
-    """`changes.csv`. `silent` withdrew by saying nothing; `gone` withdrew and left the tables."""
+    """`changes.csv`."""
+    assert history.seats is not None
     change, has = pl.col("change"), pl.col("to_programme").is_not_null()
-    withdrew = pl.col("applicant").is_in(gone.implode()) & (pl.col("from_status") != "withdrawn")
-    moved = moves(before, after).with_columns(
-        pl.when(withdrew).then(pl.lit("withdrew"))
+    is_gone = pl.col("applicant").is_in(history.gone.implode())
+    moved = moves(history.seats, after, market.starts, market.wanted).with_columns(
+        pl.when(is_gone & (pl.col("from_status") != "withdrawn")).then(pl.lit("withdrew"))
         .when((change == "new") & has).then(pl.lit("newly placed"))
         .otherwise(change).alias("change")
     ).filter(~change.is_in(["new", "gone"]))  # fmt: skip
-    released = (
-        after.store.frame("outcomes")["response"].gather(moved["row"]) == Response.RELEASE.value
-    )
+    released = pl.Series(start.response == Response.RELEASE).gather(moved["row"])
     got = (
         pl.when(pl.col("status") == "leftover").then(pl.lit("got a leftover seat"))
         .otherwise(pl.format("got choice {}", "choice"))
     )  # fmt: skip
     why = (
-        pl.when(pl.col("applicant").is_in(silent.implode()))
+        pl.when(pl.col("applicant").is_in(history.silent.implode()))
         .then(pl.lit("gave no response, which the rules count as withdrawing"))
         .when(change == "withdrew").then(pl.lit("withdrew"))
         .when(change == "lost the seat").then(pl.lit("released the seat, and won no other"))

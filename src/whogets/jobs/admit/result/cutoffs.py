@@ -18,12 +18,12 @@ import numpy as np
 import polars as pl
 
 from whogets.common.arrays import Bools, Ints, runs
+from whogets.jobs.admit.prepare.instance import Instance
 from whogets.jobs.admit.prepare.lists import keeps_seat
-from whogets.jobs.admit.prepare.seats import Sizes
-from whogets.jobs.admit.solve.outcome import NOBODY, Outcome
-from whogets.market.market import Market, Start
-from whogets.market.values import Criteria, Pairs
-from whogets.rules.model import Rules
+from whogets.jobs.admit.solve.outcome import Outcome
+from whogets.jobs.admit.solve.proposals import NOBODY
+from whogets.market.values import Pairs, Values
+from whogets.rules.criteria import Criteria
 from whogets.tables.numbers import Numbers
 
 
@@ -31,12 +31,12 @@ from whogets.tables.numbers import Numbers
 class Line:
     """One line of every pool."""
 
-    bids: Ints
+    proposals: Ints
     values: list[Numbers]
 
     @property
     def exists(self) -> Bools:
-        exists: Bools = self.bids != NOBODY
+        exists: Bools = self.proposals != NOBODY
         return exists
 
     def level_with(self, other: "Line") -> Bools:
@@ -47,77 +47,90 @@ class Line:
 
 
 class Closings:
-    def __init__(
-        self, market: Market, rules: Rules, start: Start, sizes: Sizes, outcome: Outcome
-    ) -> None:
-        self._market, self._rules, self._sizes, self._outcome = market, rules, sizes, outcome
-        packing, admitted = outcome.packing, outcome.admitted
-        self._floors = packing.floors()
-        self._queues = np.searchsorted(outcome.waiting, self._floors)
-        self._filled = np.diff(np.searchsorted(admitted, self._floors))
-        who, where = packing.proposer(admitted), packing.pool(admitted)
+    def __init__(self, instance: Instance, outcome: Outcome) -> None:
+        start, sizes = instance.start, instance.sizes
+        self._market, self._rules, self._start = instance.market, instance.rules, start
+        self._sizes, self._outcome = sizes, outcome
+        self._keys, self._everyone = Criteria(self._rules).keys, Values.of_applicants(self._market)
+        encoding, admitted = outcome.encoding, outcome.admitted
+        self._pool_bounds = encoding.pool_bounds()
+        self._queue_starts = np.searchsorted(outcome.waiting, self._pool_bounds)
+        self._filled = np.diff(np.searchsorted(admitted, self._pool_bounds))
+        who, where = encoding.applicant(admitted), encoding.pool(admitted)
         is_held = np.where(keeps_seat(start), start.held, -1)[who] == where
-        self._held = np.bincount(where[is_held], minlength=packing.pools)
-        asked = ~outcome.leftover[who]
+        self._held = np.bincount(where[is_held], minlength=encoding.pools)
+        by_choice = ~outcome.leftover[who]
 
         waiting = self._line(self._first(outcome.waiting))
         self.lines = {
             "first": self._line(self._first(admitted)),
-            "last": self._line(self._last(admitted, self._floors[1:])),
-            "newcomer": self._line(self._last(admitted[~is_held], self._floors[1:])),
-            "merit": self._line(self._last(admitted[asked], waiting.bids)),
+            "last": self._line(self._last(admitted, self._pool_bounds[1:])),
+            "newcomer": self._line(self._last(admitted[~is_held], self._pool_bounds[1:])),
+            "merit": self._line(self._last(admitted[by_choice], waiting.proposals)),
             "waiting": waiting,
         }
         self._tied = {"merit": self.lines["merit"].level_with(waiting)}
         for bit in range(sizes.slots.shape[1]):
-            bests = [bids for mask, bids in outcome.first_waiting.items() if mask >> bit & 1]
-            best = np.min([np.full(packing.pools, NOBODY), *bests], axis=0)
-            members = admitted[outcome.admitted_groups >> bit & 1 == 1]
+            bests = [
+                proposals
+                for groups, proposals in outcome.first_waiting.items()
+                if groups >> bit & 1
+            ]
+            best = np.min([np.full(encoding.pools, NOBODY), *bests], axis=0)
+            members = admitted[outcome.groups[who] >> bit & 1 == 1]
             line = self.lines[f"minimum {bit + 1}"] = self._line(self._last(members, best))
             self._tied[f"minimum {bit + 1}"] = line.level_with(self._line(best))
 
-    def _first(self, bids: Ints) -> Ints:
-        edges = np.searchsorted(bids, self._floors)
-        return self._pick(bids, edges[:-1], edges[:-1] < edges[1:])
+    def _first(self, proposals: Ints) -> Ints:
+        edges = np.searchsorted(proposals, self._pool_bounds)
+        return self._pick(proposals, edges[:-1], edges[:-1] < edges[1:])
 
-    def _last(self, bids: Ints, before: Ints) -> Ints:
-        end = np.searchsorted(bids, np.minimum(before, self._floors[1:]))
-        return self._pick(bids, end - 1, np.searchsorted(bids, self._floors[:-1]) < end)
+    def _last(self, proposals: Ints, before: Ints) -> Ints:
+        end = np.searchsorted(proposals, np.minimum(before, self._pool_bounds[1:]))
+        return self._pick(
+            proposals, end - 1, np.searchsorted(proposals, self._pool_bounds[:-1]) < end
+        )
 
     @staticmethod
-    def _pick(bids: Ints, index: Ints, exists: Bools) -> Ints:
+    def _pick(proposals: Ints, index: Ints, exists: Bools) -> Ints:
         picked = np.full(len(index), NOBODY)
-        picked[exists] = bids[index[exists]]
+        picked[exists] = proposals[index[exists]]
         return picked
 
-    def _line(self, bids: Ints) -> Line:
-        market, exists = self._market, bids != NOBODY
-        applicant = np.where(exists, self._outcome.packing.proposer(bids), 0)
-        programme = np.arange(len(bids)) // len(self._rules.pools)
+    def _line(self, proposals: Ints) -> Line:
+        market, exists = self._market, proposals != NOBODY
+        applicant = np.where(exists, self._outcome.encoding.applicant(proposals), 0)
+        programme = np.arange(len(proposals)) // len(self._rules.pools)
         lengths = np.where(exists, np.diff(market.starts)[applicant], 0)
         rows = runs(market.starts[applicant], market.starts[applicant] + lengths)
-        pools = np.repeat(np.arange(len(bids)), lengths)
+        pools = np.repeat(np.arange(len(proposals)), lengths)
         found = market.wanted[rows] == programme[pools]
-        choice = np.full(len(bids), -1)
+        choice = np.full(len(proposals), -1)
         choice[pools[found]] = rows[found]
-        criteria = Criteria(market, self._rules, Pairs(applicant, programme, choice))
-        values = [criteria.quantity(key.name).spread() for key in self._rules.ranking.keys]
+        theirs = self._everyone.at(Pairs(applicant, programme, choice))
+        values = [theirs.quantity(key.value).spread() for key in self._keys]
         blanked = [Numbers(v.units * exists, v.blank | ~exists, v.scale, v.dates) for v in values]
-        return Line(bids, blanked)
+        return Line(proposals, blanked)
 
     def pools(self) -> pl.DataFrame:
         """What `why` and the next round need to know of each pool."""
-        outcome = self._outcome
-        counts = {"seats": outcome.seats, "given": outcome.given, "received": outcome.received}
-        counts |= {"filled": self._filled, "held": self._held, "turned_away": np.diff(self._queues)}
+        outcome, start = self._outcome, self._start
+        counts = {"seats": outcome.seats, "given": start.given + outcome.given}
+        counts |= {"received": start.received + outcome.received}
+        counts |= {
+            "filled": self._filled,
+            "held": self._held,
+            "turned_away": np.diff(self._queue_starts),
+        }
         counts |= {f"slots {n}": slots for n, slots in enumerate(self._sizes.slots.T, 1)}
         columns = [pl.Series(name, values) for name, values in counts.items()]
         for name, line in self.lines.items():
             # How many of those turned away rank above the line: null where there is no line.
-            ahead = np.searchsorted(outcome.waiting, line.bids) - self._queues[:-1]
+            ahead = np.searchsorted(outcome.waiting, line.proposals) - self._queue_starts[:-1]
             columns.append(pl.Series(f"{name} ahead", ahead).set(pl.Series(~line.exists), None))
             columns += [v.series().alias(f"{name} key {n}") for n, v in enumerate(line.values, 1)]
-        return pl.DataFrame(columns)
+        before = {"given_before": start.given, "received_before": start.received}
+        return pl.DataFrame(columns).with_columns(**before)
 
     def cutoffs(self) -> pl.DataFrame:
         rules, seats = self._rules, self._outcome.seats
@@ -131,14 +144,16 @@ class Closings:
             pl.Series("filled", self._filled),
             opening[0],
             closing[0],
-            pl.Series("turned_away", np.diff(self._queues)),
+            pl.Series("turned_away", np.diff(self._queue_starts)),
             *closing[1:],
             _yes_or_no("tie_break", np.any(list(self._tied.values()), axis=0)),
         ]
         if rules.ranking.ties == "admit-all" or self._held.any():
             columns.append(pl.Series("extra_seats", np.maximum(self._filled - seats, 0)))
         if rules.ranking.ties == "reject-all":
-            refused = self._line(np.where(self._filled < seats, self.lines["waiting"].bids, NOBODY))
+            refused = self._line(
+                np.where(self._filled < seats, self.lines["waiting"].proposals, NOBODY)
+            )
             columns += self._values("refused_tie", refused)
         if self._held.any():
             columns.append(pl.Series("held", self._held))
@@ -151,23 +166,26 @@ class Closings:
 
     def _minimum(self, name: str, pool: Ints) -> list[pl.Series]:
         """One minimum's columns. It may have another place in each pool's rules, or none."""
-        slots, bids = np.zeros(len(pool), np.int64), np.full(len(pool), NOBODY)
+        slots, proposals = np.zeros(len(pool), np.int64), np.full(len(pool), NOBODY)
         tied = np.zeros(len(pool), bool)
         for index, rule in enumerate(self._rules.pools):
             for bit in (bit for bit, each in enumerate(rule.minimum) if each.name == name):
                 rows, line = pool == index, f"minimum {bit + 1}"
-                slots[rows], bids[rows] = self._sizes.slots[rows, bit], self.lines[line].bids[rows]
+                slots[rows], proposals[rows] = (
+                    self._sizes.slots[rows, bit],
+                    self.lines[line].proposals[rows],
+                )
                 tied[rows] = self._tied[line][rows]
         return [
             pl.Series(f"minimum_{name}_seats", slots),
-            *self._values(f"minimum_{name}_closing", self._line(bids)),
+            *self._values(f"minimum_{name}_closing", self._line(proposals)),
             _yes_or_no(f"minimum_{name}_tie_break", tied),
         ]
 
     def _values(self, header: str, line: Line) -> list[pl.Series]:
         """The first key under this header, and the others with their names after it."""
         if not line.values:
-            return [pl.Series(header, [None] * len(line.bids), pl.Decimal(38, 0))]
+            return [pl.Series(header, [None] * len(line.proposals), pl.Decimal(38, 0))]
         headers = [header, *(f"{header}_{key.name}" for key in self._rules.ranking.keys[1:])]
         return [v.series().alias(name) for name, v in zip(headers, line.values, strict=True)]
 

@@ -11,7 +11,7 @@ import polars as pl
 from whogets.common.errors import InputError, Problem
 from whogets.common.text import did_you_mean, fold, fold_name, listed, quoted
 from whogets.jobs.admit.result.changes import COLUMNS, GAINS, LOSSES, moves, seats_of
-from whogets.jobs.admit.result.record import CHOICES, ID, Record
+from whogets.jobs.admit.result.record import CHOICES, ID, PROGRAMME, Record
 from whogets.jobs.admit.result.result import Result, as_result
 from whogets.results.csv import as_text, write_csv
 from whogets.results.plain import SCREEN_ROWS, plain_table
@@ -71,14 +71,14 @@ class Diff:
         total = {kind: self.counts[kind].sum() for kind in _KINDS}
         words = {"new": "are new", "gone": "are gone", "other": "move sideways"}
         shown = [kind for kind in _KINDS if total[kind] or kind in ("gain", "lose")]
-        said = "; ".join(f"who {words.get(kind, kind)}: {total[kind]:,}" for kind in shown)
-        parts = [f"Applicants {said}."]
+        counts = "; ".join(f"who {words.get(kind, kind)}: {total[kind]:,}" for kind in shown)
+        parts = [f"Applicants {counts}."]
         if self.counts.width > len(_KINDS):
-            parts.append(_shortened(self.counts, ""))
+            parts.append(_shortened(self.counts))
         if len(self.applicants):
-            parts.append(_shortened(self.applicants, " --out FILE lists them all."))
+            parts.append(_shortened(self.applicants, " Save them to a file to see them all."))
         if len(self.cutoffs):
-            parts.append(f"Cut-offs that differ:\n{_shortened(_with_arrows(self.cutoffs), '')}")
+            parts.append(f"Cut-offs that differ:\n{_shortened(_with_arrows(self.cutoffs))}")
         return "\n\n".join(parts)
 
 
@@ -93,7 +93,8 @@ def diff(
     A seat counts as better or worse by the applicant's list in `after`.
     """
     old, new = as_result(before)._record, as_result(after)._record
-    moved = moves(seats_of(old), new).select(COLUMNS)
+    wanted = new.store.frame("choices")[PROGRAMME].to_numpy()
+    moved = moves(seats_of(old.seats), new.seats, new.list_starts, wanted).select(COLUMNS)
     kinds = [
         pl.col("change").is_in(changes).sum().cast(pl.Int64).alias(kind)
         for kind, changes in _KINDS.items()
@@ -120,11 +121,14 @@ def _groups(by: str, applicants: pl.Series, *records: Record) -> pl.Series:
     if groups is None:
         hint = did_you_mean(by, known) or f"They have {listed(known) or 'no other columns'}."
         raise InputError(
-            Problem(f"--by: the applicants have no column {quoted(by)}. {hint}", "usage")
+            Problem(f"the applicants have no column {quoted(by)}. {hint}", "usage", key="by")
         )
-    spelling: dict[str, str] = {}
-    same = {e: spelling.setdefault(fold(e), e) or None for e in groups.drop_nulls().unique().sort()}
-    return groups.replace(same) if same else groups
+    # Values that differ only in letter case are one group, under its first spelling.
+    first_spelling: dict[str, str] = {}
+    respelt = {}
+    for text in groups.drop_nulls().unique().sort():
+        respelt[text] = first_spelling.setdefault(fold(text), text) or None
+    return groups.replace(respelt) if respelt else groups
 
 
 def _cutoffs(old: Record, new: Record) -> pl.DataFrame:
@@ -163,7 +167,7 @@ def _with_arrows(cutoffs: pl.DataFrame) -> pl.DataFrame:
     return cutoffs.select("programme", "pool", *map(moved, ("seats", "filled", "closing")))
 
 
-def _shortened(frame: pl.DataFrame, hint: str) -> str:
+def _shortened(frame: pl.DataFrame, hint: str = "") -> str:
     rows = SCREEN_ROWS // 2
     used = [cells for cells in frame.head(rows) if not cells.name.endswith("pool") or cells.count()]
     more = f"\n... and {len(frame) - rows:,} more.{hint}" if len(frame) > rows else ""

@@ -8,57 +8,18 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from whogets.common.arrays import Bools, Ints, find_in_lists, runs, starts_of
+from whogets.common.arrays import Bools, Ints, runs, starts_of
 from whogets.common.errors import Findings
-from whogets.jobs.admit.solve.outcome import Outcome
-from whogets.market.market import STATUSES, Market, Response, Start
+from whogets.jobs.admit.result.allocation import Allocation
+from whogets.jobs.admit.start import Response, Start
+from whogets.market.market import Market
 from whogets.results.store import Store
 from whogets.rules.model import Rules
 from whogets.rules.read import read_rules
-from whogets.tables.table import Column, Table, encode
+from whogets.tables.table import Table, encode
 
 # Beside users' own headers, which never have this form.
 ID, CHOICES, PROGRAMME = "whogets:id", "whogets:choices", "whogets:programme"
-
-
-def stored_tables(
-    market: Market, rules: Rules, start: Start, said: Ints, outcome: Outcome, pools: pl.DataFrame
-) -> dict[str, pl.DataFrame]:
-    row = find_in_lists(market.wanted, market.starts, outcome.pool // len(rules.pools))
-    status = np.zeros(len(row), np.int8)
-    status[outcome.pool >= 0] = STATUSES.index("placed")
-    status[outcome.leftover] = STATUSES.index("leftover")
-    status[start.response == Response.WITHDRAW] = STATUSES.index("withdrawn")
-    outcomes = {
-        "pool": outcome.pool.astype(np.int32),
-        "choice": np.where(row >= 0, row - market.starts[:-1] + 1, 0).astype(np.int32),
-        "status": status,
-        "held": start.held.astype(np.int32),
-        "response": start.response.astype(np.int8),
-        "last_response": said,
-    }
-    counts = np.diff(market.starts).astype(np.int32)
-    queued = outcome.waiting.astype(np.int32)  # keeps the low bits, where the applicant is
-    queued &= outcome.packing.proposer_mask
-    return {
-        "applicants": _frame(market.applicants, {ID: market.applicant_ids, CHOICES: counts}),
-        "programmes": _frame(market.programmes, {ID: market.programme_ids}),
-        "choices": _frame(market.choices, {PROGRAMME: market.wanted}),
-        "outcomes": pl.DataFrame(outcomes),
-        "pools": pools.with_columns(given_before=start.given, received_before=start.received),
-        "queues": pl.DataFrame({"applicant": queued}),
-    }
-
-
-def _frame(table: Table, ours: dict[str, pl.Series | Ints]) -> pl.DataFrame:
-    def cells(column: Column) -> pl.Series:
-        if len(column.texts) * 10 > len(column):
-            return column.cells()
-        texts = column.texts.cast(pl.Categorical(pl.Categories.random()))
-        return pl.Series(column.spread(texts.to_physical().to_numpy())).cat.to(texts.dtype)
-
-    theirs = {c.name: cells(c) for c in table.columns if table.column(c.name) is c}
-    return pl.DataFrame(theirs | ours)
 
 
 def _table(frame: pl.DataFrame) -> Table:
@@ -106,11 +67,9 @@ class Record:
         if only is None:
             choices = self.store.frame("choices")
         else:
-            applicants, count = applicants.slice(only, 1), int(starts[only + 1] - starts[only])
-            choices, starts = (
-                self.store.rows("choices", int(starts[only]), count),
-                np.array([0, count]),
-            )
+            first, stop = starts[only : only + 2].tolist()
+            applicants, starts = applicants.slice(only, 1), np.array([0, stop - first])
+            choices = self.store.rows("choices", first, stop - first)
         return Market(
             applicants[ID],
             self.programme_ids,
@@ -128,39 +87,18 @@ class Record:
         given, received = self.pools("given_before"), self.pools("received_before")
         return Start(held.astype(np.int64), response, given, received)
 
-    def names_of(self, pools: Ints) -> tuple[Column, Column]:
-        """The programme and the pool name of each of these pools; blank for -1."""
-        names = self.rules.pool_names
-        programme, pool = np.divmod(pools, len(names))
-        programmes = pl.concat([pl.Series([""]), self.programme_ids.alias("")])
-        return (
-            Column("programme", programme + 1, programmes),
-            Column("pool", np.where(pools < 0, 0, pool + 1), pl.Series(["", *names])),
-        )
-
-    def allocation_columns(self) -> dict[str, Column]:
-        ids, choice = self.applicant_ids, self.outcomes("choice")
-        places = pl.Series(["", *map(str, range(1, choice.max(initial=0) + 1))])
-        columns = [
-            Column(
-                "applicant", np.arange(1, len(ids) + 1), pl.concat([pl.Series([""]), ids.alias("")])
-            ),
-            *self.names_of(self.outcomes("pool")),
-            Column("choice", choice, places),
-            Column("status", self.outcomes("status") + 1, pl.Series(["", *STATUSES])),
-        ]
-        return {column.name: column for column in columns}
+    @cached_property
+    def seats(self) -> Allocation:
+        outcomes = [self.outcomes(column) for column in ("pool", "choice", "status")]
+        return Allocation(self.applicant_ids, self.programme_ids, self.rules.pool_names, *outcomes)
 
     @cached_property
     def allocation(self) -> pl.DataFrame:
-        columns = self.allocation_columns()
-        choice = pl.Series("choice", self.outcomes("choice"), pl.Int64).replace(0, None)
-        cells = [self.applicant_ids.alias("applicant"), columns["programme"].values()]
-        cells += [columns["pool"].values(), choice, columns["status"].values()]
+        frame = self.seats.frame()
         if header := self.store.run.columns.get("name"):
             names = self.store.frame("applicants")[header].cast(pl.String)
-            cells.append(names.replace("", None).alias("name"))
-        return pl.DataFrame(cells)
+            frame = frame.with_columns(name=names.replace("", None))
+        return frame
 
     @cached_property
     def queue_starts(self) -> Ints:
@@ -181,7 +119,7 @@ class Record:
         who = self.store.frame("queues")["applicant"].gather(rows)
         return pl.DataFrame(
             [
-                *(column.values() for column in self.names_of(pools)),
+                *(column.values() for column in self.seats.names_of(pools)),
                 pl.Series("position", rows - first[pools] + 1),
                 self.applicant_ids.gather(who).alias("applicant"),
             ]

@@ -89,7 +89,7 @@ class Result(JobResult):
             checks, pools = check(self._read_allocation(allocation, ()), None)
             return Verdict(tuple(checks), int(np.count_nonzero(pools != record.outcomes("pool"))))
         if store.is_as_written("allocation.csv"):
-            columns = record.allocation_columns()
+            columns = record.seats.columns()
         else:
             path = Path(store.shown_as, "allocation.csv")
             columns = self._read_allocation(path, ("choice", "status"))

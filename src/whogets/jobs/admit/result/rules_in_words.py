@@ -1,10 +1,12 @@
 """The rules in force, for someone who will never read a rules file."""
 
 from collections.abc import Collection, Iterator
-from datetime import datetime
 
-from whogets.common.text import counted, fold_name, joined, listed, moment_text, quoted
-from whogets.rules.model import Bound, Condition, Pool, Quota, Rules, Test, Weight
+from whogets.common.text import counted, listed, quoted
+from whogets.rules.criteria import Criteria, PoolCriteria
+from whogets.rules.model import Pool, Quota, Rules
+from whogets.rules.tree import Node, gives
+from whogets.rules.words import Words
 
 _TIES = {
     "id": "A tie goes to the lower id.",
@@ -34,18 +36,17 @@ def rules_in_words(
         "Each applicant gets the highest choice on their list that is not filled by those with a "
         "better claim to it (deferred acceptance).",
     )
-    for name, weights in rules.scores.items():
-        terms = (f"{quoted(column)} × {_weight(weight)}" for column, weight in weights.items())
-        yield f"Score {quoted(name)}", f"The sum of {joined(list(terms))}."
-    for name, condition in rules.flags.items():
-        yield f"Priority {quoted(name)}", f"1 if {_condition(condition, personal)}; otherwise 0."
-    if rules.eligibility:
-        yield "Who qualifies", f"Those whose {_condition(rules.eligibility, personal)}."
+    criteria, words = Criteria(rules), Words(personal)
+    for named in criteria.named.values():
+        sort = "Priority" if gives(named) == "yes or no" else "Score"
+        yield f"{sort} {quoted(named.name)}", f"{_capitalised(words.value(named.definition))}."
+    if criteria.eligibility:
+        yield "Who qualifies", f"Those whose {words.condition(criteria.eligibility)}."
     yield from _ranking(rules)
     if len(rules.pool) > 1:
         yield "Pools", f"Each choice tries its pools in this order: {listed(rules.pool_names)}."
-    for pool in rules.pool:
-        yield f"Pool {quoted(pool.name)}", " ".join(_pool(pool, personal))
+    for pool, its in zip(rules.pool, criteria.pools, strict=False):
+        yield f"Pool {quoted(pool.name)}", " ".join(_pool(pool, its, words))
     yield (
         "Leftover seats",
         "Those who got none of their choices go, in ranking order, to the programme with the most "
@@ -71,12 +72,12 @@ def _ranking(rules: Rules) -> Iterator[tuple[str, str]]:
     yield "Ties", _TIES[ranking.ties] + seed
 
 
-def _pool(pool: Pool, personal: Collection[str]) -> Iterator[str]:
+def _pool(pool: Pool, criteria: PoolCriteria, words: Words) -> Iterator[str]:
     size = _size(pool, "each programme's")
-    yield f"{size[0].upper()}{size[1:]}, {_members(pool, personal)}."
-    for minimum in pool.minimum:
+    yield f"{_capitalised(size)}, {_members(criteria.only, words)}."
+    for minimum, members in zip(pool.minimum, criteria.minimums, strict=True):
         size = _size(minimum, "the pool's")
-        yield f"Minimum {quoted(minimum.name)}: at least {size}, {_members(minimum, personal)}."
+        yield f"Minimum {quoted(minimum.name)}: at least {size}, {_members(members, words)}."
     if pool.unfilled:
         yield f"Seats left empty pass to {quoted(pool.unfilled)}."
 
@@ -86,45 +87,13 @@ def _size(quota: Quota, whose: str) -> str:
     if size.percent is not None:
         return f"{size.percent:f}% of {whose} seats ({_ROUNDING[quota.round]})"
     if size.column is not None:
-        return f"as many seats as {_of_programme(size.column)}"
+        return f"as many seats as the programme's {quoted(size.column)}"
     return "the seats that no other pool has" if size.rest else counted(size.number or 0, "seat")
 
 
-def _members(quota: Quota, personal: Collection[str]) -> str:
-    return f"for those whose {_condition(quota.only, personal)}" if quota.only else "open to all"
+def _members(only: Node | None, words: Words) -> str:
+    return f"for those whose {words.condition(only)}" if only else "open to all"
 
 
-def _condition(condition: Condition, personal: Collection[str]) -> str:
-    return ", and ".join(
-        f"{quoted(name)} is {'as the rules list' if fold_name(name) in personal else _test(test)}"
-        for name, test in condition.items()
-    )
-
-
-def _test(test: Test) -> str:
-    needs = []
-    if test.one_of is not None:
-        needs.append(listed(test.one_of, "or"))
-    if test.yes is not None:
-        needs.append("yes" if test.yes else "no")
-    if test.min is not None:
-        needs.append(f"at least {_bound(test.min)}")
-    if test.max is not None:
-        needs.append(f"at most {_bound(test.max)}")
-    if test.same_as is not None:
-        needs.append(f"the same as {_of_programme(test.same_as)}")
-    return joined(needs)
-
-
-def _bound(bound: Bound) -> str:
-    if isinstance(bound, datetime):
-        return moment_text(bound)
-    return f"{_of_programme(bound)} (if it has one)" if isinstance(bound, str) else f"{bound:f}"
-
-
-def _weight(weight: Weight) -> str:
-    return _of_programme(weight.value) if isinstance(weight.value, str) else f"{weight.value:f}"
-
-
-def _of_programme(column: str) -> str:
-    return f"the programme's {quoted(column)}"
+def _capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]

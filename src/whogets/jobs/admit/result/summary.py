@@ -8,7 +8,7 @@ import polars as pl
 from whogets.common.checks import Verdict
 from whogets.common.text import counted, joined, ordinal
 from whogets.jobs.admit.result.record import Record
-from whogets.market.market import STATUSES
+from whogets.jobs.admit.start import STATUSES
 from whogets.results.plain import SCREEN_ROWS, plain_table
 
 
@@ -76,8 +76,9 @@ def _cutoffs(record: Record) -> str:
     cutoffs, keys = record.store.frame("cutoffs"), record.rules.ranking.keys
     if len(cutoffs) > SCREEN_ROWS:
         return f"The {len(cutoffs):,} cut-offs are in cutoffs.csv."
-    shown = ["programme", *["pool"] * bool(record.rules.pool), "seats", "filled"]
-    columns = [cutoffs[name] for name in shown]
+    columns = [cutoffs["programme"], cutoffs["seats"], cutoffs["filled"]]
+    if record.rules.pool:
+        columns.insert(1, cutoffs["pool"])
     if len(keys) == 1:
         columns += [cutoffs["opening"], cutoffs["closing"]]
     elif keys:  # The first key alone, which may be a mere flag, would mislead.

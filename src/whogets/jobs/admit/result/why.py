@@ -1,19 +1,21 @@
-"""Why one applicant got what they got, as data. `wording` makes the sentences."""
+"""Why one applicant got what they got, as data. `why_in_words` makes the sentences."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from whogets.jobs.admit.prepare.draw import lottery_number
 from whogets.jobs.admit.prepare.lists import held_rows, keeps_seat, still_open
-from whogets.jobs.admit.prepare.merit import lottery_number
 from whogets.jobs.admit.result.record import Record
 from whogets.jobs.admit.result.why_in_words import in_words
-from whogets.market.market import STATUSES, Response
-from whogets.market.values import Criteria, Pairs
+from whogets.jobs.admit.start import STATUSES, Response
+from whogets.market.values import Pairs, Values
 from whogets.results.csv import as_text
 from whogets.results.explanation import Explanation, explained
-from whogets.rules.model import Condition, Pool
+from whogets.rules.criteria import Criteria
+from whogets.rules.tree import Cell, Constant, Named, Node, Operation, gives
+from whogets.rules.words import is_none, spelt
 from whogets.tables.ids import find_id
 
 Json = dict[str, Any]
@@ -47,11 +49,13 @@ class _Case:
         rows = np.arange(len(self.programmes))
         choice = np.where(rows < self.listed, rows, -1)
         pairs = Pairs(np.zeros_like(rows), np.array(self.programmes, np.int64), choice)
-        self.criteria = Criteria(self.market, self.rules, pairs)
+        self.criteria = Criteria(self.rules)
+        self.values = Values.of_applicants(self.market).at(pairs)
 
     def facts(self) -> Json:
         programme, pool = (
-            column.values() for column in self.record.names_of(np.array([self.seat, self.held]))
+            column.values()
+            for column in self.record.seats.names_of(np.array([self.seat, self.held]))
         )
         response = Response(self.start.response[0])
         ranking = self.rules.ranking
@@ -68,9 +72,9 @@ class _Case:
                 {
                     "key": key.name,
                     "descending": key.descending,
-                    "flag": bool(self.rules.flag(key.name)),
+                    "flag": gives(key.value) == "yes or no",
                 }
-                for key in ranking.keys
+                for key in self.criteria.keys
             ],
             "ties": ranking.ties,
             "choices": list(self.choices()),
@@ -90,7 +94,7 @@ class _Case:
                 elif not self.open[row]:
                     facts["reason"] = "frozen_list"
                 else:
-                    facts |= self.at_pool(row, pool, rule)
+                    facts |= self.at_pool(row, pool, index)
                 pools.append(facts)
                 settled |= pool == self.seat
             reasons = [each["reason"] for each in pools]
@@ -101,11 +105,11 @@ class _Case:
                 "pools": pools,
             }
 
-    def at_pool(self, row: int, pool: int, rule: Pool) -> Json:
-        keys = self.rules.ranking.keys
-        values = {key.name: self.value(key.name, row) for key in keys}
-        failed = [*self.failures(self.rules.eligibility, row), *self.failures(rule.only, row)]
-        if self.rules.ranking.blanks == "ineligible":
+    def at_pool(self, row: int, pool: int, index: int) -> Json:
+        criteria, rule = self.criteria, self.criteria.pools[index]
+        values = {key.name: self.number(key.value, row) for key in criteria.keys}
+        failed = [*self.failures(criteria.eligibility, row), *self.failures(rule.only, row)]
+        if criteria.blanks_disqualify:
             failed += [{"column": name, "value": None} for name, v in values.items() if v is None]
         if failed:
             return {"reason": "ineligible", "failed": failed}
@@ -114,10 +118,10 @@ class _Case:
             {
                 "name": minimum.name,
                 "seats": state.count(f"slots {n}"),
-                "member": bool(self.criteria.holds(minimum.only)[row]),
+                "member": bool(self.values.holds(rule.minimums[n - 1])[row]),
                 "closing": state.line(f"minimum {n}"),
             }
-            for n, minimum in enumerate(rule.minimum, 1)
+            for n, minimum in enumerate(self.rules.pools[index].minimum, 1)
         ]
         facts: Json = {
             name: state.count(name) for name in ("seats", "filled", "held", "turned_away")
@@ -125,8 +129,10 @@ class _Case:
         facts |= {"transferred_away": state.count("given"), "values": values, "minimums": minimums}
         facts |= {"closing": state.line("last"), "merit_closing": state.line("merit")}
         if self.rules.ranking.is_lottery:
-            programme = self.market.programme_ids[pool // self.pools]
-            facts["lottery_number"] = lottery_number(self.rules.ranking, self.id, programme).hex()
+            lines = [self.rules.ranking.seed or "", self.id]
+            if self.rules.ranking.ties == "lottery-per-programme":
+                lines.append(self.market.programme_ids[pool // self.pools])
+            facts["lottery_number"] = lottery_number(*lines).hex()
         if pool == self.seat:
             return {"reason": "placed", "kept": self.keeps and pool == self.held} | facts
         position = self.record.waitlist_position(pool, self.who)
@@ -154,34 +160,34 @@ class _Case:
             return "held_seats"
         return "lost_tie" if values == facts["closing"] else "outranked"
 
-    def value(self, name: str, row: int) -> str | None:
-        return self.criteria.quantity(name).spread().text(row) or None
+    def number(self, node: Node, row: int) -> str | None:
+        return self.values.quantity(node).spread().text(row) or None
 
-    def failures(self, condition: Condition, row: int) -> Iterator[Json]:
-        criteria = self.criteria
-        for name, test in condition.items():
-            if criteria.passes(name, test)[row]:
-                continue
-            derived = criteria.is_derived(name)
-            failure: Json = {"column": name}
-            failure["value"] = (
-                self.value(name, row) if derived else criteria.cells(name)[row] or None
-            )
-            for side, bound in (("min", test.min), ("max", test.max)):
-                if bound is not None:
-                    failure[side] = (
-                        criteria.given(bound).text(row if isinstance(bound, str) else 0) or None
-                    )
-            if test.same_as is not None:
-                theirs = self.market.programme_column(test.same_as)[self.programmes[row]]
-                failure["same_as"] = {"column": test.same_as, "value": theirs or None}
-            if test.one_of is not None:
-                failure["one_of"] = list(test.one_of)
-            if test.yes is not None:
-                failure["yes"] = test.yes
-            if flag := self.rules.flag(name):
-                failure["because"] = list(self.failures(flag, row))
-            yield failure
+    def failures(self, condition: Node | None, row: int) -> Iterator[Json]:
+        """Each test of a condition that they fail."""
+        for test in condition.parts if isinstance(condition, Operation) else ():
+            if not self.values.holds(test)[row]:
+                yield self.failure(test, row)
+
+    def failure(self, test: Node, row: int) -> Json:
+        subject, *others = test.parts if isinstance(test, Operation) else [test]
+        assert isinstance(subject, Cell | Named)
+        failure: Json = {"column": subject.name, "value": self.values.text(subject, row) or None}
+        match test, others:
+            case Operation("within"), bounds:
+                for side, bound in zip(("min", "max"), bounds, strict=True):
+                    if not is_none(bound):
+                        failure[side] = self.number(bound, row)
+            case Operation("same as"), [Cell() as theirs]:
+                value = self.values.text(theirs, row) or None
+                failure["same_as"] = {"column": theirs.name, "value": value}
+            case Operation("one of"), options:
+                failure["one_of"] = [spelt(each) for each in options if isinstance(each, Constant)]
+            case _:
+                failure["yes"] = test is subject
+        if isinstance(subject, Named) and gives(subject) == "yes or no":
+            failure["because"] = list(self.failures(subject.definition, row))
+        return failure
 
 
 class _PoolState:

@@ -127,16 +127,18 @@ def _comparison(pool: Json, facts: Json) -> Iterator[str]:
     shown = {label: line for label, line in lines.items() if line}
     # Keys after the one that decided would only confuse.
     keys = facts["ranking"]
-    decided = [
-        next(
-            (n for n, key in enumerate(keys, 1) if line[key["key"]] != theirs[key["key"]]),
-            len(keys),
-        )
-        for line in shown.values()
-    ]
-    keys = keys[: max(decided, default=len(keys)) if pool["reason"] != "placed" else None]
+    if shown and pool["reason"] != "placed":
+        keys = keys[: max(_keys_to_decide(keys, theirs, line) for line in shown.values())]
     yield f"This applicant: {_values(theirs, keys, hints=True)}."
     yield from (f"{label}: {_values(line, keys)}." for label, line in shown.items())
+
+
+def _keys_to_decide(keys: list[Json], ours: Json, theirs: Json) -> int:
+    """How many of the keys it takes to tell two applicants apart."""
+    for count, key in enumerate(keys, 1):
+        if ours[key["key"]] != theirs[key["key"]]:
+            return count
+    return len(keys)
 
 
 def _values(values: Json, keys: list[Json], *, hints: bool = False) -> str:
@@ -144,11 +146,12 @@ def _values(values: Json, keys: list[Json], *, hints: bool = False) -> str:
         value = values[key["key"]]
         if value is None:
             return f"no {key['key']}" + (" (a blank ranks last)" if hints else "")
-        value = ("no", "yes")[int(value)] if key["flag"] else value
-        order = "earlier" if "-" in value[1:] else "lower"
-        return f"{key['key']} {value}" + (
-            f" ({order} comes first)" if hints and not key["descending"] else ""
-        )
+        if key["flag"]:
+            value = "yes" if value == "1" else "no"
+        if not hints or key["descending"]:
+            return f"{key['key']} {value}"
+        is_date = "-" in value[1:]
+        return f"{key['key']} {value} ({'earlier' if is_date else 'lower'} comes first)"
 
     return ", ".join(map(one, keys))
 

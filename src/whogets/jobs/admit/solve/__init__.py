@@ -1,1 +1,1 @@
-"""Deferred acceptance, minimums, transfers and leftover seats. It knows only arrays."""
+"""Who gets which seat, from arrays alone. Start with `deferred_acceptance.py`."""

@@ -1,112 +1,96 @@
-"""Place everyone: deferred acceptance with transfers, then the leftover round."""
+"""Who ended where, and who waits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from whogets.common.arrays import Bools, Ints, in_blocks, runs, starts_of
-from whogets.jobs.admit.prepare.instance import Bidding
-from whogets.jobs.admit.prepare.leftover import place_leftovers
-from whogets.jobs.admit.solve.fast_acceptance import Ties, deferred_acceptance
-from whogets.jobs.admit.solve.proposals import Packing
-from whogets.jobs.admit.solve.transfers import Settled, settle
-from whogets.market.market import Market, Response, Start
-from whogets.rules.model import Rules
-
-_TIES = {"admit-all": Ties.ADMIT_ALL, "reject-all": Ties.REJECT_ALL}
-NOBODY = np.iinfo(np.int64).max
-"""In place of a bid. It ranks after every real one."""
+from whogets.jobs.admit.solve.minimums import Minimums
+from whogets.jobs.admit.solve.proposals import NOBODY, Encoding, Proposals
+from whogets.jobs.admit.solve.transfers import Matched, Pools
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """Who ended where, and who waits. Bids are in sorted order: by pool, best first."""
+    """Proposals are in sorted order: by pool, best first."""
 
-    packing: Packing
+    encoding: Encoding
     seats: Ints
     given: Ints
     received: Ints
-    """Each pool's seats and transfers, over all rounds."""
+    """Each pool's seats at the end, and its transfers in this round."""
     pool: Ints
     leftover: Bools
-    """For each applicant. Their pool is -1 if they have none."""
+    groups: Ints
+    """For each applicant: their pool or -1, how they came by it, and a bit for each of its
+    minimums that they count towards."""
     admitted: Ints
-    admitted_groups: Ints
-    """The bids that won, and each one's minimums as a bit mask."""
+    """The proposals that won."""
     waiting: Ints
-    """The bids that were turned away."""
+    """Those that were turned away."""
     first_waiting: dict[int, Ints]
-    """For each such mask, each pool's best bid that was turned away, or `NOBODY`."""
+    """For each set of groups, each pool's best proposal that was turned away, or `NOBODY`."""
+
+    @property
+    def empty_seats(self) -> Ints:
+        filled = np.bincount(self.pool[self.pool >= 0], minlength=len(self.seats))
+        empty: Ints = np.maximum(self.seats - filled, 0)
+        return empty
+
+    def with_leftovers(self, seated: Ints) -> "Outcome":
+        """With these proposals of the unplaced accepted too."""
+        applicants = self.encoding.applicant(seated)
+        pool, leftover = self.pool.copy(), self.leftover.copy()
+        pool[applicants], leftover[applicants] = self.encoding.pool(seated), True
+        admitted = np.sort(np.concatenate((self.admitted, seated)))
+        return replace(self, pool=pool, leftover=leftover, admitted=admitted)
 
 
-def solve(rules: Rules, bidding: Bidding, seats: Ints) -> Settled:
-    ties = _TIES.get(rules.ranking.ties, Ties.SPLIT)
-    heirs = np.full((len(seats) // len(rules.pools), len(rules.pools)), -1)
-    for pool, heir in enumerate(rules.heirs):
-        if heir is not None:
-            heirs[:, pool] = np.arange(heir, len(seats), len(rules.pools))
-
-    def allocate(seats: Ints) -> Ints:
-        return deferred_acceptance(bidding.bids, seats, ties, bidding.minimums, bidding.held)
-
-    return settle(bidding.bids, seats, heirs.ravel(), allocate)
-
-
-def conclude(
-    market: Market, rules: Rules, start: Start, bidding: Bidding, seats: Ints, settled: Settled
-) -> Outcome:
-    packing, minimums = bidding.bids.packing, bidding.minimums
-    seats = seats + settled.received - settled.given
-    placed = settled.accepted >= 0
-    admitted = bidding.bids.packed[settled.accepted[placed]]
+def outcome_of(proposals: Proposals, pools: Pools, matched: Matched) -> Outcome:
+    placed = matched.accepted >= 0
+    admitted = proposals.by_rank(matched.accepted[placed])
     pool = np.full(len(placed), -1)
-    pool[placed] = packing.pool(admitted)
+    pool[placed] = proposals.encoding.pool(admitted)
     groups = np.zeros(len(placed), np.uint16)
-    if minimums:
-        groups[placed] = minimums.memberships[minimums.kinds[settled.accepted[placed]]]
-
-    if rules.places_leftover:
-        assert bidding.one_list
-        unplaced = np.flatnonzero(~placed & (start.response != Response.WITHDRAW))
-        empty = np.maximum(seats - np.bincount(pool[placed], minlength=len(seats)), 0)
-        who, where = place_leftovers(market, rules, unplaced, bidding.one_list, empty)
-        pool[who] = where
-        admitted = np.concatenate(
-            (admitted, packing.pack(where, bidding.one_list.values[who], who))
-        )
+    if minimums := pools.minimums:
+        groups[placed] = minimums.memberships[minimums.membership[matched.accepted[placed]]]
     admitted.sort()
-
+    waiting, first_waiting = _turned_away(proposals, pools.minimums, matched.accepted)
     return Outcome(
-        packing,
-        seats,
-        start.given + settled.given,
-        start.received + settled.received,
-        pool,
-        (pool >= 0) & ~placed,
-        admitted,
-        groups[packing.proposer(admitted)],
-        *_turned_away(bidding, settled.accepted),
+        encoding=proposals.encoding,
+        seats=pools.seats + matched.received - matched.given,
+        given=matched.given,
+        received=matched.received,
+        pool=pool,
+        leftover=np.zeros(len(pool), bool),
+        groups=groups,
+        admitted=admitted,
+        waiting=waiting,
+        first_waiting=first_waiting,
     )
 
 
-def _turned_away(bidding: Bidding, accepted: Ints) -> tuple[Ints, dict[int, Ints]]:
-    """Every bid that comes before its applicant's accepted one was turned away."""
-    bids, minimums = bidding.bids, bidding.minimums
-    memberships = minimums.memberships.tolist() if minimums else []
-    lost = np.where(accepted >= 0, accepted, bids.starts[1:]) - bids.starts[:-1]
-    starts = starts_of(lost)
+def _turned_away(
+    proposals: Proposals, minimums: Minimums | None, accepted: Ints
+) -> tuple[Ints, dict[int, Ints]]:
+    """Every proposal that comes before its applicant's accepted one was turned away."""
+    firsts, encoding = proposals.starts[:-1], proposals.encoding
+    ends = np.where(accepted >= 0, accepted, proposals.starts[1:])
+    starts = starts_of(ends - firsts)
     waiting = np.empty(starts[-1], np.int64)
-    kinds = np.empty(starts[-1] if minimums else 0, np.uint16)
+    membership = np.empty(starts[-1] if minimums else 0, np.uint16)
 
-    def collect(people: slice, items: slice) -> None:
-        which = runs(bids.starts[people], bids.starts[people] + lost[people])
-        bids.packed.take(which, out=waiting[items], mode="clip")
+    def collect(applicants: slice, rows: slice) -> None:
+        rejected = runs(firsts[applicants], ends[applicants])
+        proposals.encoded.take(rejected, out=waiting[rows], mode="clip")
         if minimums:
-            kinds[items] = minimums.kinds[which]
+            membership[rows] = minimums.membership[rejected]
 
     in_blocks(collect, starts)
-    first = np.full(bids.packing.pools * len(memberships), NOBODY)
+    first_waiting = {}
     if minimums:
-        np.minimum.at(first, bids.packing.pool(waiting) * len(memberships) + kinds, waiting)
+        best = np.full((encoding.pools, len(minimums.memberships)), NOBODY)
+        np.minimum.at(best.ravel(), encoding.pool(waiting) * best.shape[1] + membership, waiting)
+        first_waiting = dict(zip(minimums.memberships.tolist(), best.T, strict=True))
     waiting.sort()
-    return waiting, {mask: first[kind :: len(memberships)] for kind, mask in enumerate(memberships)}
+    return waiting, first_waiting

@@ -1,71 +1,84 @@
-"""A bid is one proposer's claim on one pool, packed into one int64.
+"""A proposal is one applicant's claim on one pool, encoded as one int64.
 
-    | pool | rank + 1 | proposer |
+    | pool | rank + 1 | applicant |
 
-A plain sort of bids therefore groups them by pool, best first, with ties to the lower proposer,
-and NumPy sorts values several times faster than it arg-sorts. Rank field 0 is kept for bids
-that the pool must accept.
+A plain sort of proposals therefore groups them by pool, best first, with ties to the lower
+applicant, and NumPy sorts values several times faster than it arg-sorts. A rank field of 0 marks
+a held seat, which comes before every other claim.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from whogets.common.arrays import Ints
 
+NOBODY = np.iinfo(np.int64).max
+"""In place of a proposal. It ranks after every real one."""
+
 
 @dataclass(frozen=True)
-class Packing:
-    """The widths of a bid's fields, sized from the data."""
+class Encoding:
+    """The widths of a proposal's fields, sized from how many there are of each thing."""
 
     pools: int
     ranks: int
-    proposers: int
+    applicants: int
 
     @property
     def rank_shift(self) -> int:
-        return self.proposers.bit_length()
+        return self.applicants.bit_length()
 
     @property
     def pool_shift(self) -> int:
         return self.rank_shift + self.ranks.bit_length()
 
     @property
-    def proposer_mask(self) -> int:
+    def applicant_bits(self) -> int:
         return (1 << self.rank_shift) - 1
 
     @property
-    def rank_mask(self) -> int:
-        return (1 << self.pool_shift) - 1 - self.proposer_mask
+    def rank_bits(self) -> int:
+        return (1 << self.pool_shift) - 1 - self.applicant_bits
 
     @property
     def fits(self) -> bool:
         return self.pool_shift + self.pools.bit_length() <= 63
 
-    def pack(self, pool: Ints, rank: Ints, proposer: Ints) -> Ints:
-        bids = np.left_shift(pool, self.pool_shift - self.rank_shift, dtype=np.int64)
-        bids += rank
-        bids += 1
-        bids <<= self.rank_shift
-        bids += proposer
-        packed: Ints = bids
-        return packed
+    def encode(self, pool: Ints, rank: Ints, applicant: Ints) -> Ints:
+        proposals: Ints = np.left_shift(pool, self.pool_shift - self.rank_shift, dtype=np.int64)
+        proposals += rank
+        proposals += 1
+        proposals <<= self.rank_shift
+        proposals += applicant
+        return proposals
 
-    def pool(self, bids: Ints) -> Ints:
-        return bids >> self.pool_shift
+    def pool(self, proposals: Ints) -> Ints:
+        return proposals >> self.pool_shift
 
-    def proposer(self, bids: Ints) -> Ints:
-        return bids & self.proposer_mask
+    def applicant(self, proposals: Ints) -> Ints:
+        return proposals & self.applicant_bits
 
-    def floors(self) -> Ints:
-        """The lowest bid that each pool could get, and then the end of the last pool's."""
+    def pool_bounds(self) -> Ints:
+        """The lowest proposal that each pool could get, and then the end of the last pool's."""
         return np.arange(self.pools + 1, dtype=np.int64) << self.pool_shift
 
 
 @dataclass(frozen=True, eq=False)
-class Bids:
-    """Proposer `i` bids `packed[starts[i]:starts[i + 1]]`, favourite first."""
+class Proposals:
+    """Applicant `i` proposes `encoded[starts[i]:starts[i + 1]]`, favourite first."""
 
-    packed: Ints
+    encoded: Ints
     starts: Ints
-    packing: Packing
+    encoding: Encoding
+    held_by_rank: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    """The proposals for held seats, in applicant order, with the ranks that `encoded` omits."""
+
+    def by_rank(self, accepted: Ints) -> Ints:
+        """These proposals, with each holder put back at their place in the ranking."""
+        proposals = self.encoded[accepted]
+        held = np.flatnonzero(proposals & self.encoding.rank_bits == 0)
+        holders = self.encoding.applicant(self.held_by_rank)
+        which = np.searchsorted(holders, self.encoding.applicant(proposals[held]))
+        proposals[held] = self.held_by_rank[which]
+        return proposals

@@ -1,35 +1,51 @@
 """Pass the empty seats of some pools on to others, until the allocation leaves none to pass."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from whogets.common.arrays import Ints
-from whogets.jobs.admit.solve.proposals import Bids
+from whogets.jobs.admit.solve.fast_acceptance import Ties, fast_acceptance
+from whogets.jobs.admit.solve.minimums import Minimums
+from whogets.jobs.admit.solve.proposals import Proposals
 
 
-class Settled(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Pools:
+    """How every pool chooses."""
+
+    seats: Ints
+    unfilled_to: Ints
+    """The pool that gets each one's empty seats, or -1."""
+    ties: Ties
+    minimums: Minimums | None
+
+
+class Matched(NamedTuple):
     accepted: Ints
+    """For each applicant, the index of their accepted proposal, or -1."""
     given: Ints
     received: Ints
 
 
-def settle(bids: Bids, seats: Ints, heirs: Ints, allocate: Callable[[Ints], Ints]) -> Settled:
-    """Allocate; move each empty seat one step, to its pool's heir (-1 for none); and repeat."""
-    givers = np.flatnonzero(heirs >= 0)
-    given, received = np.zeros_like(seats), np.zeros_like(seats)
+def match_with_transfers(proposals: Proposals, pools: Pools) -> Matched:
+    """Allocate; move each empty seat one step; and repeat."""
+    givers = np.flatnonzero(pools.unfilled_to >= 0)
+    given, received = np.zeros_like(pools.seats), np.zeros_like(pools.seats)
     while True:
-        accepted = allocate(seats + received - given)
-        pools = bids.packing.pool(bids.packed[accepted[accepted >= 0]])
-        filled = np.bincount(pools, minlength=len(seats))
+        seats = pools.seats + received - given
+        accepted = fast_acceptance(proposals, seats, pools.ties, pools.minimums)
+        taken = proposals.encoding.pool(proposals.encoded[accepted[accepted >= 0]])
+        filled = np.bincount(taken, minlength=len(seats))
         # A pool with room turned nobody away, so more seats for it can't change the allocation.
-        changed = False
-        while not changed:
-            empty = np.maximum(seats + received - given - filled, 0)
+        reached_a_full_pool = False
+        while not reached_a_full_pool:
+            empty = np.maximum(pools.seats + received - given - filled, 0)
             moving = givers[empty[givers] > 0]
             if not len(moving):
-                return Settled(accepted, given, received)
-            changed = not empty[heirs[moving]].all()
+                return Matched(accepted, given, received)
+            receivers = pools.unfilled_to[moving]
+            reached_a_full_pool = not empty[receivers].all()
             given[moving] += empty[moving]
-            np.add.at(received, heirs[moving], empty[moving])
+            np.add.at(received, receivers, empty[moving])

@@ -5,13 +5,14 @@ Each property is one function, which yields a witness for each failure.
 
 from whogets.common.arrays import Ints
 from whogets.common.checks import Check, judged
+from whogets.jobs.admit.start import Start
 from whogets.jobs.admit.verify.claims import Claims
 from whogets.jobs.admit.verify.cutoffs import Published, cutoffs_are_true
 from whogets.jobs.admit.verify.facts import Facts
 from whogets.jobs.admit.verify.leftover import leftovers_follow_their_rule
 from whogets.jobs.admit.verify.stability import Stability
 from whogets.jobs.admit.verify.survey import Survey
-from whogets.market.market import Market, Start
+from whogets.market.market import Market
 from whogets.rules.model import Rules
 from whogets.tables.table import Column
 

@@ -7,12 +7,14 @@ import numpy as np
 
 from whogets.common.arrays import Bools, Ints, find_in_lists
 from whogets.common.text import fold, quoted
-from whogets.jobs.admit.verify.facts import Cases, Facts
-from whogets.market.market import STATUSES, Response, Start
+from whogets.jobs.admit.start import STATUSES, Response, Start
+from whogets.jobs.admit.verify.facts import Facts
+from whogets.jobs.admit.verify.values import Cases
 from whogets.tables.ids import positions
 from whogets.tables.table import Column
 
-NOWHERE = np.iinfo(np.int32).max
+AFTER_ALL = np.iinfo(np.int32).max
+"""A place in a list that comes after every real one."""
 
 
 class Claims:
@@ -47,7 +49,7 @@ class Claims:
     def standing(self, pool: Ints, row: Ints) -> Ints:
         """How far down their list a seat is. An unlisted held programme comes after the others."""
         is_held = (pool >= 0) & (pool // self.facts.pools == self.held // self.facts.pools)
-        return np.where(row >= 0, row, np.where(is_held, self.facts.market.starts[1:], NOWHERE))
+        return np.where(row >= 0, row, np.where(is_held, self.facts.market.starts[1:], AFTER_ALL))
 
     def may_move_to(self, cases: Cases) -> Bools:
         """Whether each one's response lets them leave their held programme for this one."""
@@ -87,9 +89,9 @@ class Claims:
         """Each seat is one that they listed (or held, or got as a leftover) and qualify
         for, and the row says truly which choice it was."""
         facts, cases = self.facts, self.seated()
-        unasked = (self.standing(self.seat, self.seat_row) == NOWHERE) & ~self.leftover
+        unasked = (self.standing(self.seat, self.seat_row) == AFTER_ALL) & ~self.leftover
         qualified = facts.eligible(cases)
-        for index, pool in enumerate(facts.rules.pools):
+        for index, pool in enumerate(facts.criteria.pools):
             if pool.only:
                 inside = np.flatnonzero(self.seat[cases.who] % facts.pools == index)
                 qualified[inside] &= facts.holds(pool.only, cases.only(inside))
@@ -117,8 +119,9 @@ class Claims:
             if name in self.columns:
                 wrong = _numbered(self.columns[name], words)[rows] != truth[who]
                 for row, person in zip(rows[wrong], who[wrong], strict=True):
-                    said, true = quoted(self.columns[name][row]), quoted(words[truth[person]])
-                    yield f"{self.facts.name(person)} has the {name} {said}; it should be {true}."
+                    claimed, true = quoted(self.columns[name][row]), quoted(words[truth[person]])
+                    whose = self.facts.name(person)
+                    yield f"{whose} has the {name} {claimed}; it should be {true}."
 
     def no_holder_worse_off(self) -> Iterator[str]:
         """Whoever held a seat, and kept their claim to it, has it or a better one."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from whogets.common.arrays import Bools, Ints
 from whogets.common.text import quoted
-from whogets.jobs.admit.verify.claims import NOWHERE
+from whogets.jobs.admit.verify.claims import AFTER_ALL
 from whogets.jobs.admit.verify.survey import Survey
 
 Published = Mapping[str, list[str]]
@@ -21,11 +21,11 @@ def cutoffs_are_true(survey: Survey, seats: Ints, published: Published) -> Itera
         if header not in published:
             yield f"cutoffs.csv has no column {quoted(header)}."
         elif cells != published[header]:
-            for pool, (right, said) in enumerate(zip(cells, published[header], strict=True)):
-                if said != right and said.replace(",", ".") != right:
+            for pool, (right, printed) in enumerate(zip(cells, published[header], strict=True)):
+                if printed != right and printed.replace(",", ".") != right:
                     yield (
                         f"cutoffs.csv gives {survey.facts.place(pool)} the {header} "
-                        f"{quoted(said)}, but the allocation has {quoted(right)}."
+                        f"{quoted(printed)}, but the allocation has {quoted(right)}."
                     )
 
 
@@ -47,23 +47,22 @@ class _Cutoffs:
         if held.any():
             self._counts(held=held)
         everyone = np.ones(len(survey.pool), bool)
-        tied = self._safe_line("merit", everyone, shown=bool(rules.minimum_names or held.any()))
+        tied = self._merit_line("merit", everyone, shown=bool(rules.minimum_names or held.any()))
         for name in rules.minimum_names:
-            names = [[each.name for each in pool.minimum] for pool in rules.pools]
-            bits = [each.index(name) if name in each else -1 for each in names] * len(ids)
-            slots = [
-                s[bit] if bit >= 0 else 0
-                for s, bit in zip(survey.facts.sizes[1], bits, strict=True)
-            ]
-            self._counts(**{f"minimum_{name}_seats": np.array(slots)})
-            masks = np.array([1 << bit if bit >= 0 else 0 for bit in bits])
-            tied |= self._safe_line(f"minimum_{name}", survey.groups & masks[survey.pool] != 0)
+            # The minimum may have another place in each pool's rules, or none.
+            slots, masks = np.zeros((2, survey.count), np.int64)
+            for pool, its_slots in enumerate(survey.facts.sizes[1]):
+                for bit, minimum in enumerate(rules.pools[pool % len(rules.pools)].minimum):
+                    if minimum.name == name:
+                        slots[pool], masks[pool] = its_slots[bit], 1 << bit
+            self._counts(**{f"minimum_{name}_seats": slots})
+            tied |= self._merit_line(f"minimum_{name}", survey.groups & masks[survey.pool] != 0)
         self.columns["tie_break"] = np.where(tied, "yes", "no").tolist()
 
     def _counts(self, **counts: Ints) -> None:
         self.columns |= {header: list(map(str, each.tolist())) for header, each in counts.items()}
 
-    def _safe_line(self, prefix: str, members: Bools, *, shown: bool = True) -> Bools:
+    def _merit_line(self, prefix: str, members: Bools, *, shown: bool = True) -> Bools:
         """The last member admitted who ranks above every member turned away. Do those two tie?"""
         survey = self._survey
         waiting = survey.first(survey.waits & members)
@@ -76,10 +75,11 @@ class _Cutoffs:
         return tied
 
     def _values(self, header: str, places: Ints, *, every_key: bool = True) -> None:
-        pools = np.flatnonzero((places >= 0) & (places != NOWHERE))
+        pools = np.flatnonzero((places >= 0) & (places != AFTER_ALL))
         cases = self._survey.cases.only(places[pools])
         self.columns[header] = [""] * len(places)
-        for number, key in enumerate(self._rules.ranking.keys[: None if every_key else 1]):
+        keys = self._survey.facts.criteria.keys
+        for number, key in enumerate(keys if every_key else keys[:1]):
             cells = np.full(len(places), "", object)
-            cells[pools] = self._survey.facts.value(key.name, cases).numbers.texts()
+            cells[pools] = self._survey.facts.number(key.value, cases).numbers.texts()
             self.columns[f"{header}_{key.name}" if number else header] = cells.tolist()

@@ -1,137 +1,51 @@
 """The rules, read afresh from the cleaned tables.
 
 The allocation works all of this out too, in its own way. Doing it twice is the point: a check
-that borrowed the allocation's scores or ranks would only agree with its mistakes.
+that borrowed the allocation's ranks or pool sizes would only agree with its mistakes.
 """
 
 import hashlib
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from whogets.common.arrays import Bools, Ints
-from whogets.common.text import fold, quoted
-from whogets.market.market import YES, Market, place_name
-from whogets.rules.model import Bound, Condition, Quota, Rules, Test
-from whogets.tables.numbers import Numbers
-from whogets.tables.table import Column
-
-
-class Cases(NamedTuple):
-    """Applicants, each at a programme."""
-
-    who: Ints
-    programme: Ints
-    row: Ints
-    """Among the choices, or -1."""
-
-    def only(self, index: Ints | Bools) -> "Cases":
-        return Cases(self.who[index], self.programme[index], self.row[index])
-
-
-class Exact(NamedTuple):
-    """Decimals or dates, with a ceiling that holds for every possible case."""
-
-    numbers: Numbers
-    ceiling: int
-
-    def times(self, factor: int, ceiling: int) -> Ints:
-        """The units times a factor, in Python's own integers if 64 bits can't reach `ceiling`."""
-        units = self.numbers.units
-        return (units if ceiling < 2**62 else units.astype(object)) * factor
+from whogets.common.text import quoted
+from whogets.jobs.admit.start import pool_label
+from whogets.jobs.admit.verify.values import Cases, Evaluator
+from whogets.market.market import Market
+from whogets.rules.criteria import Criteria
+from whogets.rules.model import Quota, Rules
 
 
 class Facts:
     def __init__(self, market: Market, rules: Rules) -> None:
-        self.market, self.rules = market, rules
+        self.market, self.rules, self.criteria = market, rules, Criteria(rules)
         self.pools = len(rules.pools)
-        self._ceiling = cache(lambda column: market.numbers(column).largest + 1)
-        self._column = cache(market.value_column)
-        self._matches = cache(_matches)
-        self._constant = cache(Numbers.of)
+        evaluator = Evaluator(market)
+        self.number, self.holds = evaluator.number, evaluator.holds
 
     def name(self, who: int) -> str:
         return quoted(self.market.applicant_ids[int(who)])
 
     def place(self, pool: int) -> str:
-        return place_name(self.market, self.rules, pool)
-
-    def _cells(self, name: str, cases: Cases) -> tuple[Column, Ints]:
-        rows_of, column = self._column(name)
-        if rows_of == "applicant":
-            return column, column.codes[cases.who]
-        if not len(column):
-            return column, np.zeros_like(cases.row)
-        return column, column.codes[cases.row] * (cases.row >= 0)
-
-    def _exact(self, column: Column, codes: Ints) -> Exact:
-        return Exact(self.market.numbers(column).take(codes), self._ceiling(column))
-
-    def _setting(self, value: Bound, cases: Cases) -> Exact:
-        if isinstance(value, str):
-            column = self.market.programme_column(value)
-            return self._exact(column, column.codes[cases.programme])
-        return Exact(self._constant(value), self._constant(value).largest + 1)
-
-    def value(self, name: str, cases: Cases) -> Exact:
-        blank = np.zeros(len(cases.who), bool)
-        if (condition := self.rules.flag(name)) is not None:
-            return Exact(Numbers(self.holds(condition, cases).astype(np.int64), blank), 2)
-        if (weights := self.rules.score(name)) is None:
-            return self._exact(*self._cells(name, cases))
-        terms = [(self.value(n, cases), self._setting(w.value, cases)) for n, w in weights.items()]
-        scales = [mark.numbers.scale + weight.numbers.scale for mark, weight in terms]
-        factors = [10 ** (max(scales) - scale) for scale in scales]
-        ceiling = sum(m.ceiling * w.ceiling * f for (m, w), f in zip(terms, factors, strict=True))
-        total = np.zeros(len(cases.who), np.int64)
-        for (mark, weight), factor in zip(terms, factors, strict=True):
-            total = total + mark.times(factor, ceiling) * weight.numbers.units
-            blank |= mark.numbers.blank & (weight.numbers.units != 0)
-        return Exact(Numbers(total, blank, max(scales)), ceiling)
-
-    def holds(self, condition: Condition, cases: Cases) -> Bools:
-        result = np.ones(len(cases.who), bool)
-        for name, test in condition.items():
-            if test.min is not None:
-                result &= self._compare(name, np.greater_equal, test.min, cases)
-            if test.max is not None:
-                result &= self._compare(name, np.less_equal, test.max, cases)
-            if test.one_of is None and test.yes is None and test.same_as is None:
-                continue
-            if self.rules.score(name) or self.rules.flag(name):
-                options = map(Decimal, test.one_of or [int(bool(test.yes))])
-                result &= np.any([self._compare(name, np.equal, v, cases) for v in options], axis=0)
-                continue
-            column, codes = self._cells(name, cases)
-            other = self.market.programme_column(test.same_as) if test.same_as else None
-            ours, theirs = self._matches(column, test, other)
-            result &= ours[codes] == (theirs[cases.programme] if other is not None else theirs)
-        return result
-
-    def _compare(self, name: str, how: Callable[..., Bools], bound: Bound, cases: Cases) -> Bools:
-        left, right = self.value(name, cases), self._setting(bound, cases)
-        if how is np.less_equal:
-            right = Exact(right.numbers.to_end_of_day(), right.ceiling)
-        to_left, to_right = 10**right.numbers.scale, 10**left.numbers.scale  # cross-multiplied
-        ceiling = left.ceiling * to_left + right.ceiling * to_right
-        result = how(left.times(to_left, ceiling), right.times(to_right, ceiling))
-        return right.numbers.blank | (result & ~left.numbers.blank)
+        return pool_label(self.market, self.rules, pool)
 
     def eligible(self, cases: Cases) -> Bools:
-        result = self.holds(self.rules.eligibility, cases)
-        for key in self.rules.ranking.keys if self.rules.ranking.blanks == "ineligible" else ():
-            result &= ~self.value(key.name, cases).numbers.blank
+        result = self.holds(self.criteria.eligibility, cases)
+        if self.criteria.blanks_disqualify:
+            for key in self.criteria.keys:
+                result = result & ~self.number(key.value, cases).numbers.blank
         return result
 
     def ranking_key(self, number: int, cases: Cases) -> Ints:
         """One key of the ranking, turned so that lower is better."""
-        key = self.rules.ranking.keys[number]
-        value = self.value(key.name, cases)
+        key = self.criteria.keys[number]
+        value = self.number(key.value, cases)
         units = value.times(-1 if key.descending else 1, value.ceiling)
         units[value.numbers.blank] = value.ceiling
         return units
@@ -193,20 +107,10 @@ def _asked_share(percent: Decimal, rounding: str, total: int) -> int:
     exact = Fraction(percent) * total / 100
     if rounding == "up":
         return math.ceil(exact)
-    return math.floor(exact + Fraction(rounding == "nearest", 2))
+    return math.floor(exact + Fraction(1, 2) if rounding == "nearest" else exact)
 
 
 def _asked(quota: Quota, total: int) -> int:
     if quota.seats.percent is None:
         return quota.seats.number or 0
     return _asked_share(quota.seats.percent, quota.round, total)
-
-
-def _matches(column: Column, test: Test, other: Column | None) -> tuple[Ints, Ints]:
-    """A token for each of the column's texts, and the token (each programme's) that passes."""
-    if other is not None:
-        texts = np.array([*column.folded, *other.folded], object)
-        ours, theirs = np.split(np.unique(texts, return_inverse=True)[1], [len(column.folded)])
-        return ours, np.where(other.blank(), -1, other.spread(theirs))
-    wanted = YES if test.one_of is None else {fold(value) for value in test.one_of}
-    return np.array([text in wanted for text in column.folded]), np.array(test.yes is not False)

@@ -7,7 +7,9 @@ import numpy as np
 
 from whogets.common.arrays import Bools, Ints
 from whogets.jobs.admit.verify.claims import Claims
-from whogets.jobs.admit.verify.facts import Cases, Facts
+from whogets.jobs.admit.verify.facts import Facts
+from whogets.jobs.admit.verify.values import Cases
+from whogets.rules.tree import cells_in
 
 
 def leftovers_follow_their_rule(facts: Facts, claims: Claims, seats: Ints) -> Iterator[str]:
@@ -27,7 +29,7 @@ def leftovers_follow_their_rule(facts: Facts, claims: Claims, seats: Ints) -> It
     @lru_cache(maxsize=1024)
     def qualifies(person: int) -> Bools:
         cases = Cases(np.full(len(programmes), person), programmes, np.full(len(programmes), -1))
-        return facts.eligible(cases) & [facts.holds(p.only, cases) for p in facts.rules.pools]
+        return facts.eligible(cases) & [facts.holds(p.only, cases) for p in facts.criteria.pools]
 
     turns = zip(who.tolist(), _first_alike(facts, who), claims.seat[who].tolist(), strict=True)
     for person, alike, seat in turns:
@@ -46,15 +48,14 @@ def leftovers_follow_their_rule(facts: Facts, claims: Claims, seats: Ints) -> It
 
 def _first_alike(facts: Facts, who: Ints) -> list[int]:
     """For each of these, the first of them whose cells are the same wherever a condition looks."""
-    rules = facts.rules
-    names = [name for each in (rules.eligibility, *(p.only for p in rules.pools)) for name in each]
-    names += [key.name for key in rules.ranking.keys if rules.ranking.blanks == "ineligible"]
+    criteria = facts.criteria
+    tested = [criteria.eligibility, *(pool.only for pool in criteria.pools)]
+    if criteria.blanks_disqualify:
+        tested += [key.value for key in criteria.keys]
     cells = [[0] * len(who)]
-    while names:
-        if parts := rules.score(name := names.pop()) or rules.flag(name):
-            names += parts
-        else:
-            cells.append(facts.market.value_column(name)[1].codes[who].tolist())
+    for cell in cells_in(*tested):
+        if not cell.of_programme:
+            cells.append(facts.market.find(cell).column.codes[who].tolist())
     first: dict[tuple[int, ...], int] = {}
     rows = zip(*cells, strict=True)
     return [first.setdefault(row, person) for row, person in zip(rows, who.tolist(), strict=True)]

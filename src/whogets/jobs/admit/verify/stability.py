@@ -13,7 +13,7 @@ import numpy as np
 
 from whogets.common.arrays import Ints
 from whogets.common.text import counted, joined
-from whogets.jobs.admit.verify.claims import NOWHERE, Claims
+from whogets.jobs.admit.verify.claims import AFTER_ALL, Claims
 from whogets.jobs.admit.verify.survey import Survey
 
 
@@ -25,7 +25,7 @@ class Stability:
         self._filled = survey.tally(survey.occupies)
         self._worst = survey.last(self._newcomers)
         self._best_waiting = survey.first(survey.waits)
-        self._has_queue = self._best_waiting != NOWHERE
+        self._has_queue = self._best_waiting != AFTER_ALL
         self._has_minimum = np.array([any(slots) for slots in self._facts.sizes[1]])
 
     def _tied_with(self, marked: Ints, place: Ints) -> Ints:
@@ -120,20 +120,20 @@ class Stability:
         facts, start = self._facts, self._claims.start
         began = facts.sizes[0] + start.received - start.given
         surplus = (began - self._seats).reshape(-1, facts.pools)
-        heirs = facts.rules.heirs
+        receivers = facts.rules.unfilled_to
         downstream = TopologicalSorter(
-            {k: [h] if h is not None else [] for k, h in enumerate(heirs)}
+            {pool: [] if to is None else [to] for pool, to in enumerate(receivers)}
         )
         for index in reversed(list(downstream.static_order())):
             pools = np.arange(index, len(began), facts.pools)
-            passed_on, heir = surplus[:, index], heirs[index]
-            for pool in pools[passed_on != 0 if heir is None else passed_on < 0]:
+            passed_on, receiver = surplus[:, index], receivers[index]
+            for pool in pools[passed_on != 0 if receiver is None else passed_on < 0]:
                 yield (
                     f"{facts.place(pool)} began with {counted(began[pool], 'seat')} and ends with "
                     f"{self._seats[pool]:,}, which no transfer accounts for."
                 )
-            if heir is not None:
-                surplus[:, heir] += passed_on
+            if receiver is not None:
+                surplus[:, receiver] += passed_on
                 for pool in pools[self._filled[pools] < self._seats[pools]]:
                     yield f"{facts.place(pool)} ends with an empty seat that it should pass on."
         for pool in np.flatnonzero((self._seats < began) & self._has_queue).tolist():
@@ -163,12 +163,12 @@ class _Slots:
     def __init__(self, slots: list[int]) -> None:
         self._slots = slots
         self._occupants: list[list[int]] = [[] for _ in slots]
-        self._hopeless: set[int] = set()
+        self._without_room: set[int] = set()
 
     def add(self, groups: int) -> bool:
         """Whether a person in these groups (as bits) raises the number of slots filled."""
-        if groups in self._hopeless or not self._seat(groups, set()):
-            self._hopeless.add(groups)
+        if groups in self._without_room or not self._seat(groups, set()):
+            self._without_room.add(groups)
             return False
         return True
 

@@ -13,8 +13,9 @@ from typing import TypeVar
 import numpy as np
 
 from whogets.common.arrays import Bools, Ints, in_blocks, runs
-from whogets.jobs.admit.verify.claims import NOWHERE, Claims
-from whogets.jobs.admit.verify.facts import Cases, Facts
+from whogets.jobs.admit.verify.claims import AFTER_ALL, Claims
+from whogets.jobs.admit.verify.facts import Facts
+from whogets.jobs.admit.verify.values import Cases
 
 T = TypeVar("T")
 
@@ -27,7 +28,7 @@ class Survey:
         self.count = len(facts.market.programme_ids) * facts.pools
         self._best_so_far: dict[int, Ints] = {}
         seated = claims.seated()
-        queues = _for_each_wish(self._sift, facts, claims)
+        queues = _for_each_rejection(self._count_and_best, facts, claims)
         self.turned_away = np.zeros(self.count, np.int64)
         for index, counts, _ in queues:
             self.turned_away[index :: facts.pools] += counts
@@ -42,19 +43,19 @@ class Survey:
         self.holds = self.occupies & (claims.held[self.cases.who] == self.pool)
         self.groups = np.zeros(len(order), np.int64)
         """The minimums that each belongs to, as bits."""
-        for index, rule in enumerate(facts.rules.pools):
-            for bit, minimum in enumerate(rule.minimum):
+        for index, rule in enumerate(facts.criteria.pools):
+            for bit, minimum in enumerate(rule.minimums):
                 inside = np.flatnonzero(self.pool % facts.pools == index)
-                self.groups[inside] |= facts.holds(minimum.only, self.cases.only(inside)) << bit
+                self.groups[inside] |= facts.holds(minimum, self.cases.only(inside)) << bit
 
-    def _sift(self, cases: Cases, index: int) -> tuple[int, Ints, tuple[Ints, ...]]:
+    def _count_and_best(self, cases: Cases, index: int) -> tuple[int, Ints, tuple[Ints, ...]]:
         """Of some whom each programme's nth pool turned away: how many they are, and the best."""
         facts = self.facts
         counts = np.bincount(cases.programme, minlength=self.count // facts.pools).astype(np.int32)
         pool = cases.programme.astype(np.int64) * facts.pools + index
         best = self._best(pool, cases, group=0)
-        for group, minimum in enumerate(facts.rules.pools[index].minimum, 1):
-            members = np.flatnonzero(facts.holds(minimum.only, cases))
+        for group, minimum in enumerate(facts.criteria.pools[index].minimums, 1):
+            members = np.flatnonzero(facts.holds(minimum, cases))
             best = np.union1d(best, members[self._best(pool[members], cases.only(members), group)])
         return index, counts, (pool[best], *cases.only(best))
 
@@ -86,8 +87,8 @@ class Survey:
         return np.bincount(self.pool[marked], minlength=self.count)
 
     def first(self, marked: Bools) -> Ints:
-        """Each pool's first marked place in the list, or `NOWHERE`."""
-        found = np.full(self.count, NOWHERE)
+        """Each pool's first marked place in the list, or `AFTER_ALL`."""
+        found = np.full(self.count, AFTER_ALL)
         np.minimum.at(found, self.pool[marked], np.flatnonzero(marked))
         return found
 
@@ -99,7 +100,7 @@ class Survey:
 
     def tied(self, one: Ints, other: Ints) -> Bools:
         """Whether these places, one for each pool, both exist and tie on every key."""
-        both: Bools = (np.minimum(one, other) >= 0) & (np.maximum(one, other) != NOWHERE)
+        both: Bools = (np.minimum(one, other) >= 0) & (np.maximum(one, other) != AFTER_ALL)
         both[both] = self.level[one[both]] == self.level[other[both]]
         return both
 
@@ -107,7 +108,7 @@ class Survey:
         return self.facts.name(self.cases.who[place])
 
 
-def _for_each_wish(work: Callable[[Cases, int], T], facts: Facts, claims: Claims) -> list[T]:
+def _for_each_rejection(work: Callable[[Cases, int], T], facts: Facts, claims: Claims) -> list[T]:
     """Work on portions of those who qualify for a programme's nth pool, and prefer it."""
     market, pools = facts.market, facts.pools
     # Places on a list count in pools. Everything before `end` is preferred to their seat.
@@ -120,12 +121,12 @@ def _for_each_wish(work: Callable[[Cases, int], T], facts: Facts, claims: Claims
         wanted = end[cases.who] - place * pools if pools > 1 else None
         allowed = facts.eligible(cases)
         if any_holder:
-            allowed &= claims.may_move_to(cases)
-        for index, pool in enumerate(facts.rules.pools):
-            keen = allowed & facts.holds(pool.only, cases)
+            allowed = allowed & claims.may_move_to(cases)
+        for index, pool in enumerate(facts.criteria.pools):
+            prefers = allowed & facts.holds(pool.only, cases)
             if wanted is not None:
-                keen &= wanted > index
-            yield work(cases if keen.all() else cases.only(np.flatnonzero(keen)), index)
+                prefers &= wanted > index
+            yield work(cases if prefers.all() else cases.only(np.flatnonzero(prefers)), index)
 
     stop = np.clip(-(-end // pools), market.starts[:-1], market.starts[1:])
 

@@ -1,0 +1,71 @@
+"""Who has which seat, in numbers and in the words of `allocation.csv`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from whogets.common.arrays import Ints, find_in_lists
+from whogets.jobs.admit.prepare.instance import Instance
+from whogets.jobs.admit.solve.outcome import Outcome
+from whogets.jobs.admit.start import STATUSES, Response
+from whogets.tables.table import Column
+
+
+@dataclass(frozen=True, eq=False)
+class Allocation:
+    applicant_ids: pl.Series
+    programme_ids: pl.Series
+    pool_names: list[str]
+    pool: Ints
+    choice: Ints
+    status: Ints
+    """For each applicant: their pool or -1, its place on their list or 0, and one of `STATUSES`."""
+
+    @classmethod
+    def of(cls, instance: Instance, outcome: Outcome) -> "Allocation":
+        market, names = instance.market, instance.rules.pool_names
+        row = find_in_lists(market.wanted, market.starts, outcome.pool // len(names))
+        choice = np.where(row >= 0, row - market.starts[:-1] + 1, 0).astype(np.int32)
+        status = np.zeros(len(row), np.int8)
+        status[outcome.pool >= 0] = STATUSES.index("placed")
+        status[outcome.leftover] = STATUSES.index("leftover")
+        status[instance.start.response == Response.WITHDRAW] = STATUSES.index("withdrawn")
+        pool = outcome.pool.astype(np.int32)
+        return cls(market.applicant_ids, market.programme_ids, names, pool, choice, status)
+
+    def names_of(self, pools: Ints) -> tuple[Column, Column]:
+        """The programme and the pool name of each of these pools; blank for -1."""
+        programme, pool = np.divmod(pools, len(self.pool_names))
+        return (
+            _column("programme", programme, self.programme_ids),
+            _column("pool", np.where(pools < 0, -1, pool), pl.Series(self.pool_names)),
+        )
+
+    def columns(self) -> dict[str, Column]:
+        """As text, which is how the verifier takes any allocation."""
+        places = pl.int_range(1, self.choice.max(initial=0) + 1, eager=True).cast(pl.String)
+        columns = [
+            _column("applicant", np.arange(len(self.pool)), self.applicant_ids),
+            *self.names_of(self.pool),
+            _column("choice", self.choice - 1, places),
+            _column("status", self.status, pl.Series(STATUSES)),
+        ]
+        return {column.name: column for column in columns}
+
+    def frame(self) -> pl.DataFrame:
+        programme, pool = self.names_of(self.pool)
+        return pl.DataFrame(
+            {
+                "applicant": self.applicant_ids,
+                "programme": programme.values(),
+                "pool": pool.values(),
+                "choice": pl.Series(self.choice, dtype=pl.Int64).replace(0, None),
+                "status": pl.Series(STATUSES).gather(self.status),
+            }
+        )
+
+
+def _column(name: str, index: Ints, texts: pl.Series) -> Column:
+    """These of the texts, with a blank for -1."""
+    return Column(name, index + 1, pl.concat([pl.Series([""]), texts.alias("")]))

@@ -1,0 +1,58 @@
+"""From an outcome to the tables that a result stores. `record.py` reads them back."""
+
+import numpy as np
+import polars as pl
+
+from whogets.common.arrays import Ints
+from whogets.jobs.admit.prepare.instance import Instance
+from whogets.jobs.admit.result.allocation import Allocation
+from whogets.jobs.admit.result.changes import round_changes
+from whogets.jobs.admit.result.cutoffs import Closings
+from whogets.jobs.admit.result.record import CHOICES, ID, PROGRAMME
+from whogets.jobs.admit.solve.outcome import Outcome
+from whogets.jobs.admit.start import History
+from whogets.tables.table import Column, Table
+
+
+def stored_tables(
+    instance: Instance, history: History, outcome: Outcome, allocation: Allocation
+) -> dict[str, pl.DataFrame]:
+    market, start = instance.market, instance.start
+    closings = Closings(instance, outcome)
+    outcomes = {
+        "pool": allocation.pool,
+        "choice": allocation.choice,
+        "status": allocation.status,
+        "held": start.held.astype(np.int32),
+        "response": start.response.astype(np.int8),
+        "last_response": history.last_response,
+    }
+    lengths = np.diff(market.starts).astype(np.int32)
+    queued = outcome.waiting.astype(np.int32)  # keeps the low bits, where the applicant is
+    queued &= outcome.encoding.applicant_bits
+    tables = {
+        "applicants": _frame(market.applicants, {ID: market.applicant_ids, CHOICES: lengths}),
+        "programmes": _frame(market.programmes, {ID: market.programme_ids}),
+        "choices": _frame(market.choices, {PROGRAMME: market.wanted}),
+        "outcomes": pl.DataFrame(outcomes),
+        "pools": closings.pools(),
+        "queues": pl.DataFrame({"applicant": queued}),
+        "cutoffs": closings.cutoffs(),
+        "gone": history.gone.to_frame(),
+    }
+    if history.seats is not None:
+        tables["changes"] = round_changes(history, allocation, market, start)
+    return tables
+
+
+def _frame(table: Table, ours: dict[str, pl.Series | Ints]) -> pl.DataFrame:
+    theirs = {c.name: _cells(c) for c in table.columns if table.column(c.name) is c}
+    return pl.DataFrame(theirs | ours)
+
+
+def _cells(column: Column) -> pl.Series:
+    """As categories where texts repeat, so that millions of cells are never spelt out."""
+    if len(column.texts) * 10 > len(column):
+        return column.cells()
+    texts = column.texts.cast(pl.Categorical(pl.Categories.random()))
+    return pl.Series(column.spread(texts.to_physical().to_numpy())).cat.to(texts.dtype)
