@@ -1,7 +1,9 @@
 """A remedy is data in the library, and each front end words it in its own terms."""
 
+import ast
 import json
 import pickle
+import re
 from pathlib import Path
 
 import pytest
@@ -87,3 +89,35 @@ def test_a_result_gives_its_rules_as_a_copy_that_runs_again(office):
     assert (
         whogets.admit("applicants.csv", "programmes.csv", rules=result.rules).rules == result.rules
     )
+
+
+SOURCE = Path(whogets.__file__).parent
+# The front ends spell settings, and `init` writes a rules file.
+EXEMPT = ("cli/", "web/", "jobs/admit/init.py")
+# These explain mistakes in a rules file, and may show its syntax.
+MAY_SHOW_TOML = ("rules/read.py", "rules/consistency.py")
+FLAG = r"(?<![\w-])--[a-z]"
+SETTING = r'\[(input|columns|ranking|rounds|leftover)\] \w|\w = ["\[{]'
+
+
+def strings_in(path):
+    """Every text in a module but its docstrings."""
+    tree = ast.parse(path.read_text("utf-8"))
+    docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+    for node in ast.walk(tree):
+        if (
+            isinstance(node, ast.Constant)
+            and isinstance(node.value, str)
+            and node not in docstrings
+        ):
+            yield node.value
+
+
+def test_no_string_of_the_library_spells_a_flag_or_a_setting():
+    spelt = []
+    for path in sorted(SOURCE.rglob("*.py")):
+        module = path.relative_to(SOURCE).as_posix()
+        if not module.startswith(EXEMPT):
+            pattern = FLAG if module in MAY_SHOW_TOML else f"{FLAG}|{SETTING}"
+            spelt += [(module, text) for text in strings_in(path) if re.search(pattern, text)]
+    assert spelt == []

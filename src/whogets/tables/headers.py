@@ -28,8 +28,6 @@ class Role:
     """A pattern for the whole of a header's words."""
     example: str
     """A header that the pattern takes."""
-    setting: str | None = None
-    """Unused: `key` is enough."""
     given: str | None = None
     """The header that the user named for it."""
     key: str | None = None

@@ -12,7 +12,7 @@ from whogets.common.arrays import Ints
 from whogets.common.errors import Findings, InputError, Problem
 from whogets.common.remedies import Remedy
 from whogets.common.text import did_you_mean, quoted
-from whogets.tables.table import Column, Setting, Table
+from whogets.tables.table import Column, Table
 from whogets.tables.totals import TOTAL
 
 _MOST_COMPARED = 100_000
@@ -129,7 +129,6 @@ def distinct_rows(
     advice: str | None,
     *,
     folded: bool = False,
-    setting: Setting = ("input.duplicates", "last"),
     remedies: Sequence[Remedy] = (),
 ) -> Ints:
     """The last row of each id, in natural order.
@@ -149,15 +148,7 @@ def distinct_rows(
                 first = table.row_numbers[keys.index_of(keys[row]) or 0]
                 return f"{quoted(ids[row])} is in row {first} too. {advice}"
 
-            table.report(
-                findings,
-                "repeated id",
-                column,
-                repeats,
-                message_for,
-                None if folded else setting,
-                remedies=remedies,
-            )
+            table.report(findings, "repeated id", column, repeats, message_for, remedies=remedies)
         elif len(repeats):
             message = f"{quoted(column[repeats[0]])} is repeated, and the last row counts"
             message += f" ({len(repeats):,} repeats in all)." if len(repeats) > 1 else "."

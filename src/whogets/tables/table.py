@@ -15,8 +15,6 @@ from whogets.common.remedies import Remedy
 from whogets.common.text import fold, fold_name
 from whogets.tables.numbers import Numbers
 
-Setting = tuple[str, object] | None
-
 
 @dataclass(frozen=True, eq=False)
 class Column:
@@ -174,7 +172,6 @@ class Table:
         kind: str,
         column: Column | None = None,
         row: int | None = None,
-        setting: Setting = None,
         *,
         remedies: Sequence[Remedy] = (),
     ) -> Problem:
@@ -187,7 +184,6 @@ class Table:
             row=None if row is None else int(self.row_numbers[row]),
             column=None if column is None else column.name,
             value=None if column is None or row is None else column[row],
-            setting=setting,
             remedies=remedies,
         )
 
@@ -198,16 +194,13 @@ class Table:
         column: Column,
         rows: Ints,
         message_for: Callable[[int], str],
-        setting: Setting = None,
         *,
         remedies: Sequence[Remedy] = (),
     ) -> None:
         """Report a problem in each of these rows of a column."""
         findings.add_each(
             rows,
-            lambda row: self.problem(
-                message_for(row), kind, column, row, setting, remedies=remedies
-            ),
+            lambda row: self.problem(message_for(row), kind, column, row, remedies=remedies),
         )
 
     def report_texts(
@@ -217,7 +210,6 @@ class Table:
         column: Column,
         codes: Iterable[int],
         message_for: Callable[[str], str],
-        setting: Setting = None,
         *,
         remedies: Sequence[Remedy] = (),
     ) -> None:
@@ -232,6 +224,5 @@ class Table:
                 column,
                 rows,
                 lambda row: message_for(column[row]),
-                setting,
                 remedies=remedies,
             )

@@ -26,8 +26,7 @@ def offers(job: Job, problems: Sequence[Problem]) -> list[Offer]:
     """Each remedy once, however many problems share it. One that no page can take is left out."""
     offered: list[Offer] = []
     for problem in problems:
-        suggested = [Remedy(*problem.setting)] if problem.setting else []
-        for remedy in problem.remedies or suggested:
+        for remedy in problem.remedies:
             action = _action(job, remedy)
             if action and all(remedy != offer.remedy for offer in offered):
                 offered.append(Offer(problem, remedy, action, _takes_one_press(job, remedy)))

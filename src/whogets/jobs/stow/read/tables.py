@@ -114,7 +114,7 @@ def _check_ids(picked: Picked, role: str, noun: str, findings: Findings) -> Ints
     table, column = picked.table, picked.columns[role]
     check_ids(table, column, findings)
     advice = f"Give each {noun} one row, and an id of its own."
-    return distinct_rows(table, column, findings, advice, folded=role == "rack", setting=None)
+    return distinct_rows(table, column, findings, advice, folded=role == "rack")
 
 
 def _refuse_blanks(packages: Picked, racks: Picked | None, findings: Findings) -> None:
