@@ -39,14 +39,7 @@ def _cycle(graph: Mapping[str, Iterable[str]]) -> str | None:
 
 
 def _ranking(rules: Rules) -> Mistakes:
-    ranking = rules.ranking
-    if ranking.is_lottery and not (ranking.seed or "").strip():
-        yield (
-            "ranking.seed",
-            'a lottery needs a seed. Add seed = "..." with a public value that exists only '
-            "after applications close, so that nobody can pick it.",
-        )
-    for name in _repeated(key.name for key in ranking.keys):
+    for name in _repeated(key.name for key in rules.ranking.keys):
         yield "ranking.by", f"{quoted(name)} is there twice. Remove one."
 
 

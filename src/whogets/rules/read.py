@@ -22,6 +22,11 @@ from whogets.rules.notation import READERS, shown, written
 
 RulesSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 KIND = "rules"
+_NO_SEED = (
+    "a lottery needs a seed: a public value that exists only after applications close, so that "
+    "nobody can pick it."
+)
+_GIVE_A_SEED = Remedy("ranking.seed", when="To give one")
 
 
 def name_of(source: RulesSource | None) -> str:
@@ -35,8 +40,13 @@ def read_rules(source: RulesSource | None, findings: Findings) -> Rules:
     data = _parse(Path(source), findings) if isinstance(source, str | os.PathLike) else source
     mistakes: list[tuple[str, str]] = []
     rules: Rules = _convert({} if data is None else data, Rules, "", mistakes)
-    if mistakes := mistakes or list(inconsistencies(rules)):
-        raise InputError(*(Problem(message, KIND, file, key=key) for key, message in mistakes))
+    problems = [
+        Problem(message, KIND, file, key=key) for key, message in mistakes or inconsistencies(rules)
+    ]
+    if not mistakes and rules.ranking.is_lottery and not (rules.ranking.seed or "").strip():
+        problems.append(Problem(_NO_SEED, KIND, file, key="ranking.seed", remedies=[_GIVE_A_SEED]))
+    if problems:
+        raise InputError(*problems)
     if rules.ranking.seed and not rules.ranking.is_lottery:
         unused = "The seed is not used, as there is no lottery."
         findings.notice(unused, unused, remedies=[Remedy("ranking.ties", "lottery", "For one")])

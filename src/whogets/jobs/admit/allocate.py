@@ -5,10 +5,10 @@ from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 
-from whogets.jobs.admit.prepare.draw import Draw
 from whogets.jobs.admit.prepare.instance import Instance
 from whogets.jobs.admit.prepare.leftover import qualifying_at
-from whogets.jobs.admit.prepare.priorities import Priorities, priorities_of, proposals_of
+from whogets.jobs.admit.prepare.merit import Order
+from whogets.jobs.admit.prepare.priorities import priorities_of, proposals_of
 from whogets.jobs.admit.solve.outcome import Outcome, outcome_of
 from whogets.jobs.admit.solve.transfers import match_with_transfers
 from whogets.jobs.admit.solve.vacancies import fill_most_vacant
@@ -17,7 +17,7 @@ from whogets.jobs.admit.start import Response
 
 def allocate(
     instance: Instance,
-    draw: Draw | None,
+    draw: Order | None,
     stage: Callable[[str], AbstractContextManager[object]] = nullcontext,
 ) -> Outcome:
     """It changes neither the instance nor the draw. `stage` can time each part of the work."""
@@ -33,7 +33,7 @@ def allocate(
     return outcome
 
 
-def _with_most_vacant(instance: Instance, priorities: Priorities, outcome: Outcome) -> Outcome:
+def _with_most_vacant(instance: Instance, priorities: Order, outcome: Outcome) -> Outcome:
     ranks, pools = priorities.ranks.values, len(instance.rules.pools)
     unplaced = np.flatnonzero((outcome.pool < 0) & (instance.start.response != Response.WITHDRAW))
     in_order = unplaced[np.argsort(ranks[unplaced], kind="stable")]

@@ -2,21 +2,13 @@
 
 import hashlib
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 
 from whogets.common.arrays import owners
 from whogets.common.ranks import Ranks
 from whogets.jobs.admit.prepare.instance import Instance
-
-
-class Draw(NamedTuple):
-    """The order that breaks ties. The lower wins."""
-
-    places: Ranks
-    by_applicant: bool
-    """Whether there is one order for all programmes, or a number for each place on the lists."""
+from whogets.jobs.admit.prepare.merit import Order
 
 
 def lottery_number(*lines: str) -> bytes:
@@ -24,18 +16,18 @@ def lottery_number(*lines: str) -> bytes:
     return hashlib.sha256("\n".join(lines).encode()).digest()
 
 
-def draw(instance: Instance, seed: str) -> Draw | None:
+def draw(instance: Instance, seed: str) -> Order | None:
     """None if the rules have no lottery."""
     market, lists, ranking = instance.market, instance.lists, instance.rules.ranking
     if not ranking.is_lottery:
         return None
     applicants = market.applicant_ids.to_list()
     if ranking.ties == "lottery":
-        return Draw(_places(lottery_number(seed, each) for each in applicants), by_applicant=True)
+        return Order(_places(lottery_number(seed, each) for each in applicants), by_applicant=True)
     programmes = market.programme_ids.to_list()
     pairs = zip(owners(lists.starts).data, lists.programme.data, strict=True)
     numbers = (lottery_number(seed, applicants[a], programmes[p]) for a, p in pairs)
-    return Draw(_places(numbers), by_applicant=False)
+    return Order(_places(numbers), by_applicant=False)
 
 
 def _places(numbers: Iterable[bytes]) -> Ranks:

@@ -8,7 +8,7 @@ from whogets.common.arrays import Bools, Ints
 from whogets.common.errors import Findings, Problem
 from whogets.common.text import quoted
 from whogets.jobs.admit.prepare.lists import RoundLists, round_lists
-from whogets.jobs.admit.prepare.merit import Merit, merit_of, report_blanks
+from whogets.jobs.admit.prepare.merit import Order, merit_of, report_blanks
 from whogets.jobs.admit.prepare.qualifying import qualified
 from whogets.jobs.admit.prepare.seats import Sizes, seats_at_start, sizes_of
 from whogets.jobs.admit.solve.fast_acceptance import Ties
@@ -35,7 +35,7 @@ class Instance:
     lists: RoundLists
     qualified: Bools
     """For each place on the lists, by pool. Each that is true will be a proposal."""
-    merit: Merit
+    merit: Order
 
 
 def prepare(market: Market, rules: Rules, start: Start, findings: Findings) -> Instance:

@@ -23,22 +23,24 @@ _FOR_BLANKS = [
 ]
 
 
-class Merit(NamedTuple):
+class Order(NamedTuple):
+    """Of merit, of a draw, or of both together. The lower rank wins."""
+
     ranks: Ranks
     by_applicant: bool
-    """Whether there is one merit list for all programmes, or a rank for each place on the lists."""
+    """Whether there is one order for all programmes, or a rank for each place on the lists."""
 
 
 def is_one_list(values: Values, criteria: Criteria) -> bool:
     return not varies_with(values.market, *(key.value for key in criteria.keys))
 
 
-def merit_of(values: Values, criteria: Criteria) -> Merit:
+def merit_of(values: Values, criteria: Criteria) -> Order:
     one_list = is_one_list(values, criteria)
     if one_list:
         values = values.per_applicant
     ranks = in_turn((_ranks_by(key, values) for key in criteria.keys), len(values.pairs))
-    return Merit(ranks.dense() if one_list else ranks, one_list)
+    return Order(ranks.dense() if one_list else ranks, one_list)
 
 
 def _ranks_by(key: SortKey, values: Values) -> Ranks:

@@ -1,28 +1,20 @@
 """From an instance and a draw to proposals: one for each pool that a choice qualifies for."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from whogets.common.arrays import Ints, in_blocks, owners, starts_of
 from whogets.common.ranks import Ranks, in_turn, within
-from whogets.jobs.admit.prepare.draw import Draw
 from whogets.jobs.admit.prepare.instance import Instance
+from whogets.jobs.admit.prepare.merit import Order
 from whogets.jobs.admit.solve.proposals import Encoding, Proposals
 
 
-class Priorities(NamedTuple):
+def priorities_of(instance: Instance, draw: Order | None) -> Order:
     """Merit, and then the draw. What ties are left go to the lower id, or stay together."""
-
-    ranks: Ranks
-    by_applicant: bool
-
-
-def priorities_of(instance: Instance, draw: Draw | None) -> Priorities:
     orders = [instance.merit] if draw is None else [instance.merit, draw]
     if all(by_applicant for _, by_applicant in orders):
         applicants = len(instance.market.applicant_ids)
-        return Priorities(in_turn([ranks for ranks, _ in orders], applicants).dense(), True)
+        return Order(in_turn([ranks for ranks, _ in orders], applicants).dense(), True)
     lists = instance.lists
     keys = [
         ranks.take(owners(lists.starts)) if by_applicant else ranks
@@ -31,14 +23,14 @@ def priorities_of(instance: Instance, draw: Draw | None) -> Priorities:
     ranks = in_turn(keys, len(lists.programme))
     if not _encoding(instance, ranks).fits:  # One list always does: the limits see to that.
         ranks = within(lists.programme, ranks)
-    return Priorities(ranks, False)
+    return Order(ranks, False)
 
 
 def _encoding(instance: Instance, ranks: Ranks) -> Encoding:
     return Encoding(len(instance.pools.seats), ranks.span, len(instance.market.applicant_ids))
 
 
-def proposals_of(instance: Instance, priorities: Priorities) -> Proposals:
+def proposals_of(instance: Instance, priorities: Order) -> Proposals:
     lists, qualified = instance.lists, instance.qualified
     encoding, pools = _encoding(instance, priorities.ranks), qualified.shape[1]
     one_each = pools == 1 and qualified.all()
