@@ -25,29 +25,33 @@ class _Reader(NamedTuple):
     who: str
     pace: Fraction
     left: int
-    said: Row
+    row: Row
+
+    def finishes_in(self, days: int) -> bool:
+        return self.pace * days >= self.left
 
 
 def check_readers(
     responses: pl.DataFrame, roster: pl.DataFrame, rules: Mapping[str, Any], readers: pl.DataFrame
 ) -> list[Check]:
     answers = responses.fill_null("").to_dicts()
-    rows: list[Row] = [
-        defaultdict(str, r) for r in readers.cast(pl.String).fill_null("").to_dicts()
-    ]
+    as_text = readers.cast(pl.String).fill_null("")
+    # A column that the file has lost reads as blank.
+    rows: list[Row] = [defaultdict(str, row) for row in as_text.to_dicts()]
     published, absent = rows[: len(answers)], rows[len(answers) :]
-    checks = [judged("one row for each answer", _one_row_each(answers, published))]
-    if checks[0].failures:
-        return checks
-    grounds = _grounds_to_set_aside(answers, rules)
+    one_row_each = judged("one row for each answer", _one_row_each(answers, published))
+    if one_row_each.failures:
+        return [one_row_each]  # The other checks pair each answer with its row.
+    superseded = _superseded_rows(answers)
+    statuses = [_set_aside_as(answer, superseded, rules) for answer in answers]
     counted = [
-        _Reader(_who(each), Fraction(each["pace"]), rules["pages"] - _read(each), said)
-        for each, said, ground in zip(answers, published, grounds, strict=True)
-        if not ground
+        _Reader(_who(answer), Fraction(answer["pace"]), rules["pages"] - _pages_read(answer), row)
+        for answer, row, status in zip(answers, published, statuses, strict=True)
+        if status is None
     ]
     return [
-        *checks,
-        judged("answers set aside", _set_aside_truly(answers, published, grounds)),
+        one_row_each,
+        judged("answers set aside", _set_aside_truly(answers, published, statuses)),
         judged("who finishes", _figures_are_true(counted, rules["days"])),
         judged("most efficient", _slowest_finishers_are_marked(counted, rules["days"])),
         judged("who is missing", _absentees_are_listed(answers, roster, absent, rules)),
@@ -58,7 +62,7 @@ def _who(answer: Row) -> str:
     return f"{quoted(answer['name'])} (row {answer['row']})"
 
 
-def _read(answer: Row) -> int:
+def _pages_read(answer: Row) -> int:
     return int(Fraction(answer["read"] or 0))
 
 
@@ -76,82 +80,100 @@ def _one_row_each(answers: list[dict[str, Any]], published: list[Row]) -> Iterat
     """Every response has its row, in the form's order, with the pace that it gave."""
     for answer in answers[len(published) :]:
         yield f"{_who(answer)} has no row."
-    for answer, said in zip(answers, published, strict=False):
-        if (said["name"], said["row"]) != (answer["name"], str(answer["row"])):
-            yield f"{_who(said)} stands where {_who(answer)} should."
-        elif _figure(said["pace"]) != _figure(answer["pace"]):
+    for answer, row in zip(answers, published, strict=False):
+        if (row["name"], row["row"]) != (answer["name"], str(answer["row"])):
+            yield f"{_who(row)} stands where {_who(answer)} should."
+        elif _figure(row["pace"]) != _figure(answer["pace"]):
             given = quoted(answer["pace_answer"])
-            yield f"{_who(answer)} has the pace {quoted(said['pace'])}, but answered {given}."
+            yield f"{_who(answer)} has the pace {quoted(row['pace'])}, but answered {given}."
 
 
-def _grounds_to_set_aside(answers: list[dict[str, Any]], rules: Row) -> list[str]:
-    """The status of each answer that doesn't count, and "" for those that do."""
+def _superseded_rows(answers: list[dict[str, Any]]) -> set[int]:
+    """All but each person's latest: by time if all of theirs have one, and otherwise by row."""
     by_person = defaultdict[tuple[str, str], list[Row]](list)
     for answer in answers:
         if answer["name"]:
             by_person[fold_typed(answer["name"]), _code(answer["class"])].append(answer)
-    replaced = set()
+    superseded: set[int] = set()
     for theirs in by_person.values():
-        timed = all(answer["timestamp"] for answer in theirs)
-        moments = sorted((answer["timestamp"] * timed, answer["row"]) for answer in theirs)
-        replaced |= {row for _, row in moments[:-1]}
+        if all(answer["timestamp"] for answer in theirs):
+            theirs.sort(key=lambda answer: (answer["timestamp"], answer["row"]))
+        superseded.update(answer["row"] for answer in theirs[:-1])
+    return superseded
 
-    def ground(answer: Row) -> str:
-        if "class" in rules and answer["class"] and _code(answer["class"]) != _code(rules["class"]):
-            return "other_class"
-        if answer["row"] in replaced:
-            return "superseded"
-        whole = answer["name"] and answer["pace"] and (answer["class"] or "class" not in rules)
-        read = bool(answer["read"]) == bool(answer["read_answer"])
-        return "" if whole and read and _read(answer) <= rules["pages"] else "unclear"
 
-    return [ground(answer) for answer in answers]
+def _set_aside_as(answer: Row, superseded: set[int], rules: Row) -> str | None:
+    """The status of an answer that doesn't count, or None for one that does."""
+    if "class" in rules and answer["class"] and _code(answer["class"]) != _code(rules["class"]):
+        return "other_class"
+    if answer["row"] in superseded:
+        return "superseded"
+    if not answer["name"] or not answer["pace"] or ("class" in rules and not answer["class"]):
+        return "unclear"
+    if bool(answer["read"]) != bool(answer["read_answer"]) or _pages_read(answer) > rules["pages"]:
+        return "unclear"
+    return None
 
 
 def _set_aside_truly(
-    answers: list[dict[str, Any]], published: list[Row], grounds: list[str]
+    answers: list[dict[str, Any]], published: list[Row], statuses: list[str | None]
 ) -> Iterator[str]:
     """An answer is set aside just if it is another class's, not its sender's latest, or unclear."""
-    for answer, said, ground in zip(answers, published, grounds, strict=True):
-        if said["status"] not in ((ground,) if ground else _COUNTED):
-            due = quoted(ground) if ground else "counted"
-            yield f"{_who(answer)} has the status {quoted(said['status'])}; it should be {due}."
+    for answer, row, status in zip(answers, published, statuses, strict=True):
+        allowed = _COUNTED if status is None else (status,)
+        if row["status"] not in allowed:
+            expected = "counted" if status is None else quoted(status)
+            yield f"{_who(answer)} has the status {quoted(row['status'])}; it should be {expected}."
 
 
 def _is_least_enough(figure: Fraction | None, step: Fraction | int, goal: Fraction | int) -> bool:
     """Whether this is the least whole number of steps that reaches the goal."""
     if figure is None or figure.denominator > 1:
         return False
-    return figure * step >= goal and (not figure or (figure - 1) * step < goal)
+    fewer_would_do = figure > 0 and (figure - 1) * step >= goal
+    return figure * step >= goal and not fewer_would_do
 
 
 def _figures_are_true(counted: list[_Reader], days: int) -> Iterator[str]:
     """The pace needed is the least that finishes, and `behind` means that theirs doesn't."""
-    for who, pace, left, said in counted:
-        finishes, needed = pace * days >= left, _figure(said["needed"]) or 0
-        status = "behind" if not finishes else "ahead" if pace > needed else "perfect"
-        takes = _figure(said["days_to_finish"])
+    for reader in counted:
+        who, pace, left, row = reader
         holds = {
-            "pages_left": _figure(said["pages_left"]) == left,
-            "needed": _is_least_enough(_figure(said["needed"]), days, left),
-            "days_to_finish": _is_least_enough(takes, pace, left)
-            if pace or not left
-            else not takes,
-            "pages_short": _is_least_enough(_figure(said["pages_short"]), 1, left - pace * days),
-            "status": said["status"] == status,
+            "pages_left": _figure(row["pages_left"]) == left,
+            "needed": _is_least_enough(_figure(row["needed"]), days, left),
+            "days_to_finish": _days_to_finish_are_true(reader),
+            "pages_short": _is_least_enough(_figure(row["pages_short"]), 1, left - pace * days),
+            "status": row["status"] == _true_status(reader, days),
         }
-        for column in (column for column, true in holds.items() if not true):
-            facts = f"{left} pages left, {days} days and a pace of {float(pace):g}"
-            yield f"{who} can't have {column} = {quoted(said[column])}, with {facts}."
+        for column, is_true in holds.items():
+            if not is_true:
+                facts = f"{left} pages left, {days} days and a pace of {float(pace):g}"
+                yield f"{who} can't have {column} = {quoted(row[column])}, with {facts}."
+
+
+def _days_to_finish_are_true(reader: _Reader) -> bool:
+    days = _figure(reader.row["days_to_finish"])
+    if reader.pace == 0 and reader.left > 0:
+        return not days  # They never finish.
+    return _is_least_enough(days, reader.pace, reader.left)
+
+
+def _true_status(reader: _Reader, days: int) -> str:
+    if not reader.finishes_in(days):
+        return "behind"
+    needed = _figure(reader.row["needed"]) or 0
+    return "ahead" if reader.pace > needed else "perfect"
 
 
 def _slowest_finishers_are_marked(counted: list[_Reader], days: int) -> Iterator[str]:
     """The most efficient are all of those who finish at the lowest pace at which anyone does."""
-    lowest = min((each.pace for each in counted if each.pace * days >= each.left), default=None)
-    for who, pace, left, said in counted:
-        deserved = pace == lowest and pace * days >= left
-        if deserved != (said["most_efficient"] in ("yes", "true")):
-            yield f"{who} should {'' if deserved else 'not '}be marked as the most efficient."
+    lowest = min((reader.pace for reader in counted if reader.finishes_in(days)), default=None)
+    for reader in counted:
+        deserved = reader.pace == lowest and reader.finishes_in(days)
+        marked = reader.row["most_efficient"] in ("yes", "true")
+        if deserved != marked:
+            should = "should" if deserved else "should not"
+            yield f"{reader.who} {should} be marked as the most efficient."
 
 
 def _absentees_are_listed(
@@ -159,20 +181,24 @@ def _absentees_are_listed(
 ) -> Iterator[str]:
     """After the answers come the class's names on the roster that gave none, once each."""
     wanted = _code(rules.get("class", ""))
-    heard = {(fold_typed(answer["name"]), _code(answer["class"])) for answer in answers}
-    anywhere = {name for name, _ in heard}
+    senders = {(fold_typed(answer["name"]), _code(answer["class"])) for answer in answers}
+    senders_names = {name for name, _ in senders}
 
     def person(row: Row) -> tuple[str, str]:
         return fold_typed(row["name"]), _code(row["class"]) or wanted
 
-    due = set()
+    def has_answered(name: str, code: str) -> bool:
+        if not code:
+            return name in senders_names
+        return (name, code) in senders or (name, "") in senders
+
+    expected = set()
     for name, code in map(person, roster.fill_null("").to_dicts()):
-        answered = (name, code) in heard or (name, "") in heard if code else name in anywhere
-        if not answered and wanted in ("", code):
-            due.add((name, code))
-    said = Counter(person(row) for row in absent if row["status"] == "missing")
-    for name, _ in sorted(due - said.keys()):
+        if wanted in ("", code) and not has_answered(name, code):
+            expected.add((name, code))
+    listed = Counter(person(row) for row in absent if row["status"] == "missing")
+    for name, _ in sorted(expected - listed.keys()):
         yield f"{quoted(name)} is on the roster and gave no answer, but is not listed as missing."
     for row in absent:
-        if person(row) not in due or said[person(row)] != 1:
+        if person(row) not in expected or listed[person(row)] != 1:
             yield f"{quoted(row['name'])} has a row that no answer or roster accounts for."

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import polars as pl
 
 from whogets.common.text import counted, joined
-from whogets.jobs.pace.result.summary import mixes_classes, task_of
+from whogets.jobs.pace.result.wording import mixes_classes, nobody_counted, task_of, those_counted
 from whogets.results.charts import Bar, Chart
 from whogets.results.csv import as_text
 from whogets.results.outline import Figure, Listing, Outline, Part, Points, Section, share
 from whogets.results.run import Run
 
 _CHARTED = 40
-_STANDINGS = {"behind": "Will not finish", "perfect": "Just in time", "ahead": "Ahead"}
-_ASIDE = {
+_STATUSES = {"behind": "Will not finish", "perfect": "Just in time", "ahead": "Ahead"}
+_NOT_COUNTED = {
     "unclear": "Unclear",
     "superseded": "Repeated",
     "other_class": "Other class",
@@ -29,31 +29,34 @@ _CHECKS = {
 
 
 def outline(readers: pl.DataFrame, run: Run) -> Outline:
-    heard = readers.filter(pl.col("needed").is_not_null()).sort(
+    furthest_behind_first = those_counted(readers).sort(
         "pages_short", "days_to_finish", descending=True, maintain_order=True
     )
-    behind, missing = len(heard.filter(status="behind")), len(readers.filter(status="missing"))
-    finishing, table = len(heard) - behind, _table(heard, run)
-    task = task_of(run.rules)
+    count, missing = len(furthest_behind_first), len(readers.filter(status="missing"))
+    behind = len(readers.filter(status="behind"))
     figures = [
-        Figure("Will not finish", behind, f"{share(behind, len(heard))} of readers"),
-        Figure("Will finish", finishing, f"{share(finishing, len(heard))} of readers"),
-        Figure("Set aside", len(readers) - len(heard) - missing, "of the answers"),
+        Figure("Will not finish", behind, f"{share(behind, count)} of readers"),
+        Figure("Will finish", count - behind, f"{share(count - behind, count)} of readers"),
+        Figure("Set aside", len(readers) - count - missing, "of the answers"),
     ]
     if "roster" in run.inputs:
         figures.append(Figure("No answer", missing, "of those on the roster"))
-    paces = Section("Each reader against the pace needed", [*_chart(heard), table])
+
+    table, sections = _table(furthest_behind_first, run), []
+    if count:
+        headline = f"{behind:,} of {counted(count, 'reader')} will not finish {task_of(run.rules)}."
+        parts = [*_chart(furthest_behind_first), table]
+        sections.append(Section("Each reader against the pace needed", parts))
+    else:
+        headline = nobody_counted(run.rules)
+    sections += _not_counted(readers)
+    method = Points(list(_method(furthest_behind_first, run)))
+    sections.append(Section("How it was worked out", [method]))
     return Outline(
-        title="Reading pace" + (f": {run.rules['class']}" if "class" in run.rules else ""),
-        headline=f"{behind:,} of {counted(len(heard), 'reader')} will not finish {task}."
-        if len(heard)
-        else f"No answer could be counted, so it is not known who will finish {task}.",
+        title=f"Reading pace: {run.rules['class']}" if "class" in run.rules else "Reading pace",
+        headline=headline,
         figures=figures,
-        sections=[
-            *([paces] if len(heard) else []),
-            *_not_counted(readers),
-            Section("How it was worked out", [Points(list(_terms(heard, run, task)))]),
-        ],
+        sections=sections,
         main_table=table,
         notices=run.notices_to_pass_on,
         audience="This report names readers: it is for their teacher.",
@@ -61,7 +64,7 @@ def outline(readers: pl.DataFrame, run: Run) -> Outline:
     )
 
 
-def _chart(heard: pl.DataFrame) -> Iterator[Part]:
+def _chart(readers: pl.DataFrame) -> Iterator[Part]:
     bars = [
         Bar(
             reader["name"],
@@ -70,18 +73,22 @@ def _chart(heard: pl.DataFrame) -> Iterator[Part]:
             mark=int(reader["needed"]),
             striped=reader["status"] == "behind",
         )
-        for reader in as_text(heard.head(_CHARTED)).iter_rows(named=True)
+        for reader in as_text(readers.head(_CHARTED)).iter_rows(named=True)
     ]
-    some = f" The chart has the first {_CHARTED}." if len(heard) > _CHARTED else ""
-    yield f"Those who are furthest behind come first.{some}"
+    lead = "Those who are furthest behind come first."
+    if len(readers) > _CHARTED:
+        lead += f" The chart has the first {_CHARTED}."
+    yield lead
     yield Chart("Reader", "Pages a day", bars, "Will finish", "Will not finish", "Pace needed")
 
 
-def _table(heard: pl.DataFrame, run: Run) -> Listing:
-    frame = heard.select(
-        pl.col("name").alias("Reader"),
-        *[pl.col("class").alias("Class")] * mixes_classes(heard, run.rules),
-        pl.col("status").replace(_STANDINGS).alias("Standing"),
+def _table(readers: pl.DataFrame, run: Run) -> Listing:
+    who = [pl.col("name").alias("Reader")]
+    if mixes_classes(readers, run.rules):
+        who.append(pl.col("class").alias("Class"))
+    frame = readers.select(
+        *who,
+        pl.col("status").replace(_STATUSES).alias("Standing"),
         pl.col("pace").alias("Reads a day"),
         pl.col("needed").alias("Needs a day"),
         pl.col("pages_left").alias("Pages left"),
@@ -99,20 +106,17 @@ def _not_counted(readers: pl.DataFrame) -> Iterator[Section]:
             pl.col("class" if status == "other_class" else "note").alias("Detail"),
             pl.col("row").alias("Row of the form"),
         )
-        for status, label in _ASIDE.items()
+        for status, label in _NOT_COUNTED.items()
     ]
-    if len(frame := pl.concat(groups)):
-        listing = Listing("Not counted", frame, "readers.csv", len(frame) > _CHARTED)
+    frame = pl.concat(groups)
+    if not frame.is_empty():
+        listing = Listing("Not counted", frame, "readers.csv", searchable=len(frame) > _CHARTED)
         yield Section("Not counted", [listing])
 
 
-def _terms(heard: pl.DataFrame, run: Run, task: str) -> Iterator[tuple[str, str]]:
-    rules = run.rules
-    dates = f", from {rules['today']} to {rules['due']}" if "due" in rules else ""
-    yield "The task", f"{task}{dates}."
+def _method(readers: pl.DataFrame, run: Run) -> Iterator[tuple[str, str]]:
+    yield "The task", f"{task_of(run.rules)}."
     yield "Pace needed", "The pages that a reader has left, divided by the days, and rounded up."
-    if names := heard.filter("most_efficient")["name"].to_list():
-        yield (
-            "Most efficient",
-            f"The slowest who will still finish: {joined(names, most=_CHARTED)}.",
-        )
+    if names := readers.filter("most_efficient")["name"].to_list():
+        slowest = joined(names, most=_CHARTED)
+        yield "Most efficient", f"The slowest who will still finish: {slowest}."

@@ -7,7 +7,8 @@ import polars as pl
 
 from whogets.common.checks import Verdict
 from whogets.jobs.pace.result.report import outline
-from whogets.jobs.pace.result.summary import explain, summary
+from whogets.jobs.pace.result.summary import summary
+from whogets.jobs.pace.result.why import explain
 from whogets.jobs.pace.verify import check_readers
 from whogets.results.explanation import Explanation
 from whogets.results.outline import Outline

@@ -1,4 +1,4 @@
-"""What a teacher reads: the summary, and why one reader stands where they do."""
+"""The summary that a teacher reads: who is behind, who is the most efficient, who is left out."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,36 +6,32 @@ from typing import Any
 import polars as pl
 
 from whogets.common.checks import Verdict
-from whogets.common.errors import InputError, Problem
-from whogets.common.text import counted, did_you_mean, fold_typed, joined, printable, quoted
+from whogets.common.text import counted, joined, printable
+from whogets.jobs.pace.result.wording import (
+    SET_ASIDE,
+    against_need,
+    in_pages,
+    mixes_classes,
+    nobody_counted,
+    task_of,
+    those_counted,
+)
 from whogets.results.csv import as_text
-from whogets.results.explanation import Explanation, explained
 from whogets.results.plain import plain_table
 from whogets.results.run import Run
 
 _LISTED = 200  # Several classes' worth. A teacher needs every name, even past one screen.
-_ASIDE = {"unclear": "unclear", "superseded": "repeated", "other_class": "other class"}
 
 
 def summary(readers: pl.DataFrame, run: Run) -> str:
-    heard = readers.filter(pl.col("needed").is_not_null())
     parts = [
-        _behind(heard, run.rules),
-        _most_efficient(heard),
+        _behind(those_counted(readers), run.rules),
+        _most_efficient(those_counted(readers)),
         _set_aside(readers),
         _missing(readers) if "roster" in run.inputs else "",
         Verdict(run.checks).headline,
     ]
-    return "\n\n".join(filter(None, parts))
-
-
-def task_of(rules: Mapping[str, Any]) -> str:
-    dates = f" ({rules['today']} to {rules['due']})" if "due" in rules else ""
-    return f"{counted(rules['pages'], 'page')} in {counted(rules['days'], 'day')}{dates}"
-
-
-def mixes_classes(heard: pl.DataFrame, rules: Mapping[str, Any]) -> bool:
-    return "class" not in rules and heard["class"].drop_nulls().n_unique() > 1
+    return "\n\n".join(part for part in parts if part)
 
 
 def _table(frame: pl.DataFrame) -> str:
@@ -45,64 +41,52 @@ def _table(frame: pl.DataFrame) -> str:
     return "\n".join(f"  {line}" for line in lines)
 
 
-def _behind(heard: pl.DataFrame, rules: Mapping[str, Any]) -> str:
-    if heard.is_empty():
-        return f"No answer could be counted, so it is not known who will finish {task_of(rules)}."
-    behind, readers = heard.filter(status="behind"), counted(len(heard), "reader")
+def _behind(readers: pl.DataFrame, rules: Mapping[str, Any]) -> str:
+    if readers.is_empty():
+        return nobody_counted(rules)
+    behind, everyone = readers.filter(status="behind"), counted(len(readers), "reader")
     if behind.is_empty():
-        return f"Everyone who was counted ({readers}) will finish {task_of(rules)}."
+        return f"Everyone who was counted ({everyone}) will finish {task_of(rules)}."
+    who = ["name", "class"] if mixes_classes(readers, rules) else ["name"]
+    days = pl.col("days_to_finish")
+    late = pl.format("{} late", _days(days - rules["days"]))
     shown = behind.sort("pages_short", descending=True, maintain_order=True).select(
-        "name",
-        *["class"] * mixes_classes(heard, rules),
+        *who,
         pl.col("pace").alias("reads a day"),
         pl.col("needed").alias("needs a day"),
         "pages_short",
-        pl.when(pl.col("days_to_finish").is_null())
-        .then(pl.lit("never"))
-        .otherwise(pl.format("{} late", _days(pl.col("days_to_finish") - rules["days"])))
-        .alias("finishes"),
+        finishes=pl.when(days.is_null()).then(pl.lit("never")).otherwise(late),
     )
-    return f"{len(behind):,} of {readers} will not finish {task_of(rules)}:\n{_table(shown)}"
+    return f"{len(behind):,} of {everyone} will not finish {task_of(rules)}:\n{_table(shown)}"
 
 
 def _days(count: pl.Expr) -> pl.Expr:
     return pl.when(count == 1).then(pl.lit("1 day")).otherwise(pl.format("{} days", count))
 
 
-def _most_efficient(heard: pl.DataFrame) -> str:
-    winners = as_text(heard.filter("most_efficient")).to_dicts()
-    if not winners:
+def _most_efficient(readers: pl.DataFrame) -> str:
+    slowest = as_text(readers.filter("most_efficient")).to_dicts()
+    if not slowest:
         return ""
-    pace = winners[0]["pace"]
-    lines = [f"Most efficient (the slowest who will finish), at {_pages(pace)} a day:"]
-    by_need: dict[str, list[str]] = {}
-    for each in winners:
-        by_need.setdefault(_against_need(each), []).append(each["name"])
-    for against, names in by_need.items():
-        lines.append(printable(f"  {joined(names, most=_LISTED)}: {against}"))
+    pace = in_pages(slowest[0]["pace"])
+    lines = [f"Most efficient (the slowest who will finish), at {pace} a day:"]
+    names_by_verdict: dict[str, list[str]] = {}
+    for reader in slowest:
+        names_by_verdict.setdefault(against_need(reader), []).append(reader["name"])
+    for verdict, names in names_by_verdict.items():
+        lines.append(printable(f"  {joined(names, most=_LISTED)}: {verdict}"))
     return "\n".join(lines)
 
 
-def _pages(pace: str) -> str:
-    return f"{pace} page" + "s" * (pace != "1")
-
-
-def _against_need(reader: Mapping[str, Any]) -> str:
-    if reader["status"] == "ahead":
-        return f"more than the {reader['needed']} needed"
-    exact = reader["pace"] == str(reader["needed"])
-    return "exactly the pace needed" if exact else "just enough"
-
-
 def _set_aside(readers: pl.DataFrame) -> str:
-    groups = [
-        readers.filter(status=status).select(
-            "row", "name", why=pl.format(f"{label}: {{}}", pl.coalesce("note", "class"))
-        )
-        for status, label in _ASIDE.items()
-    ]
-    aside = pl.concat(groups)
-    return f"{counted(len(aside), 'answer')} set aside:\n{_table(aside)}" if len(aside) else ""
+    groups = []
+    for status, label in SET_ASIDE.items():
+        why = pl.format("{}: {}", pl.lit(label), pl.coalesce("note", "class"))
+        groups.append(readers.filter(status=status).select("row", "name", why=why))
+    answers = pl.concat(groups)
+    if answers.is_empty():
+        return ""
+    return f"{counted(len(answers), 'answer')} set aside:\n{_table(answers)}"
 
 
 def _missing(readers: pl.DataFrame) -> str:
@@ -111,44 +95,3 @@ def _missing(readers: pl.DataFrame) -> str:
         return "Everyone on the roster has answered."
     names = [f"{name} ({note})" if note else name for name, note in missing]
     return printable(f"Missing, of those on the roster: {joined(names, most=_LISTED)}.")
-
-
-def explain(readers: pl.DataFrame, rules: Mapping[str, Any], name: str) -> Explanation:
-    names, wanted = readers["name"].fill_null(""), fold_typed(name)
-    theirs = readers.filter(
-        pl.Series([bool(each) and fold_typed(each) == wanted for each in names])
-    )
-    if theirs.is_empty():
-        hint = did_you_mean(name, names) or "readers.csv lists them all."
-        raise InputError(Problem(f"no reader {quoted(name)}. {hint}", "unknown id", value=name))
-    answers = theirs.with_columns(as_text(theirs)["pace"].replace("", None)).drop("name")
-    facts = {"name": theirs["name"][0], "pages": rules["pages"], "days": rules["days"]}
-    facts["answers"] = answers.to_dicts()
-    return explained(facts, _in_words(facts))
-
-
-def _in_words(facts: dict[str, Any]) -> list[str]:
-    lines = [f"{facts['name']}, with {task_of(facts)}:"]
-    for answer in facts["answers"]:
-        first, *more = _sentences(answer)
-        lines.append(f"  Row {answer['row']}: {first}" if answer["row"] else f"  {first}")
-        lines += [f"    {sentence}" for sentence in more]
-    return lines
-
-
-def _sentences(answer: Mapping[str, Any]) -> list[str]:
-    status, note = answer["status"], answer["note"]
-    if status == "missing":
-        return [f"On the roster, but {note or 'has not answered'}."]
-    if status == "other_class":
-        return [f"set aside, because {quoted(answer['class'])} is another class."]
-    if status in _ASIDE:
-        return [f"set aside as {_ASIDE[status]}: {note}."]
-    days, pace = answer["days_to_finish"], _pages(answer["pace"])
-    takes = "never get read" if days is None else f"take {counted(days, 'day')}"
-    sums = f"At {pace} a day, the {answer['pages_left']:,} left {takes}."
-    if status == "behind":
-        short = counted(answer["pages_short"], "page")
-        return [f"will not finish, by {short}.", f"{sums} The pace needed is {answer['needed']:,}."]
-    best = ["Nobody who finishes reads more slowly."] * answer["most_efficient"]
-    return ["will finish.", f"{sums} That is {_against_need(answer)}.", *best]

@@ -1,0 +1,58 @@
+"""What came of each answer under one name: the facts, and then their words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from whogets.common.errors import InputError, Problem
+from whogets.common.text import counted, did_you_mean, fold_typed, quoted
+from whogets.jobs.pace.result.wording import SET_ASIDE, against_need, in_pages, task_of
+from whogets.results.csv import as_text
+from whogets.results.explanation import Explanation, explained
+
+
+def explain(readers: pl.DataFrame, rules: Mapping[str, Any], name: str) -> Explanation:
+    names, wanted = readers["name"].fill_null(""), fold_typed(name)
+    is_theirs = [each != "" and fold_typed(each) == wanted for each in names]
+    rows = readers.filter(pl.Series(is_theirs))
+    if rows.is_empty():
+        hint = did_you_mean(name, names) or "readers.csv lists them all."
+        raise InputError(Problem(f"no reader {quoted(name)}. {hint}", "unknown id", value=name))
+    pace_as_text = as_text(rows)["pace"].replace("", None)
+    facts = {
+        "name": rows["name"][0],
+        "pages": rules["pages"],
+        "days": rules["days"],
+        "answers": rows.with_columns(pace_as_text).drop("name").to_dicts(),
+    }
+    return explained(facts, _in_words(facts))
+
+
+def _in_words(facts: dict[str, Any]) -> list[str]:
+    lines = [f"{facts['name']}, with {task_of(facts)}:"]
+    for answer in facts["answers"]:
+        first, *more = _sentences(answer)
+        lines.append(f"  Row {answer['row']}: {first}" if answer["row"] else f"  {first}")
+        lines += [f"    {sentence}" for sentence in more]
+    return lines
+
+
+def _sentences(answer: Mapping[str, Any]) -> list[str]:
+    status, note = answer["status"], answer["note"]
+    if status == "missing":
+        return [f"On the roster, but {note or 'has not answered'}."]
+    if status == "other_class":
+        return [f"set aside, because {quoted(answer['class'])} is another class."]
+    if status in SET_ASIDE:
+        return [f"set aside as {SET_ASIDE[status]}: {note}."]
+    days = answer["days_to_finish"]
+    takes = "never get read" if days is None else f"take {counted(days, 'day')}"
+    sums = f"At {in_pages(answer['pace'])} a day, the {answer['pages_left']:,} left {takes}."
+    if status == "behind":
+        short = counted(answer["pages_short"], "page")
+        return [f"will not finish, by {short}.", f"{sums} The pace needed is {answer['needed']:,}."]
+    sentences = ["will finish.", f"{sums} That is {against_need(answer)}."]
+    if answer["most_efficient"]:
+        sentences.append("Nobody who finishes reads more slowly.")
+    return sentences
