@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,13 +18,20 @@ _PERCENTAGE = re.compile(r"\d{1,20}(\.\d{0,40})?|\.\d{1,40}")
 _FORM = "Student-1,97.05,C-1,C-3,C-2"
 
 
+class _Student(NamedTuple):
+    number: int
+    percentage: Decimal
+    choices: list[int]
+    """Distinct colleges, numbered from 0."""
+
+
 def solve(lines: Lines) -> str:
     colleges, count = lines.counts(2, "the numbers of colleges and of students")
     stated_on = lines.number
     seats = np.array(lines.counts(colleges, "the seats of each college"), np.int64)
     students = _students(lines, lines.rest(count, "student", stated_on), colleges)
-    students.sort(key=lambda student: student[0])
-    students.sort(key=lambda student: student[1], reverse=True)  # now the best comes first
+    students.sort(key=lambda student: student.number)
+    students.sort(key=lambda student: student.percentage, reverse=True)  # now the best comes first
 
     starts = starts_of(np.array([len(choices) for *_, choices in students], np.int64))
     wanted = np.array([college for *_, choices in students for college in choices], np.int64)
@@ -32,59 +40,67 @@ def solve(lines: Lines) -> str:
     proposals = Proposals(encoding.encode(wanted, same_rank, owners(starts)), starts, encoding)
     accepted = fast_acceptance(proposals, seats)
 
-    placed = np.flatnonzero(accepted >= 0)
-    last = np.full(colleges, -1)
-    np.maximum.at(last, wanted[accepted[placed]], placed)
-    empty = seats - np.bincount(wanted[accepted[placed]], minlength=colleges)
-    for student, college, _ in fill_most_vacant(
-        np.flatnonzero(accepted < 0).tolist(), empty[:, None]
-    ):
-        last[college] = max(last[college], student)
+    placed, unplaced = np.flatnonzero(accepted >= 0), np.flatnonzero(accepted < 0)
+    college_of = wanted[accepted[placed]]
+    last_admitted = np.full(colleges, -1)
+    np.maximum.at(last_admitted, college_of, placed)
+    vacant = seats - np.bincount(college_of, minlength=colleges)
+    for student, college, _ in fill_most_vacant(unplaced.tolist(), vacant[:, np.newaxis]):
+        last_admitted[college] = max(last_admitted[college], student)
 
-    cutoffs = [students[student][1] if student >= 0 else None for student in last.tolist()]
-    order = sorted(
-        range(colleges), key=lambda c: (cutoffs[c] is not None, cutoffs[c]), reverse=True
-    )
-    return "".join(f"C-{college + 1} {_shown(cutoffs[college])}\n" for college in order)
+    cutoffs = {
+        college: students[student].percentage
+        for college, student in enumerate(last_admitted.tolist())
+        if student >= 0
+    }
+    highest_first = sorted(cutoffs, key=lambda college: cutoffs[college], reverse=True)
+    output = [f"C-{college + 1} {_shown(cutoffs[college])}\n" for college in highest_first]
+    output += [f"C-{college + 1} n/a\n" for college in range(colleges) if college not in cutoffs]
+    return "".join(output)
 
 
-def _students(
-    lines: Lines, rows: list[tuple[int, str]], colleges: int
-) -> list[tuple[int, Decimal, list[int]]]:
-    """Each one's number, percentage and distinct choices."""
-    known = {f"C-{college + 1}": college for college in range(colleges)}
-    students, line_of = [], dict[int, int]()
-
-    def report(message: str, value: str) -> None:
-        lines.findings.add(lines.problem(message, number, value))
-
-    for number, line in rows:
+def _students(lines: Lines, rows: list[tuple[int, str]], colleges: int) -> list[_Student]:
+    college_named = {f"C-{college + 1}": college for college in range(colleges)}
+    students = []
+    first_line_of: dict[int, int] = {}
+    for line_number, line in rows:
         fields = [field.strip() for field in line.split(",")]
         if len(fields) != 5:
-            report(f"expected 5 values between commas, as in {_FORM}; not {quoted(line)}.", line)
+            message = f"expected 5 values between commas, as in {_FORM}; not {quoted(line)}."
+            lines.report(message, line_number, line)
             continue
         name, percentage, *choices = fields
-        if not (found := _STUDENT.fullmatch(name)):
-            report(f"{quoted(name)} is not a student's id. Write one such as Student-1.", name)
-        elif (first := line_of.setdefault(int(found[1]), number)) != number:
-            report(f"{quoted(name)} is on line {first} too. Give each student one line.", name)
-        if not (is_number := _PERCENTAGE.fullmatch(percentage)):
-            report(
-                f"{quoted(percentage)} is not a percentage. Write one such as 97.05.", percentage
-            )
-        wanted = [known.get(choice.upper(), -1) for choice in choices]
-        for choice in choices if -1 in wanted else ():
-            if choice.upper() not in known:
-                report(f"no college {quoted(choice)}. They run from C-1 to C-{colleges}.", choice)
-        if found and is_number:
-            students.append((int(found[1]), Decimal(percentage), list(dict.fromkeys(wanted))))
+
+        numbered = _STUDENT.fullmatch(name)
+        if numbered:
+            first_line = first_line_of.setdefault(int(numbered[1]), line_number)
+            if first_line != line_number:
+                message = f"{quoted(name)} is on line {first_line} too. Give each student one line."
+                lines.report(message, line_number, name)
+        else:
+            message = f"{quoted(name)} is not a student's id. Write one such as Student-1."
+            lines.report(message, line_number, name)
+
+        is_percentage = _PERCENTAGE.fullmatch(percentage)
+        if not is_percentage:
+            message = f"{quoted(percentage)} is not a percentage. Write one such as 97.05."
+            lines.report(message, line_number, percentage)
+
+        wanted = []
+        for choice in choices:
+            college = college_named.get(choice.upper())
+            if college is None:
+                message = f"no college {quoted(choice)}. They run from C-1 to C-{colleges}."
+                lines.report(message, line_number, choice)
+            elif college not in wanted:
+                wanted.append(college)
+        if numbered and is_percentage:
+            students.append(_Student(int(numbered[1]), Decimal(percentage), wanted))
     lines.findings.raise_problems()
     return students
 
 
-def _shown(percentage: Decimal | None) -> str:
+def _shown(percentage: Decimal) -> str:
     """No trailing zeros, but at least one decimal."""
-    if percentage is None:
-        return "n/a"
     whole, _, fraction = f"{percentage:f}".partition(".")
     return f"{whole}.{fraction.rstrip('0') or '0'}"

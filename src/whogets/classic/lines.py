@@ -8,6 +8,7 @@ from whogets.common.errors import Findings, InputError, Problem
 from whogets.common.text import counted, quoted
 
 _WHOLE = re.compile(r"[+-]?\d{1,18}")
+_END_OF_FILE = "\x1a"  # Ctrl-Z, which ends typed input on Windows
 
 
 class Lines:
@@ -15,10 +16,8 @@ class Lines:
         self.file, self.findings = file, Findings()
         text = decode(data, file, self.findings, encoding, [NAME_THE_ENCODING])
         text = unicodedata.normalize("NFC", text)
-        numbered = enumerate(
-            (line.strip() for line in re.split("\r\n|\r|\n", text.rstrip("\x1a"))), 1
-        )
-        self._lines = [(number, line) for number, line in numbered if line]
+        lines = [line.strip() for line in re.split("\r\n|\r|\n", text.rstrip(_END_OF_FILE))]
+        self._lines = [(number, line) for number, line in enumerate(lines, 1) if line]
         self._next = 0
         self.number = 0
         """Of the line that was taken last."""
@@ -26,12 +25,15 @@ class Lines:
     def problem(self, message: str, line: int | None = None, value: str | None = None) -> Problem:
         return Problem(message, "bad line", self.file, line=line or self.number, value=value)
 
+    def report(self, message: str, line: int, value: str | None = None) -> None:
+        """Note a problem, and carry on to find the others."""
+        self.findings.add(self.problem(message, line, value))
+
     def take(self, what: str) -> str:
         if self._next == len(self._lines):
             ends = "ends here" if self._lines else "is empty"
-            raise InputError(
-                self.problem(f"the input {ends}. Add a line with {what}.", self.number + 1)
-            )
+            message = f"the input {ends}. Add a line with {what}."
+            raise InputError(self.problem(message, self.number + 1))
         self.number, line = self._lines[self._next]
         self._next += 1
         return line
@@ -40,10 +42,8 @@ class Lines:
         """A line of whole numbers from 0 up. No numbers make a blank line, which was skipped."""
         words = self.take(what).split() if how_many else []
         if len(words) != how_many:
-            expected = counted(how_many, "number")
-            raise InputError(
-                self.problem(f"expected {expected} ({what}), but found {len(words):,}.")
-            )
+            message = f"expected {counted(how_many, 'number')} ({what}), but found {len(words):,}."
+            raise InputError(self.problem(message))
         numbers = [self.whole(word, self.number, what) for word in words]
         self.findings.raise_problems()
         return numbers
@@ -52,9 +52,7 @@ class Lines:
         if _WHOLE.fullmatch(word) and (signed or int(word) >= 0):
             return int(word)
         kind = "a whole number" if signed else "a whole number from 0 up"
-        self.findings.add(
-            self.problem(f"expected {kind} for {what}, not {quoted(word)}.", line, word)
-        )
+        self.report(f"expected {kind} for {what}, not {quoted(word)}.", line, word)
         return 0
 
     def rest(self, count: int, noun: str, stated_on: int) -> list[tuple[int, str]]:
@@ -63,5 +61,5 @@ class Lines:
         if len(lines) != count:
             found = counted(len(lines), "line follows", "lines follow")
             message = f"announces {counted(count, noun)}, but {found}. Correct one or the other."
-            self.findings.add(self.problem(message, stated_on))
+            self.report(message, stated_on)
         return lines

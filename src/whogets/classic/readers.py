@@ -16,13 +16,18 @@ def solve(lines: Lines) -> str:
 
     if pages and not days:
         return _NOBODY
-    needed = (2 * pages + days) // (2 * days) if pages else 0  # Halves go up.
-    winners = most_efficient(paces, [needed] * len(paces))
-    if not winners:
+    needed = (2 * pages + days) // (2 * days) if pages else 0  # pages / days, with halves up
+    slowest = most_efficient(paces, [needed] * len(paces))
+    if not slowest:
         return _NOBODY
-    who, these = ("reader is", "This") if len(winners) == 1 else ("readers are", "These")
-    verdict = f"{these} {who} perfectly efficient.\n" if paces[winners[0]] == needed else _NOBODY
-    return f"The most efficient {who} {','.join(names[each] for each in winners)}.\n{verdict}"
+    if len(slowest) == 1:
+        these, readers_are = "This", "reader is"
+    else:
+        these, readers_are = "These", "readers are"
+    answer = f"The most efficient {readers_are} {','.join(names[each] for each in slowest)}.\n"
+    if paces[slowest[0]] != needed:
+        return answer + _NOBODY
+    return answer + f"{these} {readers_are} perfectly efficient.\n"
 
 
 def _classmates(
@@ -35,7 +40,7 @@ def _classmates(
         at = _place_of_pace(words, code)
         if at < 1:
             form = "a name, pages a day and a class code, as in Adrian 10 ENG1D-2"
-            lines.findings.add(lines.problem(f"expected {form}; not {quoted(line)}.", number, line))
+            lines.report(f"expected {form}; not {quoted(line)}.", number, line)
             continue
         pace = lines.whole(words[at], number, "the pages a day")
         if words[at + 1 :] == code:
@@ -49,4 +54,7 @@ def _place_of_pace(words: list[str], code: list[str]) -> int:
     """Just before the class code. If ours holds spaces, another class's may hold any number."""
     if len(code) == 1 or words[-len(code) :] == code:
         return len(words) - len(code) - 1
-    return next((at for at in range(1, len(words) - 1) if words[at].isdecimal()), 0)
+    for at in range(1, len(words) - 1):
+        if words[at].isdecimal():
+            return at
+    return 0

@@ -55,6 +55,6 @@ def _packages(lines: Lines, rows: list[tuple[int, str]]) -> list[tuple[int, int]
             packages.append((weight, priority))
         else:
             message = f"expected a weight and a priority, as in 8 5; not {quoted(line)}."
-            lines.findings.add(lines.problem(message, number, line))
+            lines.report(message, number, line)
     lines.findings.raise_problems()
     return packages
