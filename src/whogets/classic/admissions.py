@@ -33,8 +33,8 @@ def solve(lines: Lines) -> str:
     students.sort(key=lambda student: student.number)
     students.sort(key=lambda student: student.percentage, reverse=True)  # now the best comes first
 
-    starts = starts_of(np.array([len(choices) for *_, choices in students], np.int64))
-    wanted = np.array([college for *_, choices in students for college in choices], np.int64)
+    starts = starts_of(np.array([len(student.choices) for student in students], np.int64))
+    wanted = np.array([college for student in students for college in student.choices], np.int64)
     # The students are in merit order already, and a tie in rank goes to the earlier one.
     encoding, same_rank = Encoding(colleges, 1, count), np.zeros_like(wanted)
     proposals = Proposals(encoding.encode(wanted, same_rank, owners(starts)), starts, encoding)
