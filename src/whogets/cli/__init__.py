@@ -10,7 +10,7 @@ from contextlib import suppress
 import click
 
 from whogets._version import __version__
-from whogets.cli import admissions, classic, demo, pace, results, serve, stow
+from whogets.cli import classic, demo, jobs, pace, results, serve, stow
 from whogets.cli.remedies import for_terminal
 from whogets.cli.terminal import complain
 from whogets.common.checks import CheckFailed
@@ -39,11 +39,11 @@ def whogets() -> None:
 for _command in (
     demo.demo,
     serve.serve,
-    admissions.init,
-    admissions.admit,
+    jobs.init,
+    jobs.admit,
     results.why,
     results.verify,
-    admissions.diff,
+    jobs.diff,
     stow.stow,
     pace.pace,
     classic.classic,
