@@ -14,9 +14,8 @@ import whogets
 from whogets import Problem, Remedy
 from whogets.web import task
 from whogets.web.jobs import JOBS
-from whogets.web.labels import label_of
 from whogets.web.pages import create_app
-from whogets.web.remedies import offers
+from whogets.web.remedies import label_of, offers
 from whogets.web.rules_form import RulesForm, edited
 
 RULES = """\

@@ -10,8 +10,11 @@ from contextlib import suppress
 import click
 
 from whogets._version import __version__
-from whogets.cli import classic, demo, jobs, pace, results, serve, stow
+from whogets.cli.demo import demo
+from whogets.cli.jobs import admit, classic, init, pace, stow
 from whogets.cli.remedies import for_terminal
+from whogets.cli.results import diff, verify, why
+from whogets.cli.serve import serve
 from whogets.cli.terminal import complain
 from whogets.common.checks import CheckFailed
 from whogets.common.errors import InputError, listing
@@ -30,25 +33,14 @@ class _Commands(click.Group):
             raise click.exceptions.Exit(2) from None
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    commands=[demo, serve, init, admit, why, verify, diff, stow, pace, classic],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, prog_name="whogets")
 def whogets() -> None:
     """Who gets what, and why. To see it work, try: whogets demo"""
-
-
-for _command in (
-    demo.demo,
-    serve.serve,
-    jobs.init,
-    jobs.admit,
-    results.why,
-    results.verify,
-    jobs.diff,
-    stow.stow,
-    pace.pace,
-    classic.classic,
-):
-    whogets.add_command(_command)
 
 
 def run(arguments: list[str]) -> int:

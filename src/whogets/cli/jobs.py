@@ -1,13 +1,26 @@
-"""`admit`, `init` and `diff`."""
+"""The commands that run a job, and the options that they share."""
 
+import sys
+from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
 
 import whogets
-from whogets.cli.encoding import encoding_option
-from whogets.cli.terminal import answer, progress, result_options, run_job
+from whogets.cli.terminal import answer, notify, progress
+from whogets.common.text import printable, quoted
 
+F = TypeVar("F", bound=Callable[..., Any])
+
+_encoding = click.option(
+    "--encoding",
+    metavar="NAME",
+    help="The code page of files that aren't Unicode, such as cp1251. Otherwise it is guessed.",
+)
+_force = click.option("--force", is_flag=True, help="Replace an earlier result in that folder.")
+_xlsx = click.option("--xlsx", is_flag=True, help="Write the tables as a workbook too.")
 _choices = click.option(
     "--choices",
     metavar="FILE",
@@ -15,56 +28,75 @@ _choices = click.option(
 )
 
 
+def _out(default: str | None) -> Callable[[F], F]:
+    return click.option(
+        "--out", metavar="DIR", default=default, show_default=True, help="The result folder."
+    )
+
+
+def _columns(roles: str) -> Callable[[F], F]:
+    return click.option(
+        "--column",
+        "columns",
+        metavar="ROLE=HEADER",
+        multiple=True,
+        callback=_by_role,
+        help=f"Name a column whose header is unusual; repeat it as needed. The roles: {roles}.",
+    )
+
+
+def _by_role(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for each in given:
+        role, equals, header = (part.strip() for part in each.partition("="))
+        if not equals:
+            raise click.BadParameter(f"{quoted(each)} has no = between the role and the header.")
+        if headers.setdefault(role, header) != header:
+            raise click.BadParameter(f"the role {quoted(role)} is given twice. Keep one.")
+    return headers
+
+
+def _run_job(job: str, *, out: str | None, force: bool, **arguments: Any) -> None:
+    """Call the library, save the result and print its summary. A bad `--out` is refused first."""
+    with progress() as stage:
+        from whogets.results.folder import check_destination
+
+        if out is not None:
+            after = arguments.get("after")
+            check_destination(Path(out), force=force, earlier=Path(after) if after else None)
+        result = getattr(whogets, job)(**arguments, progress=stage)
+        if out is not None:
+            stage("write")
+            result.save(out, force=force)
+    notify(result.notice_details)
+    answer(result if out is None else f"{result}\nThe result is in: {printable(out)}")
+
+
 @click.command()
 @click.argument("applicants")
 @click.argument("programmes")
 @_choices
 @click.option("--rules", metavar="FILE", help="A rules file. `whogets init` drafts one.")
-@result_options("result")
-@click.option("--xlsx", is_flag=True, help="Write the tables as a workbook too.")
+@_out("result")
+@_force
+@_xlsx
 @click.option("--after", metavar="RESULT", help="Run the next round after this result.")
 @click.option("--held", metavar="FILE", help="Seats given elsewhere: applicant, programme, pool.")
 @click.option("--responses", metavar="FILE", help="Holders' answers: applicant, response.")
-def admit(
-    applicants: str,
-    programmes: str,
-    choices: str | None,
-    rules: str | None,
-    out: str,
-    force: bool,
-    xlsx: bool,
-    after: str | None,
-    held: str | None,
-    responses: str | None,
-) -> None:
+def admit(**arguments: Any) -> None:
     """Allocate seats, check the result and write it out.
 
     APPLICANTS has an id, a score and choices. PROGRAMMES has an id and seats. Each is a CSV file,
     a workbook (book.xlsx or book.xlsx:Sheet) or a Parquet file.
     """
-    run_job(
-        lambda stage: whogets.admit(
-            applicants,
-            programmes,
-            choices=choices,
-            rules=rules,
-            after=after,
-            held=held,
-            responses=responses,
-            xlsx=xlsx,
-            progress=stage,
-        ),
-        out,
-        force=force,
-        earlier=after,
-    )
+    _run_job("admit", **arguments)
 
 
 @click.command()
 @click.argument("applicants")
 @click.argument("programmes")
 @_choices
-@encoding_option
+@_encoding
 def init(applicants: str, programmes: str, choices: str | None, encoding: str | None) -> None:
     """Print a commented rules file that fits these tables.
 
@@ -77,14 +109,96 @@ def init(applicants: str, programmes: str, choices: str | None, encoding: str | 
 
 
 @click.command()
-@click.argument("before", metavar="RESULT")
-@click.argument("after", metavar="RESULT")
-@click.option("--by", metavar="COLUMN", help="Split the counts by this column of the applicants.")
-@click.option("--out", metavar="FILE", help="Write everyone who differs to this new CSV file.")
-def diff(before: str, after: str, by: str | None, out: str | None) -> None:
-    """Compare two results: who gains, who loses, how cut-offs move."""
-    with progress():
-        differences = whogets.diff(before, after, by=by)
-        if out is not None:
-            differences.save(Path(out))
-    answer(differences)
+@click.argument("packages")
+@click.argument("racks")
+@click.option(
+    "--fit",
+    type=click.Choice(["first", "best", "emptiest", "optimal"]),
+    default="first",
+    show_default=True,
+    help="Take the first rack with room, the one left fullest, or the one left emptiest; or "
+    "search for the way that places the most.",
+)
+@click.option(
+    "--priority-order",
+    type=click.Choice(["desc", "asc"]),
+    default="desc",
+    show_default=True,
+    help="desc: the highest priority goes first. asc: 1 is the most urgent.",
+)
+@click.option(
+    "--time-limit",
+    type=float,
+    default=10,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long --fit optimal may search.",
+)
+@click.option(
+    "--decimal", type=click.Choice([".", ","]), help="The decimal mark, for numbers such as 1,250."
+)
+@_columns(
+    "id, weight, priority, volume, zone; rack, capacity, max_weight, max_volume, rack_zone, used, "
+    "used_weight, used_volume"
+)
+@_encoding
+@_out("result")
+@_force
+@_xlsx
+def stow(**arguments: Any) -> None:
+    """Put packages into racks, check the result and write it out.
+
+    PACKAGES has an id, a weight and a priority. RACKS has a rack, and any of capacity, max_weight
+    and max_volume. Each is a CSV file, a workbook (book.xlsx or book.xlsx:Sheet) or a Parquet file.
+    """
+    _run_job("stow", **arguments)
+
+
+@click.command()
+@click.argument("responses")
+@click.option("--pages", type=int, metavar="N", required=True, help="The pages in the book.")
+@click.option("--days", type=int, metavar="N", help="The days left to read it in.")
+@click.option("--due", metavar="DATE", help="Instead of --days: the last day, such as 2027-01-15.")
+@click.option("--today", metavar="DATE", help="With --due: the first day, if it is not today.")
+@click.option("--class", "class_code", metavar="CODE", help="Count only this class's answers.")
+@click.option("--roster", metavar="FILE", help="A table of names, to see who has not answered.")
+@click.option(
+    "--dates",
+    type=click.Choice(["day-first", "month-first"]),
+    help="How to read dates such as 03/04/2027.",
+)
+@_columns("name, surname, pace, class, read, timestamp; roster_name, roster_surname, roster_class")
+@_encoding
+@_out(None)
+@_force
+@click.option("--xlsx", is_flag=True, help="With --out: write the table as a workbook too.")
+def pace(**arguments: Any) -> None:
+    """Say who will not finish the book in time.
+
+    RESPONSES is a form's export, with a name and the pages read a day, and perhaps a timestamp, a
+    class code and the pages read already. It is a CSV file, a workbook or a Parquet file.
+    """
+    if arguments["xlsx"] and arguments["out"] is None:
+        raise click.UsageError("--xlsx needs --out, the folder to write the workbook in.")
+    _run_job("pace", **arguments)
+
+
+@click.command()
+@click.argument("problem", type=click.Choice(["admissions", "readers", "warehouse"]))
+@click.argument("file", default="-")
+@_encoding
+def classic(problem: str, file: str, encoding: str | None) -> None:
+    """Solve a classic problem in its text format.
+
+    It reads FILE, or standard input.
+    """
+    from whogets.classic.lines import Lines
+    from whogets.common.decoding import opening
+
+    name = "standard input" if file == "-" else file
+    with opening(name):
+        data = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
+    lines = Lines(data, name, encoding)
+    output = import_module(f"whogets.classic.{problem}").solve(lines)
+    notify(lines.findings.notices)
+    click.echo(output.encode(), nl=False)  # as bytes, which are the same on every system

@@ -1,4 +1,7 @@
-"""`why` and `verify`, which work on a result folder."""
+"""`why`, `verify` and `diff`, which work on result folders."""
+
+import json
+from pathlib import Path
 
 import click
 
@@ -12,8 +15,6 @@ from whogets.cli.terminal import answer, progress
 @click.option("--json", "as_json", is_flag=True, help="Print the facts as JSON, for programs.")
 def why(result: str, id_: str, as_json: bool) -> None:
     """Explain one applicant's or package's outcome."""
-    import json
-
     reasons = whogets.load(result).why(id_)
     answer(json.dumps(reasons.to_dict(), indent=2) if as_json else reasons)
 
@@ -33,3 +34,17 @@ def verify(result: str, allocation: str | None) -> None:
         verdict = loaded.verify() if allocation is None else loaded.verify(allocation)
     answer(verdict)
     raise click.exceptions.Exit(0 if verdict else 1)
+
+
+@click.command()
+@click.argument("before", metavar="RESULT")
+@click.argument("after", metavar="RESULT")
+@click.option("--by", metavar="COLUMN", help="Split the counts by this column of the applicants.")
+@click.option("--out", metavar="FILE", help="Write everyone who differs to this new CSV file.")
+def diff(before: str, after: str, by: str | None, out: str | None) -> None:
+    """Compare two results: who gains, who loses, how cut-offs move."""
+    with progress():
+        differences = whogets.diff(before, after, by=by)
+        if out is not None:
+            differences.save(Path(out))
+    answer(differences)

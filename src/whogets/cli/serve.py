@@ -1,13 +1,8 @@
 """`serve`."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from whogets.cli.terminal import answer
-
-if TYPE_CHECKING:
-    from whogets.web.guard import Guard
 
 
 @click.command()
@@ -26,11 +21,11 @@ def serve(port: int, no_browser: bool) -> None:
     from whogets.common.background import start
     from whogets.web import server
 
-    def announce(guard: "Guard") -> None:
-        answer(f"whogets is at {guard.address}")
+    def announce(address: str, single_use_address: str) -> None:
+        answer(f"whogets is at {address}")
         answer("Keep this window open while you work. Ctrl-C stops it, and deletes the uploads.")
         if not no_browser:  # Some browsers don't return until they are closed.
-            start(lambda: webbrowser.open(guard.single_use_address()))
+            start(lambda: webbrowser.open(single_use_address))
 
     server.serve(port, announce)
     answer("Stopped. The uploads and their results are deleted.")

@@ -6,20 +6,13 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from whogets.cli.remedies import for_terminal
 from whogets.common.errors import Problem
 from whogets.common.stages import STAGES
-from whogets.common.text import printable
 
-if TYPE_CHECKING:
-    from whogets.results.result import JobResult
-
-F = TypeVar("F", bound=Callable[..., Any])
 _SECONDS_BEFORE_PROGRESS = 1.0
 
 
@@ -103,33 +96,3 @@ def _stages_shown() -> Iterator[Callable[[str], None]]:
     finally:
         done.set()
         thread.join()
-
-
-def result_options(default_out: str | None) -> Callable[[F], F]:
-    """`--out` and `--force`."""
-    out = click.option(
-        "--out", metavar="DIR", default=default_out, show_default=True, help="The result folder."
-    )
-    force = click.option("--force", is_flag=True, help="Replace an earlier result in that folder.")
-    return lambda command: out(force(command))
-
-
-def run_job(
-    job: Callable[[Callable[[str], None]], "JobResult"],
-    out: str | None,
-    *,
-    force: bool,
-    earlier: str | None = None,
-) -> None:
-    """Run a job, save its result and print its summary. A bad `--out` is refused first."""
-    with progress() as stage:
-        from whogets.results.folder import check_destination
-
-        if out is not None:
-            check_destination(Path(out), force=force, earlier=Path(earlier) if earlier else None)
-        result = job(stage)
-        if out is not None:
-            stage("write")
-            result.save(out, force=force)
-    notify(result.notice_details)
-    answer(result if out is None else f"{result}\nThe result is in: {printable(out)}")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 import polars as pl
+from msgspec.structs import replace
 
 from whogets.common.background import start
 from whogets.common.decoding import file_sha256
@@ -15,7 +16,7 @@ from whogets.common.errors import InputError, Problem
 from whogets.common.remedies import Remedy
 from whogets.common.text import listed
 from whogets.results import swap
-from whogets.results.run import Run, Written
+from whogets.results.run import Run, Stopwatch, Written
 
 Writer: TypeAlias = Callable[[IO[bytes]], object]
 TEMPLATE = "responses-template.csv"
@@ -74,24 +75,21 @@ def _contents(folder: Path) -> tuple[bool, list[str]]:
 
 
 def write_folder(
-    out: Path,
-    writers: Mapping[str, Writer],
-    describe: Callable[[dict[str, Written]], Run],
-    *,
-    force: bool,
-    earlier: Path | None,
+    out: Path, writers: Mapping[str, Writer], run: Run, *, force: bool, earlier: Path | None
 ) -> None:
-    """Write each file, and then the `run.json` that `describe` makes from their hashes."""
+    """Write each file, and then `run.json`, which lists their hashes."""
     target = check_destination(out, force=force, earlier=earlier)
     staging = None
     try:
         staging = swap.new_staging_folder(target)
         (staging / "inputs").mkdir()
-        syncing = {}
-        for name, write in writers.items():
-            _write(staging / name, write)
-            syncing[name] = start(partial(_sync_and_hash, staging / name))
-        run = describe({name: synced() for name, synced in syncing.items()})
+        syncing, watch = {}, Stopwatch(None)
+        with watch.stage("write"):
+            for name, write in writers.items():
+                _write(staging / name, write)
+                syncing[name] = start(partial(_sync_and_hash, staging / name))
+            files = {name: synced() for name, synced in syncing.items()}
+        run = replace(run, files=files, seconds=run.seconds | watch.seconds)
         _write(staging / "run.json", lambda stream: stream.write(run.to_json()))
         _sync_and_hash(staging / "run.json")
         swap.sync_folder(staging / "inputs")

@@ -1,8 +1,7 @@
 """Tables for a terminal, in which users' text is only ever text."""
 
-import unicodedata
-
 import polars as pl
+from rich.cells import cell_len
 
 from whogets.common.text import printable
 from whogets.results.csv import as_text
@@ -15,17 +14,10 @@ def plain_table(frame: pl.DataFrame) -> str:
     columns = []
     for cells, dtype in zip(as_text(frame), frame.dtypes, strict=True):
         texts = [printable(text) for text in (cells.name.replace("_", " "), *cells)]
-        width = max(map(_width, texts))
+        width = max(map(cell_len, texts))
         padded = []
         for text in texts:
-            gap = " " * (width - _width(text))
+            gap = " " * (width - cell_len(text))
             padded.append(gap + text if dtype.is_numeric() else text + gap)
         columns.append(padded)
     return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
-
-
-def _width(text: str) -> int:
-    """In a terminal's cells: a wide character takes two, and a combining one none."""
-    wide = sum(unicodedata.east_asian_width(each) in "WF" for each in text)
-    combining = sum(unicodedata.category(each) in ("Mn", "Cf") for each in text)
-    return len(text) + wide - combining

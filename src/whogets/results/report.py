@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import html
-from functools import cache
 from pathlib import Path
 
 import jinja2
@@ -20,6 +19,15 @@ _TEMPLATES = Path(__file__).with_name("templates")
 _TABLE_BYTES = 1_900_000  # for all tables together, so that any report can be sent by email
 _SHORTEST_ROW_BYTES = 20
 _ALIGNED_DECIMALS = 3  # 94.0 lines up under 90.1, but many zeros would only be noise.
+_JINJA = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(_TEMPLATES),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    optimized=False,  # Each template is compiled once and used once.
+)
+_JINJA.filters |= {"commas": "{:,}".format, "kind": lambda part: type(part).__name__}
 
 
 def report_html(outline: Outline, run: Run) -> str:
@@ -36,22 +44,8 @@ def notebook_html(outline: Outline, run: Run) -> str:
 
 
 def _render(template: str, outline: Outline, run: Run, rows: "_Rows", **more: str) -> str:
-    page = _environment().get_template(template)
+    page = _JINJA.get_template(template)
     return page.render(outline=outline, run=run, verdict=Verdict(run.checks), rows=rows, **more)
-
-
-@cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_TEMPLATES),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        optimized=False,  # Each template is compiled once and used once.
-    )
-    environment.filters |= {"commas": "{:,}".format, "kind": lambda part: type(part).__name__}
-    return environment
 
 
 def _text(name: str) -> str:

@@ -11,16 +11,16 @@ from typing import IO, Any, ClassVar
 import polars as pl
 from msgspec.structs import replace
 
+from whogets.common import limits
 from whogets.common.background import start
 from whogets.common.checks import Check, CheckFailed, Verdict, judged
 from whogets.common.errors import Findings, InputError, Problem, worded
-from whogets.common.remedies import as_keyword, as_rule_or_keyword
+from whogets.common.remedies import Remedy, as_keyword, as_rule_or_keyword
 from whogets.common.text import quoted
 from whogets.results.csv import as_text, write_csv
 from whogets.results.folder import TEMPLATE, Writer, write_folder
 from whogets.results.outline import Outline
-from whogets.results.run import Input, Notice, Run, Stopwatch, Written
-from whogets.results.sheets import refuse_if_too_long, wants_workbook
+from whogets.results.run import Input, Notice, Run, Stopwatch
 from whogets.results.store import Store, path_of
 from whogets.tables.read import read_table
 from whogets.tables.table import Table
@@ -91,7 +91,7 @@ class JobResult(ABC):
         it is added when the run asked for it, or when an input was a workbook.
         """
         self._refuse_if_edited()
-        run, watch, tables = self._store.run, Stopwatch(None), self._tables()
+        run, tables = self._store.run, self._tables()
         writers: dict[str, Writer] = {
             path_of(name): partial(_write_parquet, self._store.frame(name))
             for name in self._store.names
@@ -107,11 +107,7 @@ class JobResult(ABC):
             writers["result.xlsx"] = partial(self._write_workbook, sheets)
         report = start(self._report)  # Python's work, while polars writes the tables.
         writers["report.html"] = lambda stream: stream.write(report())
-
-        def describe(files: dict[str, Written]) -> Run:
-            return replace(run, files=files, seconds=run.seconds | {"write": watch.elapsed()})
-
-        write_folder(Path(path), writers, describe, force=force, earlier=self._earlier)
+        write_folder(Path(path), writers, run, force=force, earlier=self._earlier)
         self._home = Path(path).resolve()
 
     def _report(self) -> bytes:
@@ -195,7 +191,7 @@ def checked_run(
         label: Input(Path(origin.file).name, origin.sheet, origin.sha256())
         for label, origin in findings.origins.items()
     }
-    return Run(
+    run = Run(
         job=job,
         rules=dict(rules),
         inputs=inputs,
@@ -206,7 +202,23 @@ def checked_run(
         workbook=wants_workbook(xlsx, findings),
         seconds=watch.seconds,
         **more,
-    ).with_fingerprint()
+    )
+    return replace(run, sha256=run.fingerprint())
+
+
+def wants_workbook(xlsx: bool, findings: Findings) -> bool:
+    return xlsx or any(origin.sheet for origin in findings.origins.values())
+
+
+def refuse_if_too_long(table: str, rows: int) -> None:
+    """A sheet is never cut short. Call this as soon as a table's length is known."""
+    if rows >= limits.SHEET_ROWS:  # The header takes a row too.
+        message = (
+            f"can't hold the {rows:,} rows of the {table}: a sheet has room for "
+            f"{limits.SHEET_ROWS - 1:,}. Save any input that is a workbook as CSV."
+        )
+        remedies = [Remedy("xlsx", False, "To do without the workbook")]
+        raise InputError(Problem(message, "over a limit", "result.xlsx", remedies=remedies))
 
 
 def _write_parquet(frame: pl.DataFrame, stream: IO[bytes]) -> None:

@@ -100,9 +100,6 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
         as_stored = msgspec.json.Decoder(float_hook=Decimal).decode(_ENCODER.encode(decisive))
         return hashlib.sha256(_ENCODER.encode(as_stored)).hexdigest()
 
-    def with_fingerprint(self) -> "Run":
-        return msgspec.structs.replace(self, sha256=self.fingerprint())
-
     def to_json(self) -> bytes:
         return msgspec.json.format(_ENCODER.encode(self)) + b"\n"
 
@@ -116,11 +113,7 @@ class Stopwatch:
 
     def __init__(self, progress: Progress | None) -> None:
         self._progress = progress
-        self._began = time.perf_counter()
         self.seconds: dict[str, float] = {}
-
-    def elapsed(self) -> float:
-        return round(time.perf_counter() - self._began, 6)
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:

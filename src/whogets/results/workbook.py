@@ -72,9 +72,8 @@ def _write_table(sheet: Any, frame: pl.DataFrame, formats: Mapping[str, Any]) ->
         sheet.set_column(index, index, min(max(longest + 4, len(cells.name) + 5), _WIDEST))
         style = "number header" if frame.dtypes[index].is_numeric() else "text header"
         _write_text(sheet, 0, index, cells.name, formats[style])
-    for row, (values, spelt) in enumerate(
-        zip(frame.iter_rows(), texts.iter_rows(), strict=True), 1
-    ):
+    rows = zip(frame.iter_rows(), texts.iter_rows(), strict=True)
+    for row, (values, spelt) in enumerate(rows, 1):
         for column, (value, text) in enumerate(zip(values, spelt, strict=True)):
             if isinstance(value, date) and value.year >= _EARLIEST_YEAR:
                 sheet.write_datetime(row, column, value, formats["time" if " " in text else "date"])

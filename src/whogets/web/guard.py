@@ -30,14 +30,10 @@ class Guard:
         self._app, self._token = app, secrets.token_urlsafe(24)
         suffix = "" if port == 80 else f":{port}"
         self._hosts = (f"127.0.0.1{suffix}", f"localhost{suffix}")
-        self._single_use_tokens: list[str] = []
         self.address = f"http://{self._hosts[0]}/{self._token}/"
-
-    def single_use_address(self) -> str:
-        """For starting a browser, whose command line other users of this computer can read."""
-        token = secrets.token_urlsafe(24)
-        self._single_use_tokens.append(token)
-        return f"http://{self._hosts[0]}/{token}/"
+        # For starting a browser, whose command line other users of this computer can read.
+        self._single_use_token: str | None = secrets.token_urlsafe(24)
+        self.single_use_address = f"http://{self._hosts[0]}/{self._single_use_token}/"
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         def start(status: str, headers: list[tuple[str, str]], *error: object) -> object:
@@ -52,8 +48,8 @@ class Guard:
             if _same(key, self._token):
                 environ["SCRIPT_NAME"], environ["PATH_INFO"] = f"/{key}", slash + path
                 return self._app
-            if any(_same(key, token) for token in self._single_use_tokens):
-                self._single_use_tokens.clear()
+            if self._single_use_token and _same(key, self._single_use_token):
+                self._single_use_token = None
                 return redirect(self.address, 303)
         return Response(_REFUSAL, 403)
 

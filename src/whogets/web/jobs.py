@@ -1,6 +1,6 @@
 """The three jobs: what each asks for, and its one call of the library."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,8 +24,6 @@ class Job:
     slots: tuple[Slot, ...]
     columns: tuple[Field, ...]
     settings: tuple[Field, ...] = ()
-    arguments: Callable[[Settings], dict[str, Any]] = lambda _: {}
-    """The call's keywords, from what was typed."""
     sample_settings: Settings = field(default_factory=dict)
 
     @property
@@ -36,44 +34,20 @@ class Job:
         tables = {
             slot.keyword or slot.key: files[slot.key] for slot in self.slots if slot.key in files
         }
-        keywords = tables | self.arguments(typed) | more
-        return getattr(whogets, self.name)(**keywords)
+        settings = {} if self.has_rules else self._keywords(typed)
+        return getattr(whogets, self.name)(**(tables | settings | more))
 
-
-def _named_columns(typed: Settings) -> dict[str, str]:
-    return {
-        key.removeprefix("columns."): "" if header == NO_COLUMN else header
-        for key, header in typed.items()
-        if key.startswith("columns.") and header
-    }
-
-
-def _count(text: str) -> int | str | None:
-    """Anything else goes to the library as it is, to be refused in its words."""
-    return int(text) if text.isdecimal() and len(text) < 20 else text or None
-
-
-def _stow_arguments(typed: Settings) -> dict[str, Any]:
-    return {
-        "fit": typed.get("fit", "first"),
-        "priority_order": typed.get("priority_order", "desc"),
-        "decimal": typed.get("input.decimal") or None,
-        "encoding": typed.get(ENCODING.key) or None,
-        "columns": _named_columns(typed),
-    }
-
-
-def _pace_arguments(typed: Settings) -> dict[str, Any]:
-    given = {key: typed.get(key, "").strip() for key in ("pages", "days", "due", "class_code")}
-    return {
-        "pages": _count(given["pages"]),
-        "days": _count(given["days"]),
-        "due": given["due"] or None,
-        "class_code": given["class_code"] or None,
-        "dates": typed.get("input.dates") or None,
-        "encoding": typed.get(ENCODING.key) or None,
-        "columns": _named_columns(typed),
-    }
+    def _keywords(self, typed: Settings) -> dict[str, Any]:
+        keywords: dict[str, Any] = {"columns": {}}
+        for control in self.columns:
+            if header := typed.get(control.key):
+                keywords["columns"][control.role] = "" if header == NO_COLUMN else header
+        for control in self.settings:
+            text = typed.get(control.key, control.default).strip()
+            # Any other text in a number's place goes to the library, to be refused in its words.
+            is_count = control.kind == "number" and text.isdecimal() and len(text) < 20
+            keywords[control.key.removeprefix("input.")] = int(text) if is_count else text or None
+        return keywords
 
 
 def _columns(table: str, needed: int, **labels: str) -> list[Field]:
@@ -146,7 +120,6 @@ _STOW = Job(
         DECIMAL,
         ENCODING,
     ),
-    _stow_arguments,
 )
 _PACE = Job(
     "pace",
@@ -179,7 +152,6 @@ _PACE = Job(
         DATES,
         ENCODING,
     ),
-    _pace_arguments,
     {"pages": "180", "days": "14", "class_code": "ENG1D-2"},
 )
 JOBS = {job.name: job for job in (_ADMIT, _STOW, _PACE)}

@@ -3,7 +3,6 @@
 import mimetypes
 import threading
 import time
-from dataclasses import dataclass
 from importlib.resources import files
 from io import BytesIO
 from pathlib import Path
@@ -22,8 +21,7 @@ from whogets.common.text import listed, quoted
 from whogets.web import rules_form
 from whogets.web.form import Form
 from whogets.web.jobs import EARLIER, JOBS, RESPONSES, WORKBOOK_LABEL
-from whogets.web.labels import label_of, with_place
-from whogets.web.remedies import offers
+from whogets.web.remedies import label_of, offers, with_place
 from whogets.web.task import Finished, Task, Upload
 
 T = TypeVar("T")
@@ -33,15 +31,7 @@ _REPORT_POLICY = (
     "frame-ancestors 'self'"
 )
 pages = Blueprint("pages", __name__)
-
-
-@dataclass(frozen=True)
-class _State:
-    """All that the server keeps between requests."""
-
-    folder: Path
-    tasks: dict[int, Task]
-    lock: threading.Lock
+_lock = threading.Lock()
 
 
 def create_app(folder: Path) -> Flask:
@@ -55,14 +45,14 @@ def create_app(folder: Path) -> Flask:
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals |= {"folder": folder, "limits": limits, "workbook_label": WORKBOOK_LABEL}
     app.jinja_env.globals |= {"offers": offers, "label_of": label_of, "with_place": with_place}
-    app.extensions["state"] = _State(folder, {}, threading.Lock())
+    app.extensions |= {"folder": folder, "tasks": {}}  # all that is kept between requests
     app.register_blueprint(pages)
     return app
 
 
-def _state() -> _State:
-    state: _State = current_app.extensions["state"]
-    return state
+def _tasks() -> dict[int, Task]:
+    tasks: dict[int, Task] = current_app.extensions["tasks"]
+    return tasks
 
 
 def _or_404(found: T | None) -> T:
@@ -70,15 +60,15 @@ def _or_404(found: T | None) -> T:
 
 
 def _finished(number: int, run: int) -> tuple[Task, Finished]:
-    task = _or_404(_state().tasks.get(number))
+    task = _or_404(_tasks().get(number))
     return task, _or_404(dict(enumerate(task.results, 1)).get(run))
 
 
 def _new_task(job: str) -> tuple[int, Task]:
-    state = _state()
-    with state.lock:
-        number = len(state.tasks) + 1
-        task = state.tasks[number] = Task(_or_404(JOBS.get(job)), state.folder / str(number))
+    with _lock:
+        number = len(_tasks()) + 1
+        home = current_app.extensions["folder"] / str(number)
+        task = _tasks()[number] = Task(_or_404(JOBS.get(job)), home)
     task.home.mkdir()
     return number, task
 
@@ -93,7 +83,7 @@ def _redirect_to_next_page(number: int, task: Task) -> Page:
 
 @pages.get("/")
 def home() -> Page:
-    return render("home.html", jobs=JOBS.values(), tasks=_state().tasks)
+    return render("home.html", jobs=JOBS.values(), tasks=_tasks())
 
 
 @pages.get("/base.css")
@@ -116,7 +106,7 @@ def begin(job: str) -> Page:
 
 @pages.get("/<int:number>/")
 def form(number: int) -> Page:
-    task = _or_404(_state().tasks.get(number))
+    task = _or_404(_tasks().get(number))
     if (stage := task.stage) is not None:
         seconds = int(time.monotonic() - task.began)
         return render("working.html", job=task.job, stages=STAGES, stage=stage, seconds=seconds)
@@ -127,8 +117,8 @@ def form(number: int) -> Page:
 
 @pages.post("/<int:number>/")
 def submit(number: int) -> Page:
-    task = _or_404(_state().tasks.get(number))
-    with _state().lock:  # A second click must not start the work twice.
+    task = _or_404(_tasks().get(number))
+    with _lock:  # A second click must not start the work twice.
         if task.stage is not None:
             return _redirect_to_next_page(number, task)
         return _act_on_form(number, task)
@@ -179,23 +169,22 @@ def result(number: int, run: int) -> Page:
     why = unknown = None
     if who:
         try:
-            why = whogets.load(finished.folder).why(who)
+            loaded = whogets.load(finished.folder)
+            why = loaded.why(who)
         except InputError as error:
             problem = error.problems[0]
             unknown = str(problem)
-            if problem.kind == "unknown id":
-                unknown = _ids_named(who, finished) or unknown
-    names = sorted(path.name for path in finished.folder.iterdir() if path.is_file())
-    shown = {"finished": finished, "names": names, "who": who, "why": why, "unknown": unknown}
+            if problem.kind == "unknown id" and isinstance(loaded, whogets.Result):
+                unknown = _ids_named(who, loaded) or unknown
+    shown = {"finished": finished, "who": who, "why": why, "unknown": unknown}
     return render("result.html", job=task.job, number=number, run=run, **shown)
 
 
-def _ids_named(name: str, finished: Finished) -> str | None:
+def _ids_named(name: str, result: whogets.Result) -> str | None:
     """A name only leads to ids, since two applicants may share it."""
-    loaded = whogets.load(finished.folder)
-    if not isinstance(loaded, whogets.Result) or "name" not in loaded.allocation.columns:
+    table = result.allocation
+    if "name" not in table.columns:
         return None
-    table = loaded.allocation
     names = table["name"].str.to_lowercase()
     ids = table.filter(names.str.contains(name.lower(), literal=True))["applicant"]
     return f"Ask by id. For the name {quoted(name)}, try {listed(ids, 'or')}." if len(ids) else None
@@ -207,8 +196,7 @@ def download(number: int, run: int, name: str) -> Page:
     if name == "result.zip":
         saved_as = f"whogets-{finished.title.lower().replace(',', '').replace(' ', '-')}.zip"
         return send_file(finished.folder.with_suffix(".zip"), "application/zip", True, saved_as)
-    paths = {path.name: path for path in finished.folder.iterdir() if path.is_file()}
-    path = _or_404(paths.get(name))
+    path = _or_404(finished.files.get(name))
     if name == "report.html" and "view" in request.args:
         return path.read_text("utf-8"), {"Content-Security-Policy": _REPORT_POLICY}
     return send_file(path, as_attachment=True)

@@ -1,13 +1,14 @@
-"""Word a remedy for the pages: by its label on the form, and as a button where one can take it."""
+"""Word problems for the pages: a setting by its label, and a remedy as a button where it can be."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from whogets import Problem, Remedy
 from whogets.common.text import listed, quoted
+from whogets.web.controls import Field
 from whogets.web.jobs import WORKBOOK_LABEL, Job
-from whogets.web.labels import field_for
 from whogets.web.rule_rows import NOTHING, RANKING
+from whogets.web.rules_form import FIELDS, ROWS
 
 
 @dataclass(frozen=True)
@@ -72,3 +73,33 @@ def _in_rules_file(remedy: Remedy) -> str:
     if remedy.value is False:
         return f"leave {remedy.key} out of the rules file"
     return f"set {remedy.key} to {quoted(str(remedy.value))} in the rules file"
+
+
+def field_for(job: Job, key: str) -> Field | None:
+    """The control for a key of the rules or a keyword of the call, if the form has one."""
+    fields = [*job.settings, *job.columns, Field("columns", "Columns")]
+    fields += [Field(slot.keyword or slot.key, slot.label) for slot in job.slots]
+    if job.has_rules:
+        fields += [*FIELDS, *(Field(rows.key, rows.title) for rows in ROWS)]
+    return next((field for field in fields if field.key in (key, f"input.{key}")), None)
+
+
+def label_of(job: Job, key: str) -> str:
+    """Where the form has a key, such as `pages` or `pool[2].seats`. Otherwise the key itself."""
+    if field := field_for(job, key):
+        return field.label
+    for rows in ROWS:
+        if key.startswith(f"{rows.key}."):
+            return rows.title
+        number = key.removeprefix(f"{rows.key}[").partition("]")[0]
+        if key.startswith(f"{rows.key}[") and number.isdecimal():
+            # The first pool is the open one, which has no line.
+            line = int(number) - 1 if rows.key == "pool" else int(number)
+            return f"{rows.title}, line {line}" if line else rows.title
+    return key
+
+
+def with_place(job: Job, problem: Problem) -> str:
+    """Its place and its cause on one line, without its remedies."""
+    label = problem.key and label_of(job, problem.key)
+    return str(replace(problem, message=problem.cause, key=label))

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 import tomlkit
-from tomlkit.exceptions import TOMLKitError
+from tomlkit.exceptions import ConvertError, TOMLKitError
 from werkzeug.datastructures import MultiDict
 
 from whogets import Problem
@@ -130,17 +130,14 @@ class RulesForm:
 
 def rules_text(rules: dict[str, Any]) -> str:
     """A result's `rules` as the text of a rules file."""
-    return tomlkit.dumps({name: _for_toml(section) for name, section in rules.items() if section})
+    return tomlkit.dumps({name: section for name, section in rules.items() if section})
 
 
-def _for_toml(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _for_toml(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_for_toml(each) for each in value]
-    if isinstance(value, Decimal):
-        return tomlkit.value(f"{value:f}")  # digit for digit, as a float might round it
-    return value
+@tomlkit.register_encoder
+def _decimal_in_toml(number: object) -> Any:
+    if not isinstance(number, Decimal):
+        raise ConvertError(number)
+    return tomlkit.value(f"{number:f}")  # digit for digit, as a float might round it
 
 
 def edited(posted: MultiDict[str, str]) -> RulesForm:

@@ -24,13 +24,13 @@ _STOP_SIGNALS = [
 _ATTEMPTS_TO_DELETE = 30
 
 
-def serve(port: int, when_ready: Callable[[Guard], None]) -> None:
+def serve(port: int, when_ready: Callable[[str, str], None]) -> None:
     """Serve until interrupted. Port 0 takes any free port."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     with _listen(port) as listener, _private_folder() as folder:
         guard = Guard(create_app(folder), listener.getsockname()[1])
         server = create_server(guard, sockets=[listener], max_request_body_size=limits.UPLOAD_BYTES)
-        when_ready(guard)
+        when_ready(guard.address, guard.single_use_address)
         server.run()
 
 

@@ -19,7 +19,7 @@ from whogets.common.errors import Findings
 from whogets.web import archive
 from whogets.web.controls import ENCODING, Slot
 from whogets.web.jobs import EARLIER, RESPONSES, RULES, Job
-from whogets.web.labels import field_for
+from whogets.web.remedies import field_for
 from whogets.web.rules_form import RulesForm, rules_text
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -54,6 +54,11 @@ class Finished:
     uploads: dict[str, Upload]
     typed: dict[str, str]
     rules: str
+
+    @property
+    def files(self) -> dict[str, Path]:
+        """Those that can be downloaded one by one."""
+        return {path.name: path for path in sorted(self.folder.iterdir()) if path.is_file()}
 
 
 @dataclass(eq=False)

@@ -16,9 +16,8 @@ from whogets.jobs.admit.rounds import begin_round
 from whogets.jobs.admit.verify import check_allocation
 from whogets.market.read import read_market
 from whogets.results.csv import as_text
-from whogets.results.result import checked_run
+from whogets.results.result import checked_run, refuse_if_too_long, wants_workbook
 from whogets.results.run import Progress, Stopwatch
-from whogets.results.sheets import refuse_if_too_long, wants_workbook
 from whogets.results.store import Store
 from whogets.rules.read import RulesSource, as_dict, name_of, read_rules
 from whogets.tables.read import Source

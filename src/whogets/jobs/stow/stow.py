@@ -15,9 +15,8 @@ from whogets.jobs.stow.solve.first_fit import first_fit
 from whogets.jobs.stow.solve.optimal import optimal_fit
 from whogets.jobs.stow.solve.room_fit import best_fit, emptiest_fit
 from whogets.jobs.stow.verify import check_placements
-from whogets.results.result import checked_run
+from whogets.results.result import checked_run, refuse_if_too_long, wants_workbook
 from whogets.results.run import Progress, Stopwatch
-from whogets.results.sheets import refuse_if_too_long, wants_workbook
 from whogets.results.store import Store
 from whogets.tables.read import Source
 from whogets.tables.workbook import sharing_workbooks
