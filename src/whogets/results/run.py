@@ -117,7 +117,7 @@ class Stopwatch:
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
-        if self._progress:
+        if self._progress and name not in self.seconds:  # A stage may be timed in several parts.
             self._progress(name)
         began = time.perf_counter()
         yield
