@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, ClassVar
+from typing import IO, Any
 
 import polars as pl
 from msgspec.structs import replace
@@ -28,8 +28,6 @@ from whogets.tables.table import Table
 
 class JobResult(ABC):
     """A checked answer. `print` it for the summary."""
-
-    _JOB: ClassVar[str]
 
     def __init__(self, store: Store, earlier: Path | None = None) -> None:
         self._store, self._earlier = store, earlier

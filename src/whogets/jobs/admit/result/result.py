@@ -31,8 +31,6 @@ from whogets.tables.table import Column
 class Result(JobResult):
     """Who got which seat. Its tables are polars frames, with the columns of their CSV files."""
 
-    _JOB = "admit"
-
     @cached_property
     def _stored(self) -> Record:
         return Record(self._store)
@@ -138,7 +136,7 @@ class Result(JobResult):
 def as_result(result: Result | str | os.PathLike[str]) -> Result:
     """An admission's result, or the one in this folder."""
     store = Store.open(Path(result)) if isinstance(result, str | os.PathLike) else None
-    if store is not None and store.run.job == Result._JOB:
+    if store is not None and store.run.job == "admit":
         return Result(store)
     if isinstance(result, Result):
         return result

@@ -18,8 +18,6 @@ from whogets.results.result import JobResult
 class PaceResult(JobResult):
     """Who will finish the book."""
 
-    _JOB = "pace"
-
     @property
     def readers(self) -> pl.DataFrame:
         """As readers.csv: a row for each response in the form's order, then those missing."""

@@ -21,8 +21,6 @@ from whogets.results.result import JobResult
 class StowResult(JobResult):
     """Which package goes where. Its tables are polars frames, as their CSV files have them."""
 
-    _JOB = "stow"
-
     @property
     def placements(self) -> pl.DataFrame:
         """One row for each package, in id order."""
