@@ -6,8 +6,10 @@ import threading
 import time
 import tomllib
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
+import xlsxwriter
 from werkzeug.datastructures import MultiDict
 
 import whogets
@@ -213,6 +215,19 @@ def test_a_notice_has_the_users_file_and_a_button_that_settles_it(client, tmp_pa
     assert page.count(str(tmp_path)) == 1  # at the foot of every page
     client.post("/1/", data={"settle": "0"})
     assert "Notices" not in (page := settled(client)) and '<option value="," selected>' in page
+
+
+def test_a_sheet_is_asked_for_in_each_front_ends_words(client, office):
+    with xlsxwriter.Workbook("Mine.xlsx") as book:
+        for month in ("May", "June"):
+            book.add_worksheet(month).write_row(0, 0, ["name", "pages per day"])
+    said = office.run("pace Mine.xlsx --pages 9 --days 3", expect=2).err
+    assert 'To name one, give the file as in "Mine.xlsx:May".' in said
+    client.post("/new/pace")
+    with Path("Mine.xlsx").open("rb") as file:
+        client.post("/1/", data={"form": (file, "Mine.xlsx"), "pages": "9", "days": "3"})
+    page = settled(client)
+    assert "To name one, fill in “Sheet of …” under the file." in page and "form.xlsx" not in page
 
 
 def test_no_notice_shows_a_path_of_ours(client, tmp_path):

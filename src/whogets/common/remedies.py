@@ -23,6 +23,7 @@ class Remedy:
     """A key of the rules, such as `ranking.ties`, or a keyword of the call, such as `force`.
 
     `input.decimal`, `columns.id` and their like go by these names in a job with no rules too.
+    `sheet` is no keyword: its value is an example of a file's name with a sheet's.
     """
     value: object = None
     """None if only the user can know it. False if the setting is to be left out."""
@@ -55,6 +56,8 @@ def literal(value: object) -> str:
 
 def as_keyword(remedy: Remedy) -> str:
     """Python's wording, for a job with no rules."""
+    if remedy.key == "sheet":
+        return f"give the file as in {literal(remedy.value)}"
     section, _, name = remedy.key.rpartition(".")
     if remedy.value is False:
         return f"leave out {name}="

@@ -15,6 +15,7 @@ from whogets.common.background import start
 from whogets.common.decoding import file_sha256, opening, refuse_unknown_encoding
 from whogets.common.errors import Findings, InputError, Problem
 from whogets.common.origin import Origin
+from whogets.common.remedies import Remedy
 from whogets.common.text import did_you_mean, fold, listed, quoted
 from whogets.tables import layout
 from whogets.tables.delimited import peek_delimited, read_delimited
@@ -149,11 +150,9 @@ def _from_workbook(
     candidates = [name for name in fitting if name not in book.hidden] or list(fits)
     best = max(candidates, key=lambda name: fits[name])
     if any(fits[name] == fits[best] for name in candidates if name != best):
-        message = (
-            f"can't tell which sheet is meant: it has {listed(book.sheet_names)}. "
-            f"Name one, as in {quoted(f'{path.name}:{best}')}."
-        )
-        raise InputError(Problem(message, "sheet", file))
+        message = f"can't tell which sheet is meant: it has {listed(book.sheet_names)}."
+        remedies = [Remedy("sheet", f"{path.name}:{best}", "To name one")]
+        raise InputError(Problem(message, "sheet", file, remedies=remedies))
     if others := [name for name in fitting if name != best]:
         message = f"for the {label}, took the sheet {quoted(best)} rather than "
         findings.notice(
