@@ -1,8 +1,8 @@
 """A run parses a workbook once, forgets it afterwards, and gets what the same CSV files give."""
 
 import gc
-from collections import Counter
 from datetime import datetime
+from unittest.mock import Mock
 
 import pytest
 import xlsxwriter
@@ -50,17 +50,15 @@ def save(sheets):
 )
 def test_each_part_is_parsed_once_and_then_forgotten(office, monkeypatch, run):
     save(SHEETS)
-    parsed, elements = Counter(), xlsx._Book._elements
-
-    def counting(book, part, *names):
-        parsed[part] += 1
-        return elements(book, part, *names)
-
-    monkeypatch.setattr(xlsx._Book, "_elements", counting)
+    load = Mock(wraps=xlsx.load_workbook)
+    read = Mock(wraps=xlsx._walk)
+    monkeypatch.setattr(xlsx, "load_workbook", load)
+    monkeypatch.setattr(xlsx, "_walk", read)
     gc.collect()
     before = [each for each in gc.get_objects() if type(each) is Workbook]
     result = run()
-    assert parsed["xl/worksheets/sheet1.xml"] == max(parsed.values()) == 1
+    assert load.call_count == 1
+    assert sorted(call.args[0].title for call in read.call_args_list) == sorted(SHEETS)
     gc.collect()
     assert [each for each in gc.get_objects() if type(each) is Workbook] == before, result
 

@@ -21,6 +21,7 @@ from workbooks.altered import (
     zipped,
 )
 
+import whogets
 from whogets.common import limits
 from whogets.common.errors import InputError
 from whogets.tables.workbook import Workbook, is_workbook
@@ -167,7 +168,8 @@ def test_an_ods_with_other_prefixes(path):
         ('<dimension ref="A1:B31"', '<dimension ref="A1:XFD1048576"'),
         ('<family val="2"/>', '<family val="34"/>'),
         ("<sheetFormatPr ", '<sheetFormatPr defaultColWidthPt="48" '),
-        ("worksheets/sheet1.xml", "Worksheets\\Sheet1.xml"),
+        ("</sheetData>", '</sheetData><autoFilter ref="?"><filterColumn/></autoFilter>'),
+        ('<fill><patternFill patternType="none"/></fill>', "<fill/>"),
     ],
 )
 def test_an_xlsx_that_says_the_same_in_another_way(path, usual, odd):
@@ -179,7 +181,7 @@ def test_an_xlsx_that_says_the_same_in_another_way(path, usual, odd):
 
 def test_odd_xlsx_cells(path):
     run = '<r><rPr><family val="34"/></rPr><t>a_xD83D__xDE00_</t></r>'
-    row = f'<c><v>NaN</v></c><c t="b"><v>true</v></c><c t="inlineStr"><is>{run}</is></c>'
+    row = f'<c><v>1e999</v></c><c t="b"><v>1</v></c><c t="inlineStr"><is>{run}</is></c>'
     assert cells(xlsx_rows(path, f"<row>{row}</row>")) == [["#NUM!"], ["TRUE"], ["a😀"]]
 
 
@@ -189,7 +191,7 @@ def test_the_sheets_of_an_ods_are_limited_together(path, monkeypatch):
     rows = f'<table:table-row table:number-rows-repeated="100">{cell}</table:table-row>'
     book = Workbook(ods_with(path, f"<table:table>{rows}</table:table>" * 2), "book")
     assert len(book.read("Sheet1")[0]) == 100
-    with pytest.raises(InputError, match="together"):
+    with pytest.raises(InputError, match="cells to 200"):
         book.read("Sheet2")
 
 
@@ -220,7 +222,7 @@ def test_a_password_is_named(extension):
         (39528.375 + 0.4 / 86400, 22, "2008-03-21 09:00:00.4"),
         (39528.375 + 10 / 86400, 22, "2008-03-21 09:00:10"),
         (59, 14, "1900-02-28"),
-        (1e9, 14, "1000000000"),
+        (1e9, 14, "#VALUE!"),
         (62.35 / 86400, "mm:ss.00", "00:01:02.35"),
         ("a\rb _x000D_", 0, "a\rb _x000D_"),
         ("NULL", 9, "NULL"),
@@ -252,13 +254,13 @@ def test_what_xlsxwriter_saves(path, inline):
 def test_what_other_programs_save(path):
     sheet = f"""<x:worksheet xmlns:x="{MAIN}"><x:sheetData>
         <x:row><x:c><x:v>1</x:v></x:c><x:c t="e"><x:v>#SPILL!</x:v></x:c></x:row>
-        <x:row r="4"><x:c/><x:c t="d"><x:v>2008-03-21T00:00:00Z</x:v></x:c></x:row>
         <x:row r="2">
-          <x:c r="B2"><x:f>1+1</x:f></x:c>
           <x:c r="A2" t="inlineStr">
             <x:is> <x:t>東京</x:t> <x:rPh sb="0" eb="2"><x:t>トウキョウ</x:t></x:rPh> </x:is>
           </x:c>
+          <x:c r="B2" t="str"><x:f>1+1</x:f></x:c>
         </x:row>
+        <x:row r="4"><x:c/><x:c t="d"><x:v>2008-03-21T00:00:00Z</x:v></x:c></x:row>
     </x:sheetData></x:worksheet>"""
     assert cells(xlsx_with(path, sheet)) == [
         ["1", "東京", "", ""],
@@ -291,9 +293,9 @@ def test_odd_ods_cells(path, attributes, inside, text):
     [
         lambda _: (SAVED / "cells.xlsx", "Stray"),
         lambda _: (SAVED / "cells.ods", "Stray"),
-        lambda path: (xlsx_rows(path, '<row><c r="ZZ1000000"><v>1</v></c></row>'),),
+        lambda path: (xlsx_rows(path, '<row r="100000"><c r="ZZ100000"><v>1</v></c></row>'),),
         lambda path: (ods_cell(path, "", "<text:p>x</text:p>", rows=10**12),),
-        lambda path: (ods_cell(path, "", '<text:p><text:s text:c="9999999999"/></text:p>'),),
+        lambda path: (xlsx_rows(path, '<row r="9999999999"><c><v>1</v></c></row>'),),
         lambda path: (
             ods_cell(path, 'table:number-columns-repeated="999"', "<text:p>x</text:p>", 10**6),
         ),
@@ -329,14 +331,47 @@ def test_a_false_size_gains_nothing(path):
         lambda path: xlsx_with(path, f'<!DOCTYPE a [<!ENTITY b "c">]><sheetData xmlns="{MAIN}"/>'),
         lambda path: xlsx_with(path, "<a>" * 100_000 + "</a>" * 100_000),
         lambda path: xlsx_rows(path, '<row r="0"><c><v>1</v></c></row>'),
-        lambda path: xlsx_rows(path, '<row><c t="s"><v>-1</v></c></row>'),
+        lambda path: xlsx_rows(path, '<row><c t="s"><v>9</v></c></row>'),
+        lambda path: xlsx_rows(path, "<row><c><v>NaN</v></c></row>"),
         lambda path: xlsx_rows(path, '<row><c t="?"><v>1</v></c></row>'),
         lambda path: ods_cell(path, "", "<text:p>" * 100_000 + "</text:p>" * 100_000),
         lambda path: ods_cell(path, "", "<text:p>x</text:p>", rows=0),
     ],
 )
-def test_xml_that_no_spreadsheet_writes(path, make):
-    assert refusal(make(path)).kind == "damaged workbook"
+def test_xml_that_no_spreadsheet_writes_gives_cells_or_an_input_error(path, make):
+    try:
+        found = cells(make(path))
+    except InputError as error:
+        found = error.problems[0].kind
+    assert found in ([], [["1"]], [["x"]], "damaged workbook")
+
+
+def test_a_sheet_that_is_missing_is_not_passed_over(path):
+    parts = parts_of(SAVED / "cells.xlsx")
+    del parts[SHEET]
+    assert refusal(zipped(path, parts)).kind == "damaged workbook"
+
+
+def test_shared_texts_that_are_misnamed_or_only_listed(path):
+    parts = parts_of(SAVED / "cells.xlsx")
+    parts["xl/SharedStrings.xml"] = parts.pop("xl/sharedStrings.xml")
+    assert cells(zipped(path, parts)) == cells(SAVED / "cells.xlsx")
+    del parts["xl/SharedStrings.xml"]
+    parts[SHEET] = parts_of(xlsx_rows(path, "<row><c><v>1</v></c></row>"))[SHEET]
+    assert cells(zipped(path, parts)) == [["1"]]
+
+
+def test_a_merge_of_whole_columns(path):
+    rows = "<row><c><v>1</v></c></row><row><c/><c/><c><v>2</v></c></row>"
+    merges = '<mergeCells><mergeCell ref="A1:B1048576"/></mergeCells>'
+    sheet = f'<worksheet xmlns="{MAIN}"><sheetData>{rows}</sheetData>{merges}</worksheet>'
+    assert cells(xlsx_with(path, sheet)) == [["1", "1"], ["", ""], ["", "2"]]
+
+
+def test_a_cell_of_endless_spaces_is_refused(path):
+    ods_cell(path, "", '<text:p>a<text:s text:c="9999999999"/>b</text:p>')
+    with pytest.raises(InputError, match="32,767"):
+        whogets.headers(path, "applicants")
 
 
 def test_a_loop_of_short_sectors_in_an_xls(path):

@@ -193,7 +193,7 @@ def classic(problem: str, file: str, encoding: str | None) -> None:
     It reads FILE, or standard input.
     """
     from whogets.classic.lines import Lines
-    from whogets.common.decoding import opening
+    from whogets.common.files import opening
 
     name = "standard input" if file == "-" else file
     with opening(name):

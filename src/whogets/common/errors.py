@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from whogets.common.origin import Origin
 from whogets.common.remedies import Remedy, Wording, as_keyword, as_rule_or_keyword, sentences
 from whogets.common.text import counted, printable, quoted
 
@@ -96,6 +95,16 @@ def listing(error: InputError, line_for: Callable[[Problem], str]) -> str:
         kinds = ", ".join(f"{kind} ({count:,})" for kind, count in rest.most_common())
         lines.append(f"... and {counted(rest.total(), 'more problem')}: {kinds}")
     return "\n".join(lines)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a table came from. It is kept apart from the table, so that a table can be pickled."""
+
+    file: str
+    sheet: str | None
+    sha256: Callable[[], str]
+    """Of the file or frame. A large file is hashed in the background, so this may wait."""
 
 
 class Findings:

@@ -11,8 +11,8 @@ import polars as pl
 from msgspec.structs import replace
 
 from whogets.common.background import start
-from whogets.common.decoding import file_sha256
 from whogets.common.errors import InputError, Problem
+from whogets.common.files import file_sha256
 from whogets.common.remedies import Remedy
 from whogets.common.text import listed
 from whogets.results import swap

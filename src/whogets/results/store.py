@@ -9,8 +9,8 @@ from pathlib import Path
 import msgspec
 import polars as pl
 
-from whogets.common.decoding import file_sha256
 from whogets.common.errors import InputError, Problem
+from whogets.common.files import file_sha256
 from whogets.results.folder import TEMPLATE
 from whogets.results.run import FORMAT, Run
 from whogets.results.swap import restore_if_interrupted

@@ -12,8 +12,9 @@ from typing import Any, Literal, TypeAlias, Union, get_args, get_origin
 import msgspec
 
 from whogets.common import limits
-from whogets.common.decoding import decode, opening
+from whogets.common.decoding import decode
 from whogets.common.errors import Findings, InputError, Problem
+from whogets.common.files import opening
 from whogets.common.remedies import Remedy
 from whogets.common.text import did_you_mean, fold, joined, listed, quoted
 from whogets.rules.consistency import inconsistencies

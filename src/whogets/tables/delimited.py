@@ -12,12 +12,13 @@ from typing import NamedTuple
 import polars as pl
 
 from whogets.common import limits
-from whogets.common.decoding import NAME_THE_ENCODING, decode, opens_as_utf8
+from whogets.common.decoding import NAME_THE_ENCODING, decode
 from whogets.common.errors import Findings, InputError, Problem
 from whogets.tables.layout import Fit, filled, find_header, too_large
 from whogets.tables.table import Column, encode
 
 _HEAD_BYTES = 1 << 20
+_NOT_UTF8 = re.compile("[\x00\ufffd]")
 _SEPARATORS = ",;\t|"
 _SEP_LINE = re.compile(rb'(\xef\xbb\xbf)?"?sep=([ -~\t])"?[,;\t ]*(\r\n|\r|\n)', re.IGNORECASE)
 # What polars leaves in a cell when it misses a quote after a space, or an old Mac's line end.
@@ -28,7 +29,7 @@ def peek_delimited(path: Path, file: str, fit: Fit) -> list[str]:
     """The header of a UTF-8 file, without reading its body. [] for any other file."""
     with path.open("rb") as stream:
         header = _Dialect(stream.read(_HEAD_BYTES), file, fit).header
-    return [] if re.search("[\x00\ufffd]", "".join(header)) else header
+    return [] if _NOT_UTF8.search("".join(header)) else header
 
 
 def read_delimited(
@@ -39,7 +40,8 @@ def read_delimited(
         head = stream.read(_HEAD_BYTES)
     _refuse_endless_lines(path, file)
     _refuse_too_many_rows(path, head, file, most_rows)
-    if opens_as_utf8(head):
+    first_line = head.partition(b"\n")[0].decode("utf-8", "replace")
+    if not _NOT_UTF8.search(first_line):
         dialect = _Dialect(head, file, fit)
         if (columns := dialect.stream(path)) is not None:
             return columns, len(dialect.header)
@@ -96,7 +98,8 @@ class _Dialect:
         if re.match(r"\s*<(!doctype|html|table|\?xml)", text, re.IGNORECASE):
             message = "is really a web page or XML. Open it in a spreadsheet, and save it as .xlsx."
             raise InputError(Problem(message, "unreadable file", file))
-        heads = [_head(text, each, fit) for each in _separators(stated)]
+        separators = stated[2].decode() if stated and stated[2] not in b'" ' else _SEPARATORS
+        heads = [_head(text, each, fit) for each in separators]
         self._separator, rows, self.header = max(
             heads, key=lambda each: (fit(each.header[: limits.COLUMNS]), filled(each.header))
         )
@@ -161,10 +164,6 @@ class _Dialect:
                     'Shorten it, or look for a quote (") that is never closed.'
                 )
             raise InputError(Problem(message, "broken row", self._file, row=number + 1)) from None
-
-
-def _separators(stated: re.Match[bytes] | None) -> str:
-    return stated[2].decode() if stated and stated[2] not in b'" ' else _SEPARATORS
 
 
 class _Head(NamedTuple):

@@ -58,7 +58,7 @@ class Picker:
 
         # A column that the user named for one role is never guessed for another.
         named = [role for role in roles.values() if role.given]
-        taken = [column for column in table.columns if _fills_any(column, named)]
+        taken = [each for each in table.columns if any(role.matches(each.name) for role in named)]
         unnamed = table.without(*taken)
         columns: dict[str, Column] = {}
         for key, role in roles.items():
@@ -75,10 +75,6 @@ class Picker:
                     )
                 columns[key], self.headers[key] = column, column.name
         return table, columns
-
-
-def _fills_any(column: Column, roles: list[Role]) -> bool:
-    return any(role.matches(column.name) for role in roles)
 
 
 def _without_empty_namesakes(table: Table, role: Role) -> Table:

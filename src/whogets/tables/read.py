@@ -12,9 +12,9 @@ import polars as pl
 
 from whogets.common import limits
 from whogets.common.background import start
-from whogets.common.decoding import file_sha256, opening, refuse_unknown_encoding
-from whogets.common.errors import Findings, InputError, Problem
-from whogets.common.origin import Origin
+from whogets.common.decoding import refuse_unknown_encoding
+from whogets.common.errors import Findings, InputError, Origin, Problem
+from whogets.common.files import file_sha256, opening
 from whogets.common.remedies import Remedy
 from whogets.common.text import did_you_mean, fold, listed, quoted
 from whogets.tables import layout

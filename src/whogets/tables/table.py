@@ -159,10 +159,8 @@ class Table:
         numbers = self.row_numbers
         if isinstance(rows, slice):
             numbers = numbers[rows]
-        elif isinstance(numbers, range):
-            numbers = rows + numbers.start
         else:
-            numbers = numbers[rows]
+            numbers = rows + numbers.start if isinstance(numbers, range) else numbers[rows]
         columns = each(lambda column: column.take(rows).pruned(), self.columns, len(self))
         return replace(self, columns=tuple(columns), row_numbers=numbers)
 

@@ -1,83 +1,53 @@
 """The binary .xls format, through xlrd."""
 
 import io
+import re
+from contextlib import suppress
+from datetime import timedelta
 from functools import partial
 
 import xlrd
 from xlrd.compdoc import CompDoc
 
-from whogets.tables.workbook import refusals
-from whogets.tables.workbook.grid import Grid, Sheet
-from whogets.tables.workbook.values import Format, boolean_text, cell_text, format_of
-
-_STREAMS = ("workbook", "book")
+from whogets.tables.workbook.cells import Cells, Sheet, refusal
 
 
 def sheets(contents: bytes) -> list[Sheet]:
-    book = _open(contents)
-    formats = [_format(book, style.format_key) for style in book.xf_list]
-    # xlrd's public way to tell whether a sheet is hidden is to read all of it.
-    visibilities = zip(book.sheet_names(), book._sheet_visibility, strict=True)
+    log = io.StringIO()  # xlrd would print its warnings.
+    # The same container holds Word documents, and .xlsx files that have a password.
+    container = CompDoc(contents, logfile=log)
+    streams = {entry.name.lower(): entry for entry in container.dirlist}
+    if not (stream := streams.get("workbook") or streams.get("book")):
+        raise refusal("password" if "encryptedpackage" in streams else "not a workbook")
+    # xlrd follows a short stream's chain of sectors for ever if damage has made it a loop.
+    sector, unvisited = stream.first_SID, dict(enumerate(container.SSAT))
+    while stream.tot_size < container.min_size_std_stream and sector >= 0:
+        sector = unvisited.pop(sector)
+    try:
+        book = xlrd.open_workbook(
+            file_contents=contents, logfile=log, formatting_info=True, ragged_rows=True
+        )
+    except xlrd.XLRDError as error:
+        raise refusal("password" if "encrypted" in str(error) else "damaged workbook") from error
     return [
-        Sheet(name, bool(hidden), partial(_grid, book, name, formats))
-        for name, hidden in visibilities
+        Sheet(sheet.name, bool(sheet.visibility), partial(_cells, book, sheet), sheet.merged_cells)
+        for sheet in book.sheets()
     ]
 
 
-def _open(contents: bytes) -> xlrd.Book:
-    log = io.StringIO()  # xlrd would print its warnings.
-    _check_container(CompDoc(contents, logfile=log))
-    try:
-        return xlrd.open_workbook(
-            file_contents=contents,
-            logfile=log,
-            formatting_info=True,
-            on_demand=True,
-            ragged_rows=True,
-        )
-    except xlrd.XLRDError as error:
-        if "encrypted" in str(error):
-            raise refusals.password() from error
-        raise
-
-
-def _check_container(container: CompDoc) -> None:
-    """The same container holds Word documents, and .xlsx files that have a password."""
-    if any(entry.name == "EncryptedPackage" for entry in container.dirlist):
-        raise refusals.password()
-    streams = [entry for entry in container.dirlist if entry.name.lower() in _STREAMS]
-    if not streams:
-        raise refusals.not_a_workbook()
-    for stream in streams:
-        # xlrd follows a short stream's chain of sectors for ever if damage has made it a loop.
-        sector, seen = stream.first_SID, set()
-        while stream.tot_size < container.min_size_std_stream and sector >= 0:
-            if sector in seen:
-                raise refusals.damaged()
-            seen.add(sector)
-            sector = container.SSAT[sector]
-
-
-def _format(book: xlrd.Book, number: int) -> Format:
-    known = book.format_map.get(number)
-    return format_of(number, known.format_str if known else None)
-
-
-def _grid(book: xlrd.Book, name: str, formats: list[Format]) -> Grid:
-    grid, sheet, from_1904 = Grid(), book.sheet_by_name(name), bool(book.datemode)
-    book.unload_sheet(name)
+def _cells(book: xlrd.Book, sheet: xlrd.sheet.Sheet) -> Cells:
+    codes = {key: each.format_str or "" for key, each in book.format_map.items()}
     for row in range(sheet.nrows):
-        cells = zip(sheet.row_types(row), sheet.row_values(row), strict=True)
-        for column, (kind, value) in enumerate(cells):
-            if kind == xlrd.XL_CELL_TEXT:
-                grid.put(row, column, value, False)
-            elif kind in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
-                form = formats[sheet.cell_xf_index(row, column)]
-                grid.put(row, column, *cell_text(value, form, from_1904))
-            elif kind == xlrd.XL_CELL_BOOLEAN:
-                grid.put(row, column, boolean_text(value), False)
-            elif kind == xlrd.XL_CELL_ERROR:
-                grid.put(row, column, xlrd.error_text_from_code.get(value, "#VALUE!"), False)
-    for top, bottom, left, right in sheet.merged_cells:
-        grid.merge(top, left, bottom - top, right - left)
-    return grid
+        for column, cell in enumerate(sheet.row(row)):
+            value, code = cell.value, codes.get(book.xf_list[cell.xf_index].format_key, "")
+            if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+                value = bool(value)
+            elif cell.ctype == xlrd.XL_CELL_ERROR:
+                value = xlrd.error_text_from_code.get(value, "#VALUE!")
+            elif cell.ctype == xlrd.XL_CELL_DATE:
+                with suppress(OverflowError):  # No date is that far off, so it stays a number.
+                    if value < 1 or re.search(r"(?i)\[[hms]+\]", code):  # [h] counts past 24.
+                        value = timedelta(days=value)
+                    else:
+                        value = xlrd.xldate_as_datetime(value, book.datemode)
+            yield row, column, value, code

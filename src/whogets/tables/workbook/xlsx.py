@@ -1,177 +1,122 @@
 """The .xlsx and .xlsm formats, through openpyxl.
 
-This calls the readers of its parts, and not `load_workbook`. That would need two passes to tell a
-formula with no stored value from a blank, streams no merges, trusts a sheet's stated dimension,
-and refuses a whole file for one odd font or filter.
+It is read-only, since the full mode makes an object for every cell of a merge, however large.
 """
 
 import io
-from collections.abc import Iterator
-from functools import cached_property, partial
+import re
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Any
+from zipfile import ZipFile
 
-from openpyxl.cell.text import Text
-from openpyxl.packaging.relationship import get_dependents
-from openpyxl.reader.workbook import WorkbookParser
+from openpyxl import load_workbook
+from openpyxl.cell.read_only import EMPTY_CELL
+from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
-from openpyxl.worksheet._reader import DATA_TAG, FORMULA_TAG, ROW_TAG, VALUE_TAG, WorkSheetParser
-from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.xml.constants import REL_NS, SHEET_MAIN_NS
-from openpyxl.xml.functions import iterparse
 
-from whogets.tables.workbook import refusals, values
-from whogets.tables.workbook.archive import Archive
-from whogets.tables.workbook.grid import Grid, Sheet
+from whogets.tables.workbook.cells import (
+    UNCALCULATED,
+    Cells,
+    Sheet,
+    from_iso,
+    refusal,
+    refuse_extent,
+)
 
-_MAIN = f"{{{SHEET_MAIN_NS}}}"
-_TEXT_STYLE_TAG = _MAIN + "rPr"
-# Excel's "Strict Open XML" is the same format under other names, which openpyxl doesn't know.
-_STRICT_NAMES = {
-    "http://purl.oclc.org/ooxml/spreadsheetml/main": SHEET_MAIN_NS,
-    "http://purl.oclc.org/ooxml/officeDocument/relationships": REL_NS,
+# openpyxl refuses a whole file for one odd font or filter, and we need none of these.
+_UNUSED = (
+    "fonts|fills|borders|cellStyles|dxfs|colors|rPr|definedNames|sheetPr|sheetViews|sheetFormatPr"
+    "|autoFilter|conditionalFormatting|dataValidations|pageSetup|Choice"
+)
+# What openpyxl would refuse or misread, and what it is given instead.
+_MENDS = {
+    rf"(?s)<((?:\w+:)?(?:{_UNUSED}))\b(?:[^>]*/>|.*?(?:</\1>|\Z))": "",
+    r"</?mc:(AlternateContent|Fallback)\b[^>]*>": "",  # It would miscount the styles.
+    '/SharedStrings.xml"': '/sharedStrings.xml"',  # Some programs spell it both ways.
+    '="http://purl.oclc.org/ooxml/spreadsheetml/main': f'="{SHEET_MAIN_NS}',  # Excel's "Strict"
+    '="http://purl.oclc.org/ooxml/officeDocument/relationships': f'="{REL_NS}',
+    ' t="d"(?=[^<>]*>)': ' t="iso"',  # It passes on a type that it doesn't know: see `from_iso`.
+    "_x005F_": "_x005f_",  # It would undo this escape too early, but only in capitals.
 }
+# Date formats of East Asian and Thai versions, which a file gives by their number alone.
+_LOCAL_DATES = [*range(27, 37), *range(50, 59), *range(71, 82)]
+_MERGE = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([\w:$]+)""")
+_FORMULA_WITH_NO_VALUE = re.compile(rb"</(\w+:)?f>\s*</")
+_FORMULA_WITH_BLANK_OR_ZERO = re.compile(rb"</(\w+:)?f>(?!\s*<(\w+:)?v>(?!0?<))")
 
 
-def sheets(archive: Archive) -> list[Sheet]:
-    book = _Book(archive)
-    return [
-        Sheet(sheet.name, sheet.state != "visible", partial(book.grid, link.target))
-        for sheet, link in book.parser.find_sheets()
-        if link.Type.endswith("/worksheet")  # and not a chart's sheet
-    ]
+def sheets(archive: ZipFile) -> list[Sheet]:
+    names = [name for name in archive.namelist() if name.endswith((".xml", ".rels"))]
+    main = next((name for name in names if re.fullmatch(r"xl.workbook\w*\.xml", name)), None)
+    if main is None:
+        return []  # just a zip, or .xlsb
+    file, contents = io.BytesIO(), archive.read(main)
+    # Programs that can't calculate set this. openpyxl's own answer is yes if it is absent.
+    zeros_count = not re.search(rb'fullCalcOnLoad="(1|true)"', contents)
+    with ZipFile(file, "w") as copy:
+        for name in names:
+            if not name.startswith("docProps"):
+                part = _mended(archive.read(name))
+                copy.writestr(name.replace("\\", "/").replace("/SharedS", "/sharedS"), part)
+        if "xl/sharedStrings.xml" not in copy.namelist():  # Some list it, but don't write it.
+            copy.writestr("xl/sharedStrings.xml", "<sst/>")
+    load = partial(load_workbook, file, read_only=True, keep_links=False)
+    formulas = cache(load)  # openpyxl gives values or formulas, and never both.
+    book, found = load(data_only=True), []
+    if len(book.sheetnames) < len(re.findall(rb'[<:]sheet [^>]*:id="[^"]', contents)):
+        raise refusal("damaged workbook")  # openpyxl skips a sheet that it can't find.
+    for sheet in book.worksheets:
+        part = ZipFile(file).read(sheet._worksheet_path)  # A read-only sheet tells no merges.
+        bounds = [range_boundaries(ref.decode()) for ref in _MERGE.findall(part)]
+        merges = [(top - 1, bottom, left - 1, right) for left, top, right, bottom in bounds]
+        doubtful = formulas if _FORMULA_WITH_BLANK_OR_ZERO.search(part) else None
+        blanks_count = not _FORMULA_WITH_NO_VALUE.search(part)
+        cells = partial(_cells, sheet, doubtful, blanks_count, zeros_count)
+        found.append(Sheet(sheet.title, sheet.sheet_state != "visible", cells, merges, True))
+    return found
 
 
-class _Book:
-    def __init__(self, archive: Archive) -> None:
-        self._archive = archive
-        links = get_dependents(self, "_rels/.rels") if "_rels/.rels" in archive else []
-        self._main = self._part(links, "officeDocument", "xl/workbook.xml")
-        if not self._main or self._main.endswith(".bin"):  # just a zip, or .xlsb
-            raise refusals.not_a_workbook()
-        self.parser = WorkbookParser(self, self._main, keep_links=False)
-        self.parser.parse()
-        self._from_1904 = self.parser.wb.epoch.year == 1904
-        # Libraries that can't calculate set this. openpyxl's own answer is yes if it is absent.
-        self._awaits_calculation = any(
-            element.get("fullCalcOnLoad") in ("1", "true")
-            for element in self._elements(self._main, "calcPr")
-        )
+def _mended(part: bytes) -> bytes:
+    for pattern, replacement in _MENDS.items():
+        part = re.sub(pattern.encode(), replacement.encode(), part)
+    for number in _LOCAL_DATES if b"cellXfs" in part else []:
+        if not re.search(rb'numFmt [^>]*numFmtId="%d"' % number, part):
+            part = part.replace(b'numFmtId="%d"' % number, b'numFmtId="22"')
+    return part
 
-    def read(self, part: str) -> bytes:
-        content = self._archive.read(part)
-        for strict, usual in _STRICT_NAMES.items():
-            content = content.replace(f'="{strict}'.encode(), f'="{usual}'.encode())
-        return content
 
-    def grid(self, part: str) -> Grid:
-        grid, parser = Grid(), _CellParser(self._shared_texts)
-        merges, has_data = [], False
-        for element in self._elements(part, "row", "mergeCell", "sheetData"):
-            if element.tag == ROW_TAG:
-                for cell in parser.parse_row(element)[1]:
-                    self._put(grid, cell)
-                parser.row_dimensions.clear()  # every row's height and style
-            elif element.tag == DATA_TAG:
-                has_data = True
+def _cells(
+    sheet: Any, formulas: Callable[[], Any] | None, blanks_count: bool, zeros_count: bool
+) -> Cells:
+    """A formula may have been saved with a blank or 0 for a result that was never calculated."""
+    written = set()
+    if formulas:
+        written = {place for place, cell in _walk(formulas()[sheet.title]) if cell.data_type == "f"}
+    zeros, calculated_columns = [], set()
+    for place, cell in _walk(sheet):
+        value = cell.value
+        if place in written:
+            if value is None and not (cell.data_type == "str" and blanks_count):
+                value = UNCALCULATED
+            elif not zeros_count and cell.data_type in "nd" and str(value) in ("0", "00:00:00"):
+                zeros.append(place)
             else:
-                merges.append(CellRange(element.get("ref")))
-        if not has_data:
-            raise refusals.damaged()
-        for cell in parser.zero_formulas:
-            # XlsxWriter saves 0 for each formula, unless it is given the result. So zeros are
-            # believed only in a column where some other formula has a real one.
-            if self._awaits_calculation and cell["column"] not in parser.calculated_columns:
-                grid.put(cell["row"] - 1, cell["column"] - 1, values.UNCALCULATED, False)
-        for merge in merges:
-            grid.merge(
-                merge.min_row - 1, merge.min_col - 1, merge.size["rows"], merge.size["columns"]
-            )
-        return grid
-
-    def _put(self, grid: Grid, cell: dict[str, Any]) -> None:
-        value, is_number = cell["value"], False
-        if value is None:
-            return
-        match cell["data_type"]:
-            case "n":
-                form = self._formats.get(cell["style_id"], values.GENERAL)
-                text, is_number = values.cell_text(float(value), form, self._from_1904)
-            case "s" | "e":
-                text = _unescaped(value)
-            case "b":
-                text = values.boolean_text(value)
-            case "d":
-                text = values.iso_text(value)
-            case _:
-                raise refusals.damaged()
-        grid.put(cell["row"] - 1, cell["column"] - 1, text, is_number)
-
-    @cached_property
-    def _shared_texts(self) -> dict[int, str]:
-        """By their numbers. In a list, a damaged cell's -1 would be the last."""
-        part = self._part(self.parser.rels.values(), "sharedStrings", "xl/sharedStrings.xml")
-        return dict(enumerate(Text.from_tree(each).content for each in self._elements(part, "si")))
-
-    @cached_property
-    def _formats(self) -> dict[int, values.Format]:
-        """By the numbers of cell styles. openpyxl miscounts those that have alternatives."""
-        part = self._part(self.parser.rels.values(), "styles", "xl/styles.xml")
-        codes, styles = {}, []
-        for section in self._elements(part, "numFmts", "cellXfs"):
-            for entry in section:
-                chosen = entry[-1] if entry.tag.endswith("}AlternateContent") else entry
-                styles += [int(each.get("numFmtId", 0)) for each in chosen.iter(_MAIN + "xf")]
-                for each in chosen.iter(_MAIN + "numFmt"):
-                    codes[int(each.get("numFmtId"))] = each.get("formatCode", "")
-        return dict(enumerate(values.format_of(number, codes.get(number)) for number in styles))
-
-    def _part(self, links: Any, kind: str, usual_name: str) -> str:
-        """Some programs link to a part that they had no need to write, or write one unlinked."""
-        linked = [link.target for link in links if link.Type.endswith(f"/{kind}")]
-        return next((part for part in (*linked, usual_name) if part in self._archive), "")
-
-    def _elements(self, part: str, *names: str) -> Iterator[Any]:
-        if not part:
-            return
-        tags = {_MAIN + name for name in names}
-        for _, element in iterparse(io.BytesIO(self.read(part))):
-            if element.tag in tags:
-                yield element
-                element.clear()
-            elif element.tag == _TEXT_STYLE_TAG:  # openpyxl would refuse an odd font in it.
-                element.clear()
+                calculated_columns.add(place[1])
+        if isinstance(value, str) and cell.data_type == "iso":
+            value = from_iso(value)
+        elif isinstance(value, str) and "_x" in value:  # An escape may be half of a character.
+            value = unescape(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        yield *place, value, cell.number_format if isinstance(value, int | float) else ""
+    # Zeros are believed in a column where some other formula has a real result.
+    yield from ((*place, UNCALCULATED, "") for place in zeros if place[1] not in calculated_columns)
 
 
-class _CellParser(WorkSheetParser):  # type: ignore[misc]
-    """Gives each cell's stored value, and notes the formulas that may have none."""
-
-    def __init__(self, shared_texts: dict[int, str]) -> None:
-        super().__init__(None, shared_texts, data_only=True)
-        self.zero_formulas: list[dict[str, Any]] = []
-        self.calculated_columns: set[int] = set()
-
-    def parse_cell(self, element: Any) -> dict[str, Any]:
-        kind = element.get("t") or "n"
-        if kind in ("n", "d", "b"):  # As text: openpyxl fails on NaN, and drops long fractions.
-            element.set("t", "str")
-        cell: dict[str, Any] = super().parse_cell(element)
-        if kind in ("n", "d", "b"):
-            cell["data_type"] = kind
-        if element.find(FORMULA_TAG) is None:
-            return cell
-        is_empty_text = kind == "str" and element.find(VALUE_TAG) is not None
-        if cell["value"] is None and not is_empty_text:
-            cell.update(value=values.UNCALCULATED, data_type="e")
-        elif kind == "n" and cell["value"] == "0":
-            self.zero_formulas.append(cell)
-        else:
-            self.calculated_columns.add(cell["column"])
-        return cell
-
-
-def _unescaped(text: str) -> str:
-    """`_x000D_` stands for a UTF-16 unit, which may be half of a character."""
-    if "_x" not in text:
-        return text
-    units: str = unescape(text)
-    return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+def _walk(sheet: Any) -> Iterator[tuple[tuple[int, int], Any]]:
+    sheet.reset_dimensions()  # The stated ones may be wrong, and would cut the table short.
+    for row, cells in enumerate(sheet.iter_rows()):
+        refuse_extent(row + 1, 0)
+        for column, cell in enumerate(cells):
+            if cell is not EMPTY_CELL:
+                yield (row, column), cell
