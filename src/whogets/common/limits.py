@@ -17,7 +17,13 @@ ARCHIVE_BYTES = 5_000_000_000  # an uploaded result, unpacked
 
 RULES_BYTES = 1_000_000
 RULES_NESTING = 10
-SCORES_AND_FLAGS = 100
+SCORES_AND_FLAGS = 100  # and values, all together
+FORMULA_CHARACTERS = 10_000
+FORMULA_DEPTH = 40
+FORMULA_FACTORS = 40  # numbers multiplied or divided together, through all the values used
+TIERS = 100
+TICKETS = 100
+STAGES = 100
 
 # The engine packs a pool, a rank and an applicant into 63 bits: 19 + 22 + 22.
 APPLICANTS = 4_000_000

@@ -7,22 +7,27 @@ from msgspec.structs import replace
 from whogets.common.errors import InputError
 from whogets.common.remedies import Remedy
 from whogets.common.text import listed, quoted
+from whogets.rules.criteria import Criteria
 from whogets.rules.model import Key, Rules
 from whogets.tables.headers import words_of
 from whogets.tables.table import Column, Table
 
 _USUAL = "score|percentage|percent|marks?|total|total marks|total score|rank"
+_NO_MARKS = ("text", "yes or no")
 _LIKELY = r"\b(score|percent(age)?|marks?|total|points|c?gpa|grade|average|merit|rank)\b"
 
 
 def with_ranking(rules: Rules, applicants: Table, candidates: list[Column]) -> Rules:
-    """With no `by`, rank by the one column (or score) that has a usual name for a mark."""
+    """With no `by`, rank by the one column (or value) that has a usual name for a mark."""
     if rules.ranking.by is not None:
         return rules
-    names = [*(column.name for column in candidates), *rules.scores]
+    values = [each for each in Criteria(rules).named.values() if each.sort not in _NO_MARKS]
+    names = [each.name for each in candidates] + [each.name for each in values]
     found = [name for name in names if re.fullmatch(_USUAL, words_of(name))]
     if len(found) == 1:
         return replace(rules, ranking=replace(rules.ranking, by=(_key(found[0]),)))
+    if not found and (rules.tier or all(pool.by is not None for pool in rules.pools)):
+        return replace(rules, ranking=replace(rules.ranking, by=()))
     likely = [str(_key(name)) for name in found or _likely(candidates)][:1]
     remedies = [Remedy("ranking.by", likely, "To say which" if found else "Or, to name it")]
     if len(set(found)) == 1:

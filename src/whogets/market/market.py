@@ -1,16 +1,15 @@
 """The cleaned tables: with the rules, all that a job and its verifier have in common."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import polars as pl
 
 from whogets.common.arrays import Ints
-from whogets.rules.tree import Cell
+from whogets.common.text import fold_name
+from whogets.rules.tree import Cell, Place
 from whogets.tables.table import Column, Table
-
-YES = frozenset({"yes", "y", "true", "1"})
-NO = frozenset({"no", "n", "false", "0", ""})
 
 
 class Found(NamedTuple):
@@ -53,8 +52,24 @@ class Market:
         return found
 
     def programme_column(self, name: str) -> Column:
-        return self.find(Cell(name, "", of_programme=True)).column
+        return self.find(Cell(name, Place(""), of_programme=True)).column
+
+    @cached_property
+    def programme_spellings(self) -> list[Column]:
+        """Their ids, and their names if they have any."""
+        ids = Column.of(self.programme_ids.alias("id"))
+        names = self.headers.get("programme_name")
+        return [ids, self.programme_column(names)] if names else [ids]
+
+    @property
+    def personal_headers(self) -> set[str]:
+        return personal_headers(self.headers)
 
     def programme_counts(self, name: str) -> Ints:
         column = self.programme_column(name)
         return column.spread(column.numbers.units)
+
+
+def personal_headers(taken: dict[str, Any]) -> set[str]:
+    """The folded headers of the columns that say who someone is."""
+    return {fold_name(taken[role]) for role in ("id", "name", "family") if role in taken}

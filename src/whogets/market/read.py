@@ -9,14 +9,16 @@ from whogets.common.text import fold_name
 from whogets.market.catalogue import Catalogue
 from whogets.market.choice_columns import find_choice_columns, notice_doubtful_columns
 from whogets.market.choices import Lists, from_columns, from_long_table
-from whogets.market.cleaning import Fitting, cleaned, unknown_names
+from whogets.market.cleaning import cleaned, unknown_names
 from whogets.market.default_ranking import with_ranking
+from whogets.market.fitting import Fitting, report_unfit_cells
 from whogets.market.market import Market
 from whogets.market.roles import choice_number
 from whogets.market.sources import Sources
 from whogets.rules.criteria import Criteria
 from whogets.rules.model import Rules
-from whogets.rules.tree import Cell, readings
+from whogets.rules.operations import readings
+from whogets.rules.tree import Cell, Place
 from whogets.tables.read import Source, peek_headers
 from whogets.tables.table import Column, Table
 
@@ -70,6 +72,7 @@ class _Reader:
         if fitted is None or lists is None or ids is None or catalogue is None:
             raise self.findings.error()
         rules, (people, values, offered) = fitted
+        family = {"family": rules.families.id} if rules.families.id else {}
         market = Market(
             applicant_ids=ids,
             programme_ids=pl.Series(catalogue.ids, dtype=pl.String),
@@ -78,8 +81,9 @@ class _Reader:
             choices=values,
             starts=lists.starts,
             wanted=lists.wanted,
-            headers=dict(self.sources.headers),
+            headers=dict(self.sources.headers) | family,
         )
+        report_unfit_cells(market, Criteria(rules), self.rules_file, self.findings)
         return MarketAsRead(market, rules, catalogue)
 
     def _is_mentioned(self, column: Column) -> bool:
@@ -167,12 +171,12 @@ class _Reader:
 
         roots = criteria.all_roots()
         if seats := self.sources.headers.get("seats"):
-            roots.append((Cell(seats, "columns.seats", of_programme=True), "count"))
+            roots.append((Cell(seats, Place("columns.seats"), of_programme=True), "count"))
         ambiguous = {mistake.value for mistake in unknown}
         known = [reading for reading in readings(roots) if reading[0].name not in ambiguous]
         clean = cleaned(tables, known, rules.input, self.findings)
         fitting = Fitting(criteria, self.rules_file, tables, clean)
-        fitting.notice_idle_rules(self.findings)
+        fitting.notice_surprises(self.findings)
         mistakes = list(fitting.mistakes())
         self.findings.add(*mistakes)
 

@@ -1,22 +1,34 @@
 """Work out the rules' values and conditions exactly, for many applicants and programmes at once."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from decimal import Decimal
-from functools import cache, partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache, partial, reduce
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from whogets.common.arrays import Bools, Ints, gather
-from whogets.common.text import fold
-from whogets.market.market import YES, Market
-from whogets.rules.tree import Cell, Constant, Named, Node, Operation, cells_in
-from whogets.tables.numbers import Numbers
+from whogets.market import arithmetic
+from whogets.market.market import Market
+from whogets.market.matching import Cells, Matcher, either
+from whogets.rules.operations import is_absent, matched_as, names_a_day
+from whogets.rules.tree import (
+    Cell,
+    Constant,
+    Named,
+    Node,
+    Operation,
+    is_operation,
+    walk,
+    whole_number,
+)
+from whogets.tables.numbers import YES, Numbers
 from whogets.tables.table import Column
 
 _NO_AND_YES = Numbers(np.arange(2), np.zeros(2, bool))
 _BLANK = Numbers(np.zeros(1, np.int64), np.ones(1, bool))
+_ORDERINGS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
+_VARIES_WITH = {"programme": "programme", "sibling_placed": "programme", "choice_number": "choice"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,17 +39,20 @@ class Pairs:
     programme: Ints
     choice: Ints | None
     """The row of each pair among the choices, or -1 if it wasn't listed. None for all in order."""
+    sibling_placed: Bools | None = None
+    """Only if the rules ask."""
 
     @classmethod
     def unlisted(cls, applicant: Ints, programme: Ints) -> "Pairs":
-        return cls(applicant, programme, np.full(len(applicant), -1))
+        return cls(applicant, programme, np.broadcast_to(-1, len(applicant)))
 
     def __len__(self) -> int:
         return len(self.applicant)
 
     def take(self, index: Ints) -> "Pairs":
         choice = index if self.choice is None else self.choice[index]
-        return Pairs(self.applicant[index], self.programme[index], choice)
+        placed = None if self.sibling_placed is None else self.sibling_placed[index]
+        return Pairs(self.applicant[index], self.programme[index], choice, placed)
 
 
 class Quantity(NamedTuple):
@@ -47,36 +62,38 @@ class Quantity(NamedTuple):
     codes: Ints | slice
 
     def spread(self) -> Numbers:
-        return self.distinct.take(self.codes)
-
-
-class Cells(NamedTuple):
-    """Pair `i` has the text `column.texts[codes[i]]`."""
-
-    column: Column
-    codes: Ints
+        units, blank = (
+            gather(each, self.codes) for each in (self.distinct.units, self.distinct.blank)
+        )
+        return replace(self.distinct, units=units, blank=blank)
 
 
 Value: TypeAlias = Cells | Quantity | Bools
 
 
-def varies_with(market: Market, *nodes: Node | None) -> set[str]:
+def varies_with(market: Market, *roots: Node | None) -> set[str]:
     """Whether these values differ by "programme" or by "choice", as well as by applicant."""
-    rows_for: set[str] = {market.find(cell).row_for for cell in cells_in(*nodes)}
-    return rows_for - {"applicant"}
+    found: set[str] = set()
+    for node in walk(*roots):
+        if isinstance(node, Cell):
+            found.add(market.find(node).row_for)
+        elif isinstance(node, Operation) and node.name in _VARIES_WITH:
+            found.add(_VARIES_WITH[node.name])
+    return found - {"applicant"}
 
 
 class Values:
     """The values of some pairs. Whatever is the same at every programme is worked out once."""
 
     def __init__(self, market: Market, pairs: Pairs, per_applicant: "Values | None") -> None:
-        self.market, self.pairs = market, pairs
-        self._per_applicant = per_applicant
+        self.market, self.pairs, self._per_applicant = market, pairs, per_applicant
         self._known: dict[Node, Value] = {}
-        self._varies: Callable[[Node], set[str]]
-        self._varies = (
-            per_applicant._varies if per_applicant else cache(partial(varies_with, market))
-        )
+        self._varies: Callable[[Node], set[str]] = cache(partial(varies_with, market))
+        self._constant, self._matcher = cache(_constant), Matcher()
+        self._radians = lru_cache(maxsize=8)(arithmetic.radians)
+        if per_applicant:
+            self._varies, self._constant = per_applicant._varies, per_applicant._constant
+            self._matcher = per_applicant._matcher
 
     @classmethod
     def of_applicants(cls, market: Market) -> "Values":
@@ -92,19 +109,22 @@ class Values:
         return Values(self.market, pairs, self.per_applicant)
 
     def quantity(self, node: Node) -> Quantity:
-        value = self._value(node)
-        if isinstance(value, Cells):
-            return Quantity(value.column.numbers, value.codes)
-        return value if isinstance(value, Quantity) else Quantity(_NO_AND_YES, value.view(np.int8))
+        return _as_quantity(self._value(node))
+
+    def numbers(self, node: Node) -> Numbers:
+        """A number for each pair; or, for a constant, one that NumPy repeats as needed."""
+        quantity = self.quantity(node)
+        return quantity.distinct if isinstance(node, Constant) else quantity.spread()
 
     def holds(self, node: Node | None) -> Bools:
-        if node is None:
-            return np.ones(len(self.pairs), bool)
+        return np.ones(len(self.pairs), bool) if node is None else _as_test(self._value(node))
+
+    def blank(self, node: Node) -> Bools:
         value = self._value(node)
         if isinstance(value, Cells):
-            return gather(np.array([text in YES for text in value.column.folded]), value.codes)
-        assert not isinstance(value, Quantity), "the rules never use a number as a test"
-        return value
+            return value.blank()
+        numbers, codes = _as_quantity(value)
+        return gather(numbers.blank, codes)
 
     def text(self, node: Node, row: int) -> str:
         """One pair's value, as a message shows it."""
@@ -113,30 +133,49 @@ class Values:
             return str(value.column.texts[int(value.codes[row])])
         return self.quantity(node).spread().text(row)
 
+    def equal(self, one: Node, other: Node) -> Bools:
+        kind = matched_as(one, other)
+        if kind == "quantity":
+            return self._compare(one, np.equal, other)
+        pairs = ((a, b) for a in self._spellings(one) for b in self._spellings(other))
+        return _any([self._matcher.equal(a, b, as_text=kind == "text") for a, b in pairs])
+
     def _value(self, node: Node) -> Value:
         if isinstance(node, Cell):
-            return self._cells(node)
+            return self._column(node)
         if isinstance(node, Constant):
-            assert not isinstance(node.value, str)
-            numbers = _BLANK if node.value is None else Numbers.of(node.value)
-            return Quantity(numbers, np.broadcast_to(np.int8(0), len(self.pairs)))
+            constant, code = self._constant(node)
+            codes = np.broadcast_to(np.int8(code), len(self.pairs))
+            return (
+                Cells(constant, codes)
+                if isinstance(constant, Column)
+                else Quantity(constant, codes)
+            )
         if node in self._known:
             return self._known[node]
-        if self.per_applicant is not self and not self._varies(node):
-            return _take(self.per_applicant._value(node), self.pairs.applicant)
+        if self._per_applicant and not self._varies(node):
+            return _take(self._per_applicant._value(node), self.pairs.applicant)
         if isinstance(node, Named):
             for prerequisite in node.prerequisites:
-                if self.per_applicant is self or self._varies(prerequisite):
+                if not self._per_applicant or self._varies(prerequisite):
                     self._value(prerequisite)
             value = self._value(node.definition)
         else:
-            value = self._operation(node)
+            value = self._for_each_pair(self._operation(node))
         # An operation on every choice is too large to keep, unless a name says that it will recur.
-        if isinstance(node, Named) or self.per_applicant is self:
+        if isinstance(node, Named) or not self._per_applicant:
             self._known[node] = value
         return value
 
-    def _cells(self, cell: Cell) -> Cells:
+    def _for_each_pair(self, value: Value | Numbers) -> Value:
+        """An operation on constants alone gives a single answer."""
+        count = len(self.pairs)
+        if isinstance(value, Numbers):
+            single = len(value.units) != count
+            return Quantity(value, np.broadcast_to(0, count) if single else slice(None))
+        return np.broadcast_to(value, count) if isinstance(value, np.ndarray) else value
+
+    def _column(self, cell: Cell) -> Cells:
         row_for, _, column = self.market.find(cell)
         if row_for != "choice":
             rows = self.pairs.applicant if row_for == "applicant" else self.pairs.programme
@@ -148,83 +187,173 @@ class Values:
         codes[listed] = column.codes[self.pairs.choice[listed]]
         return Cells(column, codes)
 
-    def _operation(self, node: Operation) -> Value:
+    def _operation(self, node: Operation) -> Value | Numbers:
         match node.name, node.parts:
-            case "weighted sum", parts:
-                return self._weighted_sum(parts[::2], parts[1::2])
+            case "if", (test, then, otherwise):
+                return self._choose(
+                    self.holds(test), self._value(then), self._value(otherwise), node
+                )
+            case "lookup", (subject, default, *table):
+                return self._lookup(node, subject, default, table)
+            case "tier", conditions:
+                tier = np.full(len(self.pairs), len(conditions), np.int16)
+                for number, condition in reversed(list(enumerate(conditions))):
+                    tier[self.holds(condition)] = number
+                count = len(conditions) + 1
+                return Quantity(Numbers(np.arange(count), np.zeros(count, bool)), tier)
+            case "choice_number", _:
+                rows = (
+                    np.arange(len(self.pairs)) if self.pairs.choice is None else self.pairs.choice
+                )
+                place = rows - self.market.starts[self.pairs.applicant] + 1
+                return Numbers(np.where(rows < 0, 0, place), rows < 0)
+            case "programme", _:
+                return self._spellings(node)[0]
+            case "distance", parts:
+                quantities = list(map(self.quantity, parts))
+                radians = self.per_applicant._radians
+                lat, lon, *others = (gather(radians(q.distinct), q.codes) for q in quantities)
+                blank = _any([gather(q.distinct.blank, q.codes) for q in quantities])
+                return arithmetic.great_circle(lat, lon, others[0], others[1], blank)
+        if node.sort == "yes or no":
+            return self._test(node)
+        return _calculate(node, list(map(self.numbers, node.parts)))
+
+    def _test(self, node: Operation) -> Bools:
+        match node.name, node.parts:
             case "and", parts:
-                holds = np.ones(len(self.pairs), bool)
-                for part in parts:
-                    holds &= self.holds(part)
-                return holds
+                return reduce(np.logical_and, map(self.holds, parts))
+            case "or", parts:
+                return _any(list(map(self.holds, parts)))
             case "not", (part,):
                 return ~self.holds(part)
-            case "within", (value, least, most):
-                quantity = self.quantity(value)
-                above = _meets(quantity, self.factor(least), at_least=True)
-                return above & _meets(quantity, self.factor(most), at_least=False)
-            case "one of", (value, *options):
-                return self._one_of(value, [o.value for o in options if isinstance(o, Constant)])
-            case "same as", (ours, theirs):
-                return self._same_text(ours, theirs)
-        raise NotImplementedError(node.name)
+            case "blank", (part,):
+                return self.blank(part)
+            case "==" | "one of", (value, *options):
+                return _any([self.equal(value, option) for option in options])
+            case "!=" | "none of", (value, *options):
+                equal = _any([self.equal(value, option) for option in options])
+                return ~equal & ~_any(list(map(self.blank, node.parts)))
+            case "same as", (one, other):
+                (ours,), (theirs,) = self._spellings(one), self._spellings(other)
+                return self._matcher.equal(ours, theirs, as_text=True)
+            case "listed in" | "not listed in", (value, cell):
+                (lists,), as_text = self._spellings(cell), value.sort == "text"
+                listed = _any(
+                    [self._matcher.listed(v, lists, as_text) for v in self._spellings(value)]
+                )
+                return listed if node.name == "listed in" else ~listed & ~self.blank(value)
+            case "within", (value, *bounds):
+                within = np.ones(len(self.pairs), bool)
+                for bound, how in zip(bounds, (np.greater_equal, np.less_equal), strict=True):
+                    if not is_absent(bound):
+                        within &= self._meets(value, how, self.numbers(bound))
+                return within
+            case "sibling_placed", _:
+                assert self.pairs.sibling_placed is not None
+                return self.pairs.sibling_placed
+        left, right = node.parts
+        return self._compare(left, _ORDERINGS[node.name], right)
 
-    def factor(self, node: Node) -> Numbers:
-        """A number for each pair; or, for a constant, one that NumPy repeats as needed."""
-        quantity = self.quantity(node)
-        return quantity.distinct if isinstance(node, Constant) else quantity.spread()
+    def _meets(self, value: Node, how: Callable[..., Bools], bound: Numbers) -> Bools:
+        bound = bound.to_end_of_day() if how is np.less_equal else bound
+        return arithmetic.compare(self.numbers(value), how, bound) | bound.blank
 
-    def _weighted_sum(self, marks: tuple[Node, ...], weights: tuple[Node, ...]) -> Quantity:
-        terms = list(zip(map(self.quantity, marks), map(self.factor, weights), strict=True))
-        scale = max(mark.distinct.scale + weight.scale for mark, weight in terms)
-        total, blank = np.zeros(len(self.pairs), np.int64), np.zeros(len(self.pairs), bool)
-        for mark, weight in terms:  # A blank counts 0 units, as a blank weight should.
-            units = mark.distinct.at_scale(scale - weight.scale, weight.largest * len(terms))
-            total = total + units[mark.codes] * weight.units
-            blank |= mark.distinct.blank[mark.codes] & (weight.units != 0)
-        total[blank] = 0
-        return Quantity(Numbers(total, blank, scale), slice(None))
+    def _compare(self, one: Node, how: Callable[..., Bools], other: Node) -> Bools:
+        left, right = self.numbers(one), self.numbers(other)
+        if names_a_day(other):
+            left = arithmetic.by_the_day(left, right)
+        if names_a_day(one):
+            right = arithmetic.by_the_day(right, left)
+        return np.broadcast_to(arithmetic.compare(left, how, right), len(self.pairs))
 
-    def _one_of(self, node: Node, options: list[object]) -> Bools:
+    def _spellings(self, node: Node) -> list[Cells]:
+        """The texts that a value goes by. A programme has its name as well as its id."""
+        if is_operation(node, "programme"):
+            columns = self.market.programme_spellings
+            return [Cells(each, gather(each.codes, self.pairs.programme)) for each in columns]
         value = self._value(node)
         if isinstance(value, Cells):
-            accepted = {fold(str(option)) for option in options}
-            return gather(np.array([text in accepted for text in value.column.folded]), value.codes)
-        quantity, equal = self.quantity(node), np.zeros(len(self.pairs), bool)
-        for option in options:
-            assert isinstance(option, Decimal)
-            number = Numbers.of(option)
-            equal |= _meets(quantity, number, at_least=True) & _meets(
-                quantity, number, at_least=False
-            )
-        return equal
+            return [value]
+        numbers, codes = _as_quantity(value)
+        column, distinct_codes = Cells.of_numbers(numbers)
+        return [Cells(column, gather(distinct_codes, codes))]
 
-    def _same_text(self, one: Node, other: Node) -> Bools:
-        ours, theirs = self._value(one), self._value(other)
-        assert isinstance(ours, Cells) and isinstance(theirs, Cells)
-        code_of = {text: code for code, text in enumerate(theirs.column.folded) if text}
-        # A blank equals nothing, not even another blank.
-        our_codes = np.array([code_of.get(text, -1) for text in ours.column.folded], np.int32)
-        their_codes = np.array([code_of.get(text, -2) for text in theirs.column.folded], np.int32)
-        same: Bools = gather(our_codes, ours.codes) == gather(their_codes, theirs.codes)
-        return same
+    def _choose(self, test: Bools, then: Value, otherwise: Value, node: Operation) -> Value:
+        if node.sort == "yes or no":
+            return np.where(test, _as_test(then), _as_test(otherwise))
+        if node.sort in (None, "text"):
+            assert isinstance(then, Cells) and isinstance(otherwise, Cells)
+            return either(test, then, otherwise)
+        ours, theirs = _as_quantity(then).spread(), _as_quantity(otherwise).spread()
+        return Quantity(arithmetic.choose(test, ours, theirs), slice(None))
+
+    def _lookup(self, node: Operation, subject: Node, default: Node, table: list[Node]) -> Value:
+        """With no default, a value that the table lacks is blank here. It was refused earlier."""
+        nobody = np.zeros(len(self.pairs), np.int8)
+        blank: Value = Quantity(_BLANK, nobody)
+        if node.sort in (None, "text", "yes or no"):
+            blank = Cells.of_texts([], nobody - 1)
+        value = blank
+        if not is_absent(default):
+            value = self._choose(self.blank(subject), blank, self._value(default), node)
+        for key, result in reversed(list(zip(table[::2], table[1::2], strict=True))):
+            value = self._choose(self.equal(subject, key), self._value(result), value, node)
+        return value
+
+
+def _calculate(node: Operation, parts: Sequence[Numbers]) -> Numbers:
+    match node.name:
+        case "sum":
+            return arithmetic.total(parts)
+        case "negative":
+            return arithmetic.negative(*parts)
+        case "times":
+            return arithmetic.product(*parts)
+        case "divided":
+            return arithmetic.quotient(*parts)
+        case "weighted sum":
+            return arithmetic.total(list(map(arithmetic.weighted, parts[::2], parts[1::2])))
+        case "round":
+            return arithmetic.rounded(parts[0], whole_number(node.parts[1]))
+        case "best":
+            return arithmetic.best(whole_number(node.parts[0]), parts[1:])
+        case "min" | "max":
+            return arithmetic.extreme(parts, np.less if node.name == "min" else np.greater)
+        case "grid_distance":
+            return arithmetic.straight_line(*parts)
+    raise NotImplementedError(node.name)
+
+
+def _constant(node: Constant) -> tuple[Column | Numbers, int]:
+    """With the code that every pair has in it."""
+    if isinstance(node.value, str):
+        return Cells.of_texts([node.value], np.zeros(1, int)).column, 1
+    return _BLANK if node.value is None else Numbers.of(node.value), 0
+
+
+def _any(tests: list[Bools]) -> Bools:
+    return reduce(np.logical_or, tests)
+
+
+def _as_quantity(value: Value) -> Quantity:
+    if isinstance(value, Cells):
+        return Quantity(value.column.numbers, value.codes)
+    return value if isinstance(value, Quantity) else Quantity(_NO_AND_YES, value.view(np.int8))
+
+
+def _as_test(value: Value) -> Bools:
+    if isinstance(value, Cells):
+        return gather(np.array([text in YES for text in value.column.folded]), value.codes)
+    assert not isinstance(value, Quantity), "the rules never use a number as a test"
+    return value
 
 
 def _take(value: Value, index: Ints) -> Value:
     if isinstance(value, Cells):
         return Cells(value.column, gather(value.codes, index))
     if isinstance(value, Quantity):
-        return Quantity(value.spread(), index)
+        return Quantity(
+            value.distinct, index if isinstance(value.codes, slice) else value.codes[index]
+        )
     return gather(value, index)
-
-
-def _meets(quantity: Quantity, bound: Numbers, *, at_least: bool) -> Bools:
-    """A blank bound is no bound. A blank value fails every other."""
-    if bound is _BLANK:
-        return bound.blank
-    values, codes = quantity
-    bound = bound if at_least else bound.to_end_of_day()
-    scale = max(values.scale, bound.scale)
-    ours, theirs = values.at_scale(scale)[codes], bound.at_scale(scale)
-    meets: Bools = (ours >= theirs if at_least else ours <= theirs) & ~values.blank[codes]
-    return meets | bound.blank

@@ -15,7 +15,7 @@ from whogets.common.checks import Check
 from whogets.common.errors import Problem
 from whogets.common.remedies import Remedy
 
-FORMAT = 1
+FORMAT = 2
 Progress: TypeAlias = Callable[[str], None]
 """Called with each stage's name as it begins."""
 

@@ -1,25 +1,50 @@
-"""The rules' scores, flags, conditions and ranking keys, as trees."""
+"""The rules' values, conditions, tiers and ranking keys, as trees."""
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from graphlib import TopologicalSorter
 
 from whogets.common import limits
 from whogets.common.text import fold_name, quoted
-from whogets.rules.model import Bound, Condition, Pool, Rules, Test, Weight
-from whogets.rules.tree import Cell, Constant, Kind, Named, Node, Operation, gives
+from whogets.rules.formula import parse
+from whogets.rules.model import Bound, Condition, Formula, Key, Pool, Rules, Test, Weight
+from whogets.rules.operations import Kind, RuleError, operation, require
+from whogets.rules.tree import (
+    Cell,
+    Constant,
+    Named,
+    Node,
+    Operation,
+    Place,
+    operations_in,
+    parts_of,
+    walk,
+)
 
 _NUMBER = rf"-?[0-9]{{1,{limits.DIGITS}}}(\.[0-9]{{1,{limits.DIGITS}}})?"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SortKey:
     name: str
-    """As the ranking spells it."""
+    """As the rules spell it."""
     value: Node
     descending: bool
+
+
+@dataclass(frozen=True, eq=False)
+class SortOrder:
+    """A ranking, before its ties are broken."""
+
+    tier: SortKey | None
+    by: tuple[SortKey, ...]
+
+    @property
+    def keys(self) -> tuple[SortKey, ...]:
+        return self.by if self.tier is None else (self.tier, *self.by)
 
 
 @dataclass(frozen=True)
@@ -27,6 +52,8 @@ class PoolCriteria:
     only: Node | None
     minimums: tuple[Node | None, ...]
     """Who counts towards each of its minimums."""
+    order: SortOrder
+    """Its own, or else the very one that `Criteria` has."""
 
 
 class Criteria:
@@ -41,20 +68,33 @@ class Criteria:
         self._define_values()
         self.eligibility = self._condition(rules.eligibility, "eligibility")
         self.blanks_disqualify = rules.ranking.blanks == "ineligible"
-        self.keys = tuple(
-            SortKey(key.name, self._value(key.name, "ranking.by"), key.descending)
-            for key in rules.ranking.keys
-        )
+        self.order = SortOrder(self._tier(), self._keys(rules.ranking.keys, "ranking.by"))
         self.pools = tuple(
             self._pool(pool, f"pool[{number}]") for number, pool in enumerate(rules.pools, 1)
         )
+        self.orders = list(dict.fromkeys([self.order, *(pool.order for pool in self.pools)]))
+        """The usual one first, and then each pool's own."""
+        self.tickets = self._optional(rules.ranking.tickets, "ranking.tickets")
+        self.distance = self._optional(rules.leftover.distance, "leftover.distance")
+        families = rules.families
+        self.family = None if families.id is None else Cell(families.id, Place("families.id"))
+        self.stage = self._keys((families.order,), "families.order")[0] if families.order else None
+        self.asks_for_siblings = bool(
+            operations_in("sibling_placed", *(n for n, _ in self.in_force()))
+        )
+
+    def conditions(self) -> list[Node]:
+        """All that say who qualifies, or who counts towards a minimum."""
+        of_pools = [each for pool in self.pools for each in (pool.only, *pool.minimums)]
+        return [each for each in (*of_pools, self.eligibility) if each]
 
     def in_force(self) -> list[tuple[Node, Kind]]:
         """Every tree that decides something, with what it is read as."""
-        conditions = [each for pool in self.pools for each in (pool.only, *pool.minimums)]
-        conditions.append(self.eligibility)
-        roots: list[tuple[Node, Kind]] = [(each, "yes or no") for each in conditions if each]
-        return roots + [(key.value, "quantity") for key in self.keys]
+        roots: list[tuple[Node | None, Kind]] = [(each, "yes or no") for each in self.conditions()]
+        roots += [(key.value, "quantity") for order in self.orders for key in order.keys]
+        roots += [(self.stage.value if self.stage else None, "quantity"), (self.family, "text")]
+        roots += [(self.tickets, "number"), (self.distance, "number")]
+        return [(node, kind) for node, kind in roots if node]
 
     def all_roots(self) -> list[tuple[Node, Kind]]:
         """The same with the named values, used or not, and the columns that hold seats."""
@@ -62,78 +102,148 @@ class Criteria:
         roots += [(named.definition, "text") for named in self.named.values()]
         return roots + self.in_force()
 
+    @contextmanager
+    def _noting_mistakes(self) -> Iterator[None]:
+        try:
+            yield
+        except RuleError as mistake:
+            self.mistakes.append((mistake.key, str(mistake)))
+
     def _seat_columns(self) -> Iterator[Cell]:
         for number, pool in enumerate(self._rules.pool, 1):
             quotas = {f"pool[{number}]": pool}
             minimums = {f"pool[{number}].minimum[{n}]": m for n, m in enumerate(pool.minimum, 1)}
             for key, quota in (quotas | minimums).items():
                 if quota.seats.column is not None:
-                    yield Cell(quota.seats.column, f"{key}.seats", of_programme=True)
+                    yield Cell(quota.seats.column, Place(f"{key}.seats"), of_programme=True)
 
     def _define_values(self) -> None:
-        scores, flags = self._rules.scores, self._rules.flags
-        mentions = self._rules.mentions
-        spelling = {fold_name(name): name for name in (*scores, *flags)}
-        for folded in TopologicalSorter(mentions).static_order():
+        rules = self._rules
+        spelling = {fold_name(name): name for name in rules.value_names}
+        for folded in TopologicalSorter(mentions(rules)).static_order():
             if (name := spelling.get(folded)) is None:
                 continue  # a column
-            if name in scores:
-                key = f"scores.{name}"
-                definition = self._weighted_sum(scores[name], key)
-            else:
-                key = f"flags.{name}"
-                definition = self._all_tests(flags[name], key)
-            self.named[folded] = Named(name, key, definition)
-        self.named = {folded: self.named[folded] for folded in spelling}
+            with self._noting_mistakes():
+                if name in rules.values:
+                    place = Place(f"values.{name}")
+                    definition = self._formula(rules.values[name], place.key)
+                elif name in rules.scores:
+                    place = Place(f"scores.{name}")
+                    definition = self._weighted_sum(rules.scores[name], place)
+                else:
+                    place = Place(f"flags.{name}")
+                    definition = self._test_of(rules.flags[name], place.key)
+                self.named[folded] = Named(name, place, definition, definition.sort)
+        self.named = {folded: self.named[folded] for folded in spelling if folded in self.named}
 
-    def _value(self, name: str, key: str) -> Node:
-        return self.named.get(fold_name(name)) or Cell(name, key)
+    def _value(self, name: str, place: Place) -> Node:
+        return self.named.get(fold_name(name)) or Cell(name, place)
+
+    def _formula(self, formula: Formula, key: str) -> Node:
+        node = parse(formula.text, key, self._value)
+        _refuse_endless_digits(node)
+        return node
+
+    def _checked(self, name: str, kind: Kind, key: str) -> Node:
+        node = self._value(name, Place(key))
+        with self._noting_mistakes():
+            require(node, kind, Place(key))
+        return node
+
+    def _optional(self, name: str | None, key: str) -> Node | None:
+        return None if name is None else self._checked(name, "number", key)
+
+    def _keys(self, keys: tuple[Key, ...], where: str) -> tuple[SortKey, ...]:
+        return tuple(
+            SortKey(key.name, self._checked(key.name, "quantity", where), key.descending)
+            for key in keys
+        )
+
+    def _tier(self) -> SortKey | None:
+        tiers = enumerate(self._rules.tier, 1)
+        conditions = [self._condition(tier.only, f"tier[{n}].only") for n, tier in tiers]
+        if not conditions:
+            return None
+        node = operation("tier", [each for each in conditions if each], Place("tier"))
+        return SortKey("tier", node, descending=False)
 
     def _pool(self, pool: Pool, key: str) -> PoolCriteria:
         minimums = [
             self._condition(minimum.only, f"{key}.minimum[{number}].only")
             for number, minimum in enumerate(pool.minimum, 1)
         ]
-        return PoolCriteria(self._condition(pool.only, f"{key}.only"), tuple(minimums))
+        order = self.order if pool.by is None else SortOrder(None, self._keys(pool.by, f"{key}.by"))
+        return PoolCriteria(self._condition(pool.only, f"{key}.only"), tuple(minimums), order)
 
-    def _weighted_sum(self, weights: dict[str, Weight], key: str) -> Node:
+    def _weighted_sum(self, weights: dict[str, Weight], whole: Place) -> Node:
         parts: list[Node] = []
         for name, weight in weights.items():
-            parts += [self._value(name, f"{key}.{name}"), _given(weight.value, f"{key}.{name}")]
-        return Operation("weighted sum", tuple(parts), key)
+            place = Place(f"{whole.key}.{name}")
+            parts += [self._value(name, place), _given(weight.value, place)]
+        return operation("weighted sum", parts, whole)
 
     def _condition(self, condition: Condition, key: str) -> Node | None:
-        return self._all_tests(condition, key) if condition else None
+        with self._noting_mistakes():
+            return self._test_of(condition, key) if condition else None
+        return None
 
-    def _all_tests(self, tests: Condition, key: str) -> Node:
+    def _test_of(self, condition: Condition, key: str) -> Node:
+        """Always an "and" of tests, so that a lone column in it is read as yes or no."""
+        if isinstance(condition, Formula):
+            return operation("and", [self._formula(condition, key)], Place(key))
         parts: list[Node] = []
-        for name, test in tests.items():
-            parts += self._test(name, test, f"{key}.{name}")
-        return Operation("and", tuple(parts), key)
+        for name, test in condition.items():
+            with self._noting_mistakes():
+                parts += self._tests(name, test, Place(f"{key}.{name}"))
+        return operation("and", parts, Place(key))
 
-    def _test(self, name: str, test: Test, key: str) -> Iterator[Node]:
-        value = self._value(name, key)
-        is_worked_out = gives(value) is not None
-        fits = True
+    def _tests(self, name: str, test: Test, place: Place) -> Iterator[Node]:
+        value = self._value(name, place)
+        is_number = value.sort not in (None, "text")
+        options = test.one_of or ()
+        fits = not test.same_as and all(re.fullmatch(_NUMBER, text) for text in options)
+        if is_number and not (fits and (test.yes is None or value.sort == "yes or no")):
+            tests = "true or false" if value.sort == "yes or no" else "min or max"
+            raise RuleError(
+                place, f"{quoted(name)} is worked out as a number. Test it with {tests}."
+            )
         if test.min is not None or test.max is not None:
-            yield Operation("within", (value, _given(test.min, key), _given(test.max, key)), key)
+            yield operation(
+                "within", (value, _given(test.min, place), _given(test.max, place)), place
+            )
         if test.same_as is not None:
-            fits = not is_worked_out
-            yield Operation("same as", (value, _given(test.same_as, key)), key)
+            yield operation("same as", (value, _given(test.same_as, place)), place)
         if test.yes is not None:
-            fits = gives(value) != "number"
-            yield value if test.yes else Operation("not", (value,), key)
-        if test.one_of is not None:
-            fits = not is_worked_out or all(re.fullmatch(_NUMBER, text) for text in test.one_of)
-            as_numbers = is_worked_out and fits
-            options = [Constant(Decimal(text) if as_numbers else text) for text in test.one_of]
-            yield Operation("one of", (value, *options), key)
-        if not fits:
-            tests = "true or false" if gives(value) == "yes or no" else "min or max"
-            message = f"{quoted(name)} is worked out as a number. Test it with {tests}."
-            self.mistakes.append((key, message))
+            yield value if test.yes else operation("not", (value,), place)
+        if options:
+            constants = [Constant(Decimal(text) if is_number else text) for text in options]
+            yield operation("one of", (value, *constants), place)
 
 
-def _given(value: Bound | None, key: str) -> Node:
+def mentions(rules: Rules) -> dict[str, list[str]]:
+    """What each value, score and flag is worked out from, by folded names."""
+    mentioned = {}
+    for name, definition in (rules.values | rules.scores | rules.flags).items():
+        names = definition.names if isinstance(definition, Formula) else definition
+        mentioned[fold_name(name)] = list(map(fold_name, names))
+    return mentioned
+
+
+def _given(value: Bound | None, place: Place) -> Node:
     """A bound or a weight: a constant, or a column of the programmes."""
-    return Cell(value, key, of_programme=True) if isinstance(value, str) else Constant(value)
+    return Cell(value, place, of_programme=True) if isinstance(value, str) else Constant(value)
+
+
+def _refuse_endless_digits(root: Node) -> None:
+    """Squaring a value again and again doubles its digits each time, and would never finish."""
+    digits: dict[Node, int] = {}
+    for node in walk(root):
+        of_parts = [digits[part] for part in parts_of(node)]
+        digits[node] = max(of_parts, default=limits.DIGITS)
+        if isinstance(node, Operation) and node.name in ("times", "divided"):
+            digits[node] = sum(of_parts)
+            if digits[node] > limits.DIGITS * limits.FORMULA_FACTORS:
+                limit = f"the limit of {limits.FORMULA_FACTORS} numbers"
+                raise RuleError(
+                    node.place, f"this multiplies or divides more than {limit} together."
+                )

@@ -7,8 +7,9 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct, field
 
-from whogets.common.text import fold, fold_name
+from whogets.common.text import fold
 
+EVERYONE_ELSE = "Everyone else"
 Bound: TypeAlias = Decimal | datetime | str
 """A number, a date, or a column of the programmes table."""
 
@@ -24,7 +25,14 @@ class Test:
     same_as: str | None = None
 
 
-Condition: TypeAlias = dict[str, Test]
+@dataclass(frozen=True)
+class Formula:
+    text: str
+    names: tuple[str, ...]
+    """Of the columns and values that it mentions, but for the programmes'."""
+
+
+Condition: TypeAlias = dict[str, Test] | Formula
 
 
 @dataclass(frozen=True)
@@ -84,6 +92,7 @@ class Ranking(Section, frozen=True):
     ties: Literal["id", "lottery", "lottery-per-programme", "admit-all", "reject-all"] = "id"
     seed: str | None = None
     blanks: Literal["error", "last", "ineligible"] = "error"
+    tickets: str | None = None
 
     @property
     def keys(self) -> tuple[Key, ...]:
@@ -98,6 +107,17 @@ class Ranking(Section, frozen=True):
         return self.ties in ("admit-all", "reject-all")
 
 
+class Tier(Section, frozen=True):
+    name: str
+    only: Condition
+
+
+class Families(Section, frozen=True):
+    id: str | None = None
+    twins: Literal["split", "exceed"] = "split"
+    order: Key | None = None
+
+
 class Quota(Section, frozen=True):
     """Seats for those who meet a condition: a pool, or a minimum inside one."""
 
@@ -110,10 +130,13 @@ class Quota(Section, frozen=True):
 class Pool(Quota, frozen=True):
     unfilled: str | None = None
     minimum: tuple[Quota, ...] = ()
+    by: tuple[Key, ...] | None = None
+    extra: bool = False
 
 
 class Leftover(Section, frozen=True):
-    place: Literal["none", "most-vacant"] = "none"
+    place: Literal["none", "most-vacant", "nearest"] = "none"
+    distance: str | None = None
 
 
 class Waitlists(Section, frozen=True):
@@ -127,10 +150,13 @@ class Rounds(Section, frozen=True):
 class Rules(Section, frozen=True):
     columns: Columns = Columns()
     input: Input = Input()
+    values: dict[str, Formula] = field(default_factory=dict)
     scores: dict[str, dict[str, Weight]] = field(default_factory=dict)
     flags: dict[str, Condition] = field(default_factory=dict)
     eligibility: Condition = field(default_factory=dict)
     ranking: Ranking = Ranking()
+    tier: tuple[Tier, ...] = ()
+    families: Families = Families()
     pool: tuple[Pool, ...] = ()
     leftover: Leftover = Leftover()
     waitlists: Waitlists = Waitlists()
@@ -154,7 +180,7 @@ class Rules(Section, frozen=True):
     @property
     def pools_have_columns(self) -> bool:
         """Whether every pool's size is in the programmes table, which then needs no total."""
-        return all(pool.seats.column for pool in self.pools)
+        return all(pool.seats.column or pool.extra for pool in self.pools)
 
     @property
     def minimum_names(self) -> list[str]:
@@ -165,7 +191,15 @@ class Rules(Section, frozen=True):
         return self.leftover.place != "none"
 
     @property
-    def mentions(self) -> dict[str, list[str]]:
-        """What each score and flag is worked out from, by folded names."""
-        defined = self.scores | self.flags
-        return {fold_name(name): list(map(fold_name, parts)) for name, parts in defined.items()}
+    def value_names(self) -> list[str]:
+        return [*self.values, *self.scores, *self.flags]
+
+    @property
+    def tier_names(self) -> list[str]:
+        """Empty if there are no tiers."""
+        return [*(tier.name for tier in self.tier), EVERYONE_ELSE] if self.tier else []
+
+    @property
+    def may_exceed_seats(self) -> bool:
+        """Whether some tie for the last seat is admitted whole."""
+        return self.ranking.ties == "admit-all" or self.families.twins == "exceed"

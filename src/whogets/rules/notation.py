@@ -1,4 +1,4 @@
-"""The small languages inside a rules file: tests, weights, ranking keys and sizes.
+"""The small languages inside a rules file: tests, weights, ranking keys, sizes, formulas.
 
 Each has a reader, which raises `ValueError` with the remedy, and they share one writer.
 Nothing is ever evaluated as code.
@@ -13,7 +13,9 @@ from typing import Any
 
 from whogets.common import limits
 from whogets.common.text import did_you_mean, moment_text, quoted
-from whogets.rules.model import Bound, Key, Size, Test, Weight
+from whogets.rules.formula import parse
+from whogets.rules.model import Bound, Formula, Key, Size, Test, Weight
+from whogets.rules.tree import cells_in
 
 _TEST_KEYS = ("min", "max", "same_as")
 
@@ -88,6 +90,23 @@ def _weight(value: object) -> Weight:
     return Weight(weight)
 
 
+def _formula(value: object) -> Formula:
+    number = _number(value)
+    text = value if number is None else f"{number:f}"
+    if not isinstance(text, str):
+        raise ValueError(
+            f'expected a formula in quotes, such as "maths + art"; not {shown(value)}.'
+        )
+    cells = cells_in(parse(text, key=""))
+    return Formula(text, tuple(cell.name for cell in cells if not cell.of_programme))
+
+
+def _yes_or_no(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError(f"expected true or false, without quotes; not {shown(value)}.")
+    return value
+
+
 def _key(value: object) -> Key:
     found = isinstance(value, str) and re.fullmatch(r"(?is)\s*(\S.*?)\s+(asc|desc)\s*", value)
     if not found:
@@ -120,13 +139,19 @@ READERS: dict[type, Callable[[object], object]] = {
     Test: _test,
     Weight: _weight,
     Key: _key,
+    Formula: _formula,
+    bool: _yes_or_no,
     Size: _size,
 }
 
 
-def written(value: Test | Weight | Key | Size) -> Any:
+def written(value: Test | Weight | Key | Size | Formula | bool) -> Any:
     """What the reader of this kind would turn back into the value."""
     match value:
+        case bool():
+            return value
+        case Formula():
+            return value.text
         case Weight():
             return value.value
         case Key():

@@ -18,11 +18,17 @@ from whogets.common.files import opening
 from whogets.common.remedies import Remedy
 from whogets.common.text import did_you_mean, fold, joined, listed, quoted
 from whogets.rules.consistency import inconsistencies
-from whogets.rules.model import Rules, Section
+from whogets.rules.model import Condition, Formula, Rules, Section, Test
 from whogets.rules.notation import READERS, shown, written
 
 RulesSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 KIND = "rules"
+_TEXT_OR_COMMENT = re.compile(
+    r'"""(?:[^"\\]|\\[\s\S]|"(?!""))*+"{3,5}'
+    r"|'''(?:[^']|'(?!''))*+'{3,5}"
+    r'|"(?:[^"\\\n]|\\.)*+"'
+    r"|'[^'\n]*+'|#.*"
+)
 _NO_SEED = (
     "a lottery needs a seed: a public value that exists only after applications close, so that "
     "nobody can pick it."
@@ -48,6 +54,9 @@ def read_rules(source: RulesSource | None, findings: Findings) -> Rules:
         problems.append(Problem(_NO_SEED, KIND, file, key="ranking.seed", remedies=[_GIVE_A_SEED]))
     if problems:
         raise InputError(*problems)
+    if rules.leftover.distance and rules.leftover.place != "nearest":
+        unused = "The leftover round's distance is not used."
+        findings.notice(unused, unused, remedies=[Remedy("leftover.place", "nearest", "To use it")])
     if rules.ranking.seed and not rules.ranking.is_lottery:
         unused = "The seed is not used, as there is no lottery."
         findings.notice(unused, unused, remedies=[Remedy("ranking.ties", "lottery", "For one")])
@@ -91,7 +100,7 @@ def _parse(path: Path, findings: Findings) -> dict[str, Any]:
 
 def _refuse_deep_nesting(text: str, file: str) -> None:
     """Before parsing, which recurses on brackets and takes quadratic time on dotted keys."""
-    bare = re.sub(r'"(?:[^"\\\n]|\\.)*+"|\'[^\'\n]*+\'|#.*', "_", text)
+    bare = _TEXT_OR_COMMENT.sub("_", text)
     depth = deepest = 0
     for bracket in re.findall(r"[\[\]{}]", bare):
         depth += 1 if bracket in "[{" else -1
@@ -104,6 +113,8 @@ def _refuse_deep_nesting(text: str, file: str) -> None:
 
 def _convert(value: Any, kind: Any, key: str, mistakes: list[tuple[str, str]]) -> Any:
     """Convert as msgspec would, but go on after a mistake, and word it for a non-programmer."""
+    if kind == Condition:
+        kind = Formula if isinstance(value, str) else dict[str, Test]
     origin, inner = get_origin(kind), get_args(kind)
     if origin in (Union, UnionType) and len(inner) == 2 and inner[1] is type(None):
         return None if value is None else _convert(value, inner[0], key, mistakes)
@@ -144,7 +155,7 @@ def _section(given: Mapping[str, Any], kind: Any, key: str, mistakes: list[tuple
         if name in fields:
             values[name] = _convert(value, fields[name].type, prefix + name, mistakes)
         else:
-            hint = _home_of(name) or did_you_mean(str(name), fields)
+            hint = _home_of(name, key) or did_you_mean(str(name), fields)
             hint = hint or f"Use {joined(list(fields), 'or')}."
             mistakes.append((f"{prefix}{name}", f"no such {'key' if key else 'section'}. {hint}"))
     for name, field in fields.items():
@@ -154,8 +165,10 @@ def _section(given: Mapping[str, Any], kind: Any, key: str, mistakes: list[tuple
     return kind(**values)
 
 
-def _home_of(name: str) -> str:
+def _home_of(name: str, key: str) -> str:
     """A good key under the wrong heading is a common slip."""
+    if key and name in Rules.__struct_fields__:
+        return "Move it to the top of the file, above the first [heading]."
     for section in msgspec.structs.fields(Rules):
         if name in getattr(section.type, "__struct_fields__", ()) and name != "name":
             return f"It belongs under [{section.name}]."

@@ -1,38 +1,30 @@
-"""One small tree for everything that the rules work out: columns, scores, flags and conditions.
+"""One small tree for everything that the rules work out: columns, values, conditions and tiers.
 
 Three modules interpret it: `market.values` for the job, `jobs.admit.verify.values` for the
-verifier, and `rules.words` for people. A new operation goes in `OPERATIONS` and in those three.
+verifier, and `rules.words` for people. A new operation goes in `rules.operations` and in those.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date
 from decimal import Decimal
 from functools import cached_property
-from itertools import cycle
 from typing import Literal, NamedTuple, TypeAlias
 
-Kind: TypeAlias = Literal["count", "weight", "number", "quantity", "yes or no", "text"]
-"""What a value is read as, the strictest first. A quantity is a number or a date."""
+Sort: TypeAlias = Literal["number", "date", "quantity", "yes or no", "text"] | None
+"""What a value is known to be from the rules alone. A quantity is a number or a date, and None
+is a column, which is whatever it is read as."""
 
 
-class Signature(NamedTuple):
-    gives: Kind
-    takes: tuple[Kind, ...]
-    """Repeated as often as there are parts."""
+class Place(NamedTuple):
+    """Where the rules say something."""
 
+    key: str
+    character: int | None = None
+    """In a formula, counted from 1."""
 
-OPERATIONS = {
-    # Marks and their weights, in turn. A blank weight is 0.
-    "weighted sum": Signature("number", ("number", "weight")),
-    "and": Signature("yes or no", ("yes or no",)),
-    "not": Signature("yes or no", ("yes or no",)),
-    # A value, its least and its most. A blank bound is no bound.
-    "within": Signature("yes or no", ("quantity",)),
-    # A value, and then each constant that it may equal.
-    "one of": Signature("yes or no", ("text",)),
-    "same as": Signature("yes or no", ("text",)),
-}
+    def locate(self, message: str) -> str:
+        return message if self.character is None else f"at character {self.character}: {message}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,34 +32,41 @@ class Cell:
     """One mention of a column: of the applicants or their choices, or else of the programmes."""
 
     name: str
-    key: str
-    """Where the rules mention it."""
+    place: Place
     of_programme: bool = False
+    sort: Sort = None
 
 
 @dataclass(frozen=True, eq=False)
 class Constant:
-    value: Decimal | datetime | str | None
-    """None is a blank."""
+    value: Decimal | date | str | None
+    """None is a blank. A date that is no `datetime` stands for the whole of its day."""
+
+    @property
+    def sort(self) -> Sort:
+        if isinstance(self.value, str):
+            return "text"
+        return "date" if isinstance(self.value, date) else "number"
 
 
 @dataclass(frozen=True, eq=False)
 class Operation:
+    """`rules.operations` makes these, and says what each means."""
+
     name: str
     parts: tuple["Node", ...]
-    key: str
-
-    def parts_and_kinds(self) -> Iterator[tuple["Node", Kind]]:
-        return zip(self.parts, cycle(OPERATIONS[self.name].takes))
+    place: Place
+    sort: Sort
 
 
 @dataclass(frozen=True, eq=False)
 class Named:
-    """A value that the rules define, such as a score. All its mentions share this one node."""
+    """A value, score or flag that the rules define. All its mentions share this one node."""
 
     name: str
-    key: str
+    place: Place
     definition: "Node"
+    sort: Sort
 
     @cached_property
     def prerequisites(self) -> list["Named"]:
@@ -82,6 +81,13 @@ def parts_of(node: Node) -> tuple[Node, ...]:
     if isinstance(node, Named):
         return (node.definition,)
     return node.parts if isinstance(node, Operation) else ()
+
+
+def unnamed(node: Node) -> Node:
+    """What a name stands for."""
+    while isinstance(node, Named):
+        node = node.definition
+    return node
 
 
 def walk(*roots: Node | None) -> Iterator[Node]:
@@ -102,27 +108,15 @@ def cells_in(*roots: Node | None) -> list[Cell]:
     return [node for node in walk(*roots) if isinstance(node, Cell)]
 
 
-def gives(node: Node) -> Kind | None:
-    """What a value is known to be from the rules alone. A column is whatever it is read as."""
-    while isinstance(node, Named):
-        node = node.definition
-    if isinstance(node, Operation):
-        return OPERATIONS[node.name].gives
-    return None
+def operations_in(name: str, *roots: Node | None) -> list[Operation]:
+    return [node for node in walk(*roots) if isinstance(node, Operation) and node.name == name]
 
 
-def readings(roots: list[tuple[Node, Kind]]) -> Iterator[tuple[Cell, Kind]]:
-    """Each mention of a column in these trees, with what it is read as."""
-    seen: set[tuple[Node, Kind]] = set()
-    stack = roots[::-1]
-    while stack:
-        node, kind = reading = stack.pop()
-        if reading in seen:
-            continue
-        seen.add(reading)
-        if isinstance(node, Cell):
-            yield node, kind
-        elif isinstance(node, Named):
-            stack.append((node.definition, kind))
-        elif isinstance(node, Operation):
-            stack += reversed(list(node.parts_and_kinds()))
+def is_operation(node: Node, name: str) -> bool:
+    return isinstance(node, Operation) and node.name == name
+
+
+def whole_number(node: Node) -> int:
+    """The constant that `best` and `round` take."""
+    assert isinstance(node, Constant) and isinstance(node.value, Decimal)
+    return int(node.value)

@@ -23,6 +23,7 @@ _SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'", "٫": ".", "٬": "'"
 _NUMBER = re.compile(r"([+-]?) ?([0-9.,' ]*[0-9][.,]?)(?:[Ee]([+-]?[0-9]{1,3}))? ?%?")
 # Groups of three, or India's groups of two before a last three.
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:([.,' ])[0-9]{3}(?:\1[0-9]{3})*|(?:,[0-9]{2})+,[0-9]{3})")
+_FIGURES = re.compile(r"[\W\d]+")
 _OTHER = {".": ",", ",": "."}
 _MARK_NAMES = {".": "point", ",": "comma"}
 
@@ -42,6 +43,26 @@ def _ascii_character(character: str) -> str:
     if "\uff01" <= character <= "\uff5e":  # NFKC on any other would turn 5² into 52.
         return unicodedata.normalize("NFKC", character)
     return character
+
+
+def as_number(text: str) -> str | None:
+    """The one spelling of the number that a cell holds, such as `7` for `07.0`, if it holds one.
+
+    A text that reads two ways, or that has a letter as `7E1` does, is taken for no number.
+    """
+    read = simplified(text) if _FIGURES.fullmatch(text) else None
+    if read is None or "," in read[0]:
+        return None
+    plain = f"{Decimal(read[0]):f}"
+    plain = plain.rstrip("0").removesuffix(".") if "." in plain else plain
+    return "0" if plain == "-0" else plain
+
+
+def reads_two_ways(column: Column) -> bool:
+    """Whether a column is all numbers, and some such as `1,250` need their mark settled."""
+    if not column.texts.str.contains(_EITHER_WAY).any():
+        return False
+    return all(simplified(text) for text in column.texts if text)
 
 
 def simplified(text: str) -> tuple[str, str] | None:

@@ -1,7 +1,7 @@
 """Exact decimals and dates, as whole numbers of their smallest unit."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 import numpy as np
@@ -10,9 +10,11 @@ import polars as pl
 from whogets.common.arrays import Bools, Ints
 from whogets.common.text import moment_text
 
+YES = frozenset({"yes", "y", "true", "1"})
+NO = frozenset({"no", "n", "false", "0", ""})
 _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
-_DAY = 86_400_000_000
+DAY = 86_400_000_000
 _SAFE = 1 << 62
 
 
@@ -27,12 +29,16 @@ class Numbers:
 
     @classmethod
     def from_plain(cls, texts: pl.Series) -> "Numbers":
-        """From cleaned texts: blanks, and either plain decimals (`-9.5`) or ISO dates."""
+        """From cleaned texts: blanks, and plain decimals (`-9.5`), ISO dates, or yes and no."""
         blank = (texts == "").to_numpy()
         if texts.str.contains(r"^\d{4}-").any():
             moments = [datetime.fromisoformat(text) if text else _EPOCH for text in texts]
             units = np.array([(moment - _EPOCH) // _MICROSECOND for moment in moments], np.int64)
             return cls(units, blank, dates=True)
+        if texts.str.contains("^[A-Za-z]").any():
+            texts = texts.str.to_lowercase().replace(
+                dict.fromkeys(YES, "1") | dict.fromkeys(NO, "0")
+            )
         parts = texts.str.split_exact(".", 1).struct.unnest().fill_null("")
         whole, fraction = parts.get_columns()
         scale = int(fraction.str.len_bytes().to_numpy().max(initial=0))
@@ -42,9 +48,9 @@ class Numbers:
         return cls(np.array([int(each) for each in digits], object), blank, scale)
 
     @classmethod
-    def of(cls, value: Decimal | datetime) -> "Numbers":
+    def of(cls, value: Decimal | date) -> "Numbers":
         """One number, which NumPy repeats as needed."""
-        plain = value.isoformat() if isinstance(value, datetime) else f"{value:f}"
+        plain = value.isoformat() if isinstance(value, date) else f"{value:f}"
         return cls.from_plain(pl.Series([plain]))
 
     def take(self, index: Ints | slice) -> "Numbers":
@@ -54,7 +60,7 @@ class Numbers:
         """As an upper bound, a date with no time takes in the whole of that day."""
         if not self.dates:
             return self
-        return replace(self, units=np.where(self.units % _DAY, self.units, self.units + _DAY - 1))
+        return replace(self, units=np.where(self.units % DAY, self.units, self.units + DAY - 1))
 
     @property
     def largest(self) -> int:
@@ -91,7 +97,7 @@ class Numbers:
         """As polars decimals or dates, with null for a blank."""
         if self.dates:
             moments = pl.Series(self.units).cast(pl.Datetime("us")).set(pl.Series(self.blank), None)
-            return moments if (self.units % _DAY).any() else moments.cast(pl.Date)
+            return moments if (self.units % DAY).any() else moments.cast(pl.Date)
         plain = pl.Series(self.texts(), dtype=pl.String).replace("", None)
         fits = self.largest < 10**38 and self.scale < 38
         return plain.cast(pl.Decimal(38, self.scale)) if fits else plain

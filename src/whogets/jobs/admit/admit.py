@@ -7,7 +7,7 @@ from whogets.common.remedies import Remedy
 from whogets.jobs.admit.allocate import allocate
 from whogets.jobs.admit.prepare.draw import draw
 from whogets.jobs.admit.prepare.instance import prepare
-from whogets.jobs.admit.prepare.leftover import leftover_objections
+from whogets.jobs.admit.prepare.objections import objections
 from whogets.jobs.admit.result.allocation import Allocation
 from whogets.jobs.admit.result.notices import notice_effects_of_earlier_rounds
 from whogets.jobs.admit.result.result import Result, as_result
@@ -59,8 +59,10 @@ def admit(
         market, in_force = read.market, read.rules
         if wants_workbook(xlsx, findings):
             refuse_if_too_long("allocation", len(market.applicant_ids))
-        findings.add(*leftover_objections(market, in_force, name_of(rules)))
         start, history = begin_round(read, before, held, responses, findings)
+        if refused := list(objections(market, in_force, name_of(rules))):
+            findings.add(*refused)
+            raise findings.error()
     with watch.stage("rank"):
         instance = prepare(market, in_force, start, findings)
         lottery = draw(instance, in_force.ranking.seed or "")

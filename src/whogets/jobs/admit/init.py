@@ -15,11 +15,11 @@ from whogets.common.errors import Findings, InputError, Problem
 from whogets.common.text import printable
 from whogets.jobs.admit.prepare.instance import prepare
 from whogets.jobs.admit.start import Start
-from whogets.market.market import NO, YES
 from whogets.market.read import MarketAsRead, read_market
 from whogets.rules.read import read_rules
 from whogets.tables.dates import holds_dates
 from whogets.tables.headers import words_of
+from whogets.tables.numbers import NO, YES
 from whogets.tables.read import Source
 from whogets.tables.table import Column
 from whogets.tables.workbook import sharing_workbooks

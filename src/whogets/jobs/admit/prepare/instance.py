@@ -1,12 +1,14 @@
 """Check an admission once, and make it ready for any number of draws."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whogets.common.arrays import Bools, Ints
+from whogets.common import limits
+from whogets.common.arrays import Bools, Ints, owners
 from whogets.common.errors import Findings, Problem
 from whogets.common.text import quoted
+from whogets.jobs.admit.prepare.families import Families, families_of, report_shared_programmes
 from whogets.jobs.admit.prepare.lists import RoundLists, round_lists
 from whogets.jobs.admit.prepare.merit import Order, merit_of, report_blanks
 from whogets.jobs.admit.prepare.qualifying import qualified
@@ -16,11 +18,10 @@ from whogets.jobs.admit.solve.minimums import Minimums
 from whogets.jobs.admit.solve.transfers import Pools
 from whogets.jobs.admit.start import Start, pool_label
 from whogets.market.market import Market
-from whogets.market.values import Values
+from whogets.market.values import Pairs, Values
 from whogets.rules.criteria import Criteria
 from whogets.rules.model import Rules
-
-_TIES = {"admit-all": Ties.ADMIT_ALL, "reject-all": Ties.REJECT_ALL}
+from whogets.rules.tree import Cell, Named, unnamed
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,27 +36,116 @@ class Instance:
     lists: RoundLists
     qualified: Bools
     """For each place on the lists, by pool. Each that is true will be a proposal."""
-    merit: Order
+    merit: list[Order]
+    """By the usual ranking, and then by each pool's own."""
+    merit_of_pool: list[int]
+    families: Families | None
+    may_follow: Ints
+    """The places on the lists whose rank depends on where an earlier stage seats a sibling."""
+    tickets: Ints | None
+
+    def pairs(self) -> tuple[Ints, Ints]:
+        """The applicant and the programme of all that is ranked.
+
+        Each place on the lists is ranked with no sibling there from an earlier stage, and then
+        those of `may_follow` again with one. So a stage need only pick between two ranks.
+        """
+        applicant, programme = owners(self.lists.starts), self.lists.programme
+        if not len(self.may_follow):
+            return applicant, programme
+        return _again(applicant, self.may_follow), _again(programme, self.may_follow)
 
 
 def prepare(market: Market, rules: Rules, start: Start, findings: Findings) -> Instance:
     """Raises `InputError` with these problems and all earlier ones, before any long work."""
     sizes = sizes_of(market, rules, findings)
     seats = seats_at_start(market, rules, start, sizes, findings)
-    criteria = Criteria(rules)
+    criteria, everyone = Criteria(rules), Values.of_applicants(market)
+    families = families_of(everyone, criteria, start, findings)
+    tickets = _tickets(everyone, criteria, findings)
     lists = round_lists(market, start, len(rules.pools))
-    values = Values.of_applicants(market).at(lists.pairs())
+    pairs, may_follow = lists.pairs(), np.zeros(0, np.int64)
+    if families and criteria.asks_for_siblings:
+        pairs, may_follow = _with_siblings(pairs, families)
+
+    values = everyone.at(pairs)
     open_to = qualified(values, criteria)
     lapsed = _end_at_held_seats(open_to, lists, start)
     findings.add_each(lapsed, lambda holder: _lapsed(market, rules, start, holder))
+    if families and criteria.stage:
+        competing = pairs.take(np.flatnonzero(open_to.any(axis=1)))
+        report_shared_programmes(market, families, criteria.stage, competing, findings)
+    ranked, ranked_for = values, open_to
+    if len(may_follow):
+        ranked, ranked_for = everyone.at(_both_ways(pairs, may_follow)), _again(open_to, may_follow)
     if rules.ranking.blanks == "error":
-        report_blanks(values, rules, criteria, start, open_to, findings)
+        report_blanks(ranked, rules, criteria, start, ranked_for, findings)
     findings.raise_problems()
 
     minimums = _minimums(values, criteria, open_to, sizes) if rules.minimum_names else None
-    ties = _TIES.get(rules.ranking.ties, Ties.SPLIT)
-    pools = Pools(seats, _unfilled_to(rules, len(seats)), ties, minimums)
-    return Instance(market, rules, start, sizes, pools, lists, open_to, merit_of(values, criteria))
+    return Instance(
+        market=market,
+        rules=rules,
+        start=start,
+        sizes=sizes,
+        pools=Pools(seats, _unfilled_to(rules, len(seats)), _ties(rules), minimums),
+        lists=lists,
+        qualified=open_to,
+        merit=[merit_of(ranked, order) for order in criteria.orders],
+        merit_of_pool=[criteria.orders.index(pool.order) for pool in criteria.pools],
+        families=families,
+        may_follow=may_follow,
+        tickets=tickets,
+    )
+
+
+def _with_siblings(pairs: Pairs, families: Families) -> tuple[Pairs, Ints]:
+    """The pairs with the siblings who hold seats, and those that an earlier stage may change."""
+    marked = families.marked(pairs, seat=np.full(len(families.family), -1))
+    first_stage = np.full(len(families.family), limits.STAGES)
+    np.minimum.at(first_stage, families.family, families.stage)
+    has_an_elder = families.stage > first_stage[families.family]
+    return marked, np.flatnonzero(has_an_elder[pairs.applicant])
+
+
+def _both_ways(pairs: Pairs, may_follow: Ints) -> Pairs:
+    both = pairs.take(_again(np.arange(len(pairs)), may_follow))
+    assert both.sibling_placed is not None
+    following = np.arange(len(both)) >= len(pairs)
+    return replace(both, sibling_placed=both.sibling_placed | following)
+
+
+def _again(rows: Ints, repeated: Ints) -> Ints:
+    return np.concatenate((rows, rows[repeated]))
+
+
+def _tickets(everyone: Values, criteria: Criteria, findings: Findings) -> Ints | None:
+    node = criteria.tickets
+    if node is None:
+        return None
+    assert isinstance(node, Cell | Named)
+    numbers, market = everyone.quantity(node).spread(), everyone.market
+    units = numbers.units if numbers.scale <= 18 else numbers.units.astype(object)
+    whole, fraction = units // 10**numbers.scale, units % 10**numbers.scale
+    is_bad = (fraction != 0) | (whole < 1) | (whole > limits.TICKETS)
+    column = market.find(cell).column if isinstance(cell := unnamed(node), Cell) else None
+
+    def problem(row: int) -> Problem:
+        message = (
+            f"{quoted(node.name)} is {numbers.text(row) or 'blank'}, and can't be a number of "
+            f"tickets. Give a whole number from 1 to {limits.TICKETS}."
+        )
+        return market.applicants.problem(message, "tickets", column, row)
+
+    findings.add_each(np.flatnonzero(is_bad), problem)
+    return np.where(is_bad, 1, whole).astype(np.int8)
+
+
+def _ties(rules: Rules) -> Ties:
+    """Once a draw has told all others apart, only twins are left to tie."""
+    if rules.ranking.ties == "reject-all":
+        return Ties.REJECT_ALL
+    return Ties.ADMIT_ALL if rules.may_exceed_seats else Ties.SPLIT
 
 
 def _end_at_held_seats(open_to: Bools, lists: RoundLists, start: Start) -> Ints:

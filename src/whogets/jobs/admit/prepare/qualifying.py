@@ -2,23 +2,24 @@
 
 import numpy as np
 
-from whogets.common.arrays import Bools, gather
+from whogets.common.arrays import Bools
 from whogets.market.values import Values
-from whogets.rules.criteria import Criteria
+from whogets.rules.criteria import Criteria, SortOrder
 
 
-def unranked(values: Values, criteria: Criteria) -> Bools:
+def unranked(values: Values, order: SortOrder) -> Bools:
     """The pairs that have a blank among their ranking values."""
     blank = np.zeros(len(values.pairs), bool)
-    for key in criteria.keys:
-        numbers, codes = values.quantity(key.value)
-        blank |= gather(numbers.blank, codes)
+    for key in order.by:
+        blank |= values.blank(key.value)
     return blank
 
 
 def qualified(values: Values, criteria: Criteria) -> Bools:
     """Pair by pool."""
     eligible = values.holds(criteria.eligibility)
+    by_order = dict.fromkeys((pool.order for pool in criteria.pools), eligible)
     if criteria.blanks_disqualify:
-        eligible = eligible & ~unranked(values, criteria)
-    return np.stack([eligible & values.holds(pool.only) for pool in criteria.pools], axis=1)
+        by_order = {order: eligible & ~unranked(values, order) for order in by_order}
+    by_pool = [by_order[pool.order] & values.holds(pool.only) for pool in criteria.pools]
+    return np.stack(by_pool, axis=1)

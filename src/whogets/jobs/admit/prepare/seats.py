@@ -26,11 +26,18 @@ def sizes_of(market: Market, rules: Rules, findings: Findings) -> Sizes:
     if "seats" in market.headers:
         total = market.programme_counts(market.headers["seats"])
     else:
-        total = np.sum([market.programme_counts(pool.seats.column or "") for pool in pools], axis=0)
+        columns = [pool.seats.column or "" for pool in pools if not pool.extra]
+        total = np.sum(list(map(market.programme_counts, columns)), axis=0)
     readable = _has_every_count(market, rules)
-    seats = _divide(market, total, pools)
+    inside = [index for index, pool in enumerate(pools) if not pool.extra]
+    seats = np.zeros((len(total), len(pools)), np.int64)
+    seats[:, inside] = _divide(market, total, [pools[index] for index in inside])
+    wrong = readable & (seats.sum(axis=1) != total)
+    _report(market, findings, "pool", [pools[i] for i in inside], seats[:, inside], total, wrong)
+    for index, pool in enumerate(pools):
+        if pool.extra:
+            seats[:, index] = _asked(market, total, pool)
     _notice_surprises(pools, seats, total, findings)
-    _report(market, findings, "pool", pools, seats, total, readable & (seats.sum(axis=1) != total))
 
     slots = np.zeros((*seats.shape, max(len(pool.minimum) for pool in pools)), np.int64)
     for index, pool in enumerate(pools):
@@ -79,17 +86,23 @@ def _divide(market: Market, total: Ints, quotas: Sequence[Quota]) -> Ints:
     turns = [(quota.seats.column is None, quota.seats.rest) for quota in quotas]
     for index in sorted(range(len(quotas)), key=turns.__getitem__):
         quota = quotas[index]
-        size, left = quota.seats, np.maximum(total - parts.sum(axis=1), 0)
-        if size.column is not None:
-            parts[:, index] = market.programme_counts(size.column)
-        elif size.percent is not None:
-            top, bottom = size.percent.as_integer_ratio()
-            bottom *= 100
-            rounding = {"down": 0, "nearest": bottom // 2, "up": bottom - 1}[quota.round]
-            parts[:, index] = np.minimum((total.astype(object) * top + rounding) // bottom, left)
-        else:
-            parts[:, index] = left if size.rest else np.minimum(size.number or 0, left)
+        left = np.maximum(total - parts.sum(axis=1), 0)
+        asked = left if quota.seats.rest else _asked(market, total, quota)
+        parts[:, index] = asked if quota.seats.column else np.minimum(asked, left)
     return parts
+
+
+def _asked(market: Market, total: Ints, quota: Quota) -> Ints:
+    size = quota.seats
+    if size.column is not None:
+        return market.programme_counts(size.column)
+    if size.percent is None:
+        return np.full(len(total), size.number)
+    top, bottom = size.percent.as_integer_ratio()
+    bottom *= 100
+    rounding = {"down": 0, "nearest": bottom // 2, "up": bottom - 1}[quota.round]
+    shares: Ints = (total.astype(object) * top + rounding) // bottom
+    return shares
 
 
 def _notice_surprises(
@@ -103,7 +116,7 @@ def _notice_surprises(
             notice = (
                 f"{quoted(quota.name)} has no seats anywhere: its share comes to less than one."
             )
-        elif (quota.seats.number or 0) > total.max():
+        elif (quota.seats.number or 0) > max(total.max(), sizes.max()):
             notice = (
                 f"{quoted(quota.name)} asks for more seats than there are. Is a % sign missing?"
             )

@@ -7,8 +7,10 @@ import polars as pl
 
 from whogets.common.arrays import Ints, find_in_lists
 from whogets.jobs.admit.prepare.instance import Instance
+from whogets.jobs.admit.prepare.unlisted import ValuesAfterStages
 from whogets.jobs.admit.solve.outcome import Outcome
 from whogets.jobs.admit.start import STATUSES, Response
+from whogets.market.values import Pairs
 from whogets.tables.table import Column
 
 
@@ -21,6 +23,9 @@ class Allocation:
     choice: Ints
     status: Ints
     """For each applicant: their pool or -1, its place on their list or 0, and one of `STATUSES`."""
+    tier_names: list[str]
+    tier: Ints | None
+    """If there are tiers, each applicant's at their seat, or -1."""
 
     @classmethod
     def of(cls, instance: Instance, outcome: Outcome) -> "Allocation":
@@ -32,7 +37,9 @@ class Allocation:
         status[outcome.leftover] = STATUSES.index("leftover")
         status[instance.start.response == Response.WITHDRAW] = STATUSES.index("withdrawn")
         pool = outcome.pool.astype(np.int32)
-        return cls(market.applicant_ids, market.programme_ids, names, pool, choice, status)
+        ids, tiers = (market.applicant_ids, market.programme_ids), instance.rules.tier_names
+        tier = tiers_at(instance, outcome, pool // len(names), row) if tiers else None
+        return cls(*ids, names, pool, choice, status, tiers, tier)
 
     def names_of(self, pools: Ints) -> tuple[Column, Column]:
         """The programme and the pool name of each of these pools; blank for -1."""
@@ -51,7 +58,13 @@ class Allocation:
             _column("choice", self.choice - 1, places),
             _column("status", self.status, pl.Series(STATUSES)),
         ]
+        if self.tier is not None:
+            columns.append(self.tier_column())
         return {column.name: column for column in columns}
+
+    def tier_column(self) -> Column:
+        assert self.tier is not None
+        return _column("tier", self.tier, pl.Series(self.tier_names))
 
     def frame(self) -> pl.DataFrame:
         programme, pool = self.names_of(self.pool)
@@ -64,6 +77,16 @@ class Allocation:
                 "status": pl.Series(STATUSES).gather(self.status),
             }
         )
+
+
+def tiers_at(instance: Instance, outcome: Outcome, programme: Ints, choice_row: Ints) -> Ints:
+    """Each applicant's tier at a programme of their own; -1 where they have none."""
+    after, tiers = ValuesAfterStages(instance, outcome), np.full(len(programme), -1, np.int8)
+    assert after.criteria.order.tier
+    who = np.flatnonzero(programme >= 0)
+    values = after.at(Pairs(who, programme[who], choice_row[who]))
+    tiers[who] = values.numbers(after.criteria.order.tier.value).units
+    return tiers
 
 
 def _column(name: str, index: Ints, texts: pl.Series) -> Column:

@@ -12,7 +12,8 @@ Whoever qualified, wanted the seat and beats the merit line (or their minimum's)
 one. That holds by construction, whatever minimums and held seats did further down.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 import polars as pl
@@ -20,10 +21,13 @@ import polars as pl
 from whogets.common.arrays import Bools, Ints, runs
 from whogets.jobs.admit.prepare.instance import Instance
 from whogets.jobs.admit.prepare.lists import keeps_seat
+from whogets.jobs.admit.prepare.unlisted import ValuesAfterStages
 from whogets.jobs.admit.solve.outcome import Outcome
 from whogets.jobs.admit.solve.proposals import NOBODY
-from whogets.market.values import Pairs, Values
-from whogets.rules.criteria import Criteria
+from whogets.market.arithmetic import choose
+from whogets.market.values import Pairs
+from whogets.results.csv import as_text
+from whogets.rules.criteria import SortKey
 from whogets.tables.numbers import Numbers
 
 
@@ -32,7 +36,8 @@ class Line:
     """One line of every pool."""
 
     proposals: Ints
-    values: list[Numbers]
+    values: dict[SortKey, Numbers]
+    """Of every ranking's keys. Each is blank at the pools that don't rank by it."""
 
     @property
     def exists(self) -> Bools:
@@ -41,7 +46,8 @@ class Line:
 
     def level_with(self, other: "Line") -> Bools:
         level = self.exists & other.exists
-        for ours, theirs in zip(self.values, other.values, strict=True):
+        for key, ours in self.values.items():
+            theirs = other.values[key]
             level &= (ours.units == theirs.units) & (ours.blank == theirs.blank)
         return level
 
@@ -51,7 +57,9 @@ class Closings:
         start, sizes = instance.start, instance.sizes
         self._market, self._rules, self._start = instance.market, instance.rules, start
         self._sizes, self._outcome = sizes, outcome
-        self._keys, self._everyone = Criteria(self._rules).keys, Values.of_applicants(self._market)
+        self._values_of = ValuesAfterStages(instance, outcome)
+        self._orders = self._values_of.criteria.orders
+        self._order_of_pool = np.tile(instance.merit_of_pool, len(self._market.programme_ids))
         encoding, admitted = outcome.encoding, outcome.admitted
         self._pool_bounds = encoding.pool_bounds()
         self._queue_starts = np.searchsorted(outcome.waiting, self._pool_bounds)
@@ -107,10 +115,15 @@ class Closings:
         found = market.wanted[rows] == programme[pools]
         choice = np.full(len(proposals), -1)
         choice[pools[found]] = rows[found]
-        theirs = self._everyone.at(Pairs(applicant, programme, choice))
-        values = [theirs.quantity(key.value).spread() for key in self._keys]
-        blanked = [Numbers(v.units * exists, v.blank | ~exists, v.scale, v.dates) for v in values]
-        return Line(proposals, blanked)
+        theirs, values = self._values_of.at(Pairs(applicant, programme, choice)), {}
+        for number, order in enumerate(self._orders):
+            shown = exists & (self._order_of_pool == number)
+            for key in order.keys:
+                numbers = theirs.quantity(key.value).spread()
+                values[key] = replace(
+                    numbers, units=numbers.units * shown, blank=numbers.blank | ~shown
+                )
+        return Line(proposals, values)
 
     def pools(self) -> pl.DataFrame:
         """What `why` and the next round need to know of each pool."""
@@ -128,27 +141,28 @@ class Closings:
             # How many of those turned away rank above the line: null where there is no line.
             ahead = np.searchsorted(outcome.waiting, line.proposals) - self._queue_starts[:-1]
             columns.append(pl.Series(f"{name} ahead", ahead).set(pl.Series(~line.exists), None))
-            columns += [v.series().alias(f"{name} key {n}") for n, v in enumerate(line.values, 1)]
+            columns += [
+                v.series().alias(f"{name} key {n}") for n, v in enumerate(line.values.values(), 1)
+            ]
         before = {"given_before": start.given, "received_before": start.received}
         return pl.DataFrame(columns).with_columns(**before)
 
     def cutoffs(self) -> pl.DataFrame:
         rules, seats = self._rules, self._outcome.seats
         programme, pool = np.divmod(np.arange(len(seats)), len(rules.pools))
-        opening = self._values("opening", self.lines["first"])
         closing = self._values("closing", self.lines["last"])
         columns = [
             self._market.programme_ids.gather(programme).alias("programme"),
             pl.Series("pool", [name or None for name in rules.pool_names], pl.String).gather(pool),
             pl.Series("seats", seats),
             pl.Series("filled", self._filled),
-            opening[0],
+            self._values("opening", self.lines["first"])[0],
             closing[0],
             pl.Series("turned_away", np.diff(self._queue_starts)),
             *closing[1:],
             _yes_or_no("tie_break", np.any(list(self._tied.values()), axis=0)),
         ]
-        if rules.ranking.ties == "admit-all" or self._held.any():
+        if rules.may_exceed_seats or self._held.any():
             columns.append(pl.Series("extra_seats", np.maximum(self._filled - seats, 0)))
         if rules.ranking.ties == "reject-all":
             refused = self._line(
@@ -162,6 +176,19 @@ class Closings:
             columns.append(_yes_or_no("merit_tie_break", self._tied["merit"]))
         for name in rules.minimum_names:
             columns += self._minimum(name, pool)
+        if len(self._orders) > 1:
+            by = [
+                ", ".join(f"{key.name} {'desc' if key.descending else 'asc'}" for key in order.by)
+                or None
+                for order in self._orders
+            ]
+            columns.append(pl.Series("ranked_by", by, pl.String).gather(self._order_of_pool))
+        # The tiers' columns go last, so that those of a result with no tiers keep their places.
+        columns.sort(
+            key=lambda column: (
+                bool(rules.tier) and column.name.endswith("_tier") and column.dtype == pl.String
+            )
+        )
         return pl.DataFrame(columns)
 
     def _minimum(self, name: str, pool: Ints) -> list[pl.Series]:
@@ -183,11 +210,31 @@ class Closings:
         ]
 
     def _values(self, header: str, line: Line) -> list[pl.Series]:
-        """The first key under this header, and the others with their names after it."""
-        if not line.values:
-            return [pl.Series(header, [None] * len(line.proposals), pl.Decimal(38, 0))]
-        headers = [header, *(f"{header}_{key.name}" for key in self._rules.ranking.keys[1:])]
-        return [v.series().alias(name) for name, v in zip(headers, line.values, strict=True)]
+        """Each ranking's first key under this header, and the others with their names after it."""
+        by_header: dict[str, list[Numbers]] = {header: []}
+        for order in self._orders:
+            for place, key in enumerate(order.by):
+                name = f"{header}_{key.name}" if place else header
+                by_header.setdefault(name, []).append(line.values[key])
+        columns = [
+            _merged(each, len(line.proposals)).alias(name) for name, each in by_header.items()
+        ]
+        if tier := self._orders[0].tier:
+            numbers, names = line.values[tier], pl.Series([*self._rules.tier_names, None])
+            columns.append(
+                names.gather(np.where(numbers.blank, -1, numbers.units)).alias(f"{header}_tier")
+            )
+        return columns
+
+
+def _merged(parts: list[Numbers], count: int) -> pl.Series:
+    """One column from several rankings' values, of which each pool has one at most."""
+    if not parts:
+        return pl.Series([None] * count, dtype=pl.Decimal(38, 0))
+    if len({part.dates for part in parts}) > 1:
+        texts = as_text(pl.DataFrame({str(n): part.series() for n, part in enumerate(parts)}))
+        return texts.select(pl.concat_str(pl.all()).replace("", None)).to_series()
+    return reduce(lambda one, other: choose(one.blank, other, one), parts).series()
 
 
 def _yes_or_no(header: str, flags: Bools) -> pl.Series:

@@ -81,16 +81,17 @@ class Record:
             self.store.run.columns,
         )
 
-    def start(self, only: int | None = None) -> Start:
-        rows = slice(None) if only is None else slice(only, only + 1)
+    def start(self, rows: Ints | slice = slice(None)) -> Start:
         held, response = self.outcomes("held")[rows], self.outcomes("response")[rows]
         given, received = self.pools("given_before"), self.pools("received_before")
         return Start(held.astype(np.int64), response, given, received)
 
     @cached_property
     def seats(self) -> Allocation:
-        outcomes = [self.outcomes(column) for column in ("pool", "choice", "status")]
-        return Allocation(self.applicant_ids, self.programme_ids, self.rules.pool_names, *outcomes)
+        pool, choice, status = map(self.outcomes, ("pool", "choice", "status"))
+        rules, ids = self.rules, (self.applicant_ids, self.programme_ids)
+        tier = self.outcomes("tier") if rules.tier else None
+        return Allocation(*ids, rules.pool_names, pool, choice, status, rules.tier_names, tier)
 
     @cached_property
     def allocation(self) -> pl.DataFrame:
@@ -98,6 +99,8 @@ class Record:
         if header := self.store.run.columns.get("name"):
             names = self.store.frame("applicants")[header].cast(pl.String)
             frame = frame.with_columns(name=names.replace("", None))
+        if self.rules.tier:
+            frame = frame.with_columns(self.seats.tier_column().values())
         return frame
 
     @cached_property

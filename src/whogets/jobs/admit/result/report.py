@@ -6,10 +6,11 @@ import numpy as np
 import polars as pl
 
 from whogets.common.arrays import Ints
-from whogets.common.text import counted, fold_name
+from whogets.common.text import counted
 from whogets.jobs.admit.result.record import PROGRAMME, Record
 from whogets.jobs.admit.result.rules_in_words import rules_in_words
-from whogets.jobs.admit.result.summary import Totals, totals
+from whogets.jobs.admit.result.summary import Totals, closing_columns, totals
+from whogets.market.market import personal_headers
 from whogets.results.charts import Bar, Chart
 from whogets.results.outline import Figure, Listing, Outline, Points, Section, share
 
@@ -44,7 +45,7 @@ _CHANGES = {
 
 def outline(record: Record) -> Outline:
     count, run = totals(record), record.store.run
-    personal = {fold_name(run.columns[role]) for role in ("id", "name") if role in run.columns}
+    personal = personal_headers(run.columns)
     cutoffs = _cutoffs(record, personal)
     rules = list(rules_in_words(record.rules, personal, later_round=count.by_change is not None))
     sections = [
@@ -52,6 +53,7 @@ def outline(record: Record) -> Outline:
         _demand(record),
         *_changes(count),
         Section("Cut-offs", [" ".join(_how_to_read(record)), cutoffs]),
+        *_tiers(record),
         *_pools(record),
         Section("The rules in force", [Points(rules)]),
     ]
@@ -144,13 +146,10 @@ def _cutoffs(record: Record, personal: set[str]) -> Listing:
     frame, rules = record.store.frame("cutoffs"), record.rules
     roomy = len(frame) <= _ROOMY_ROWS
 
-    def line(prefix: str, title: str, most: int | None = None) -> dict[str, pl.Series]:
+    def line(prefix: str, title: str) -> dict[str, pl.Series]:
         """One applicant's ranking values; but not their id, if the ranking uses that."""
-        return {
-            f"{title} {key.name}": frame[f"{prefix}_{key.name}" if place else prefix]
-            for place, key in enumerate(rules.ranking.keys[:most])
-            if fold_name(key.name) not in personal and prefix in frame.columns
-        }
+        columns = closing_columns(frame, rules, prefix, withheld=personal)
+        return {f"{title} {name}": cells for name, cells in columns.items()}
 
     columns = {"Programme": frame["programme"]}
     if roomy and (names := _names(record)) is not None:
@@ -158,7 +157,11 @@ def _cutoffs(record: Record, personal: set[str]) -> Listing:
     if rules.pool:
         columns["Pool"] = frame["pool"]
     columns |= {"Seats": frame["seats"], "Filled": frame["filled"]}
-    columns |= line("opening", "Opening", most=1 if roomy else 0) | line("closing", "Closing")
+    if "ranked_by" in frame.columns:
+        columns["Ranked by"] = frame["ranked_by"]
+    if roomy and not rules.tier:  # The best admitted's value says little without their tier.
+        columns |= line("opening", "Opening")
+    columns |= line("closing", "Closing")
     columns |= line("merit_closing", "On merit:") | line("refused_tie", "Refused tie:")
     for name in rules.minimum_names:
         columns |= line(f"minimum_{name}_closing", f"For {name}:")
@@ -170,15 +173,39 @@ def _cutoffs(record: Record, personal: set[str]) -> Listing:
 
 def _how_to_read(record: Record) -> Iterator[str]:
     cutoffs = record.store.frame("cutoffs")
-    if record.rules.ranking.keys:
+    if record.rules.tier:
+        yield "The closing is the last applicant admitted, and their tier counts first."
+    elif record.rules.ranking.keys:
         yield "Opening is the best applicant admitted, and closing the last."
-    if len(record.rules.ranking.keys) > 1:
+    if len(record.rules.ranking.keys) + bool(record.rules.tier) > 1:
         yield "A later closing value matters only to those level on the earlier ones."
     if "merit_closing" in cutoffs.columns:
         yield "A minimum or a held seat may set the closing, so the last on merit is given too."
     yield "Those turned away qualified, and would rather have had that seat."
     if (cutoffs["tie_break"] == "yes").any():
         yield "Where a tie-break decided, some who equal the closing were turned away."
+
+
+def _tiers(record: Record) -> Iterator[Section]:
+    names = record.rules.tier_names
+    if not names:
+        return
+
+    def by_tier(tiers: Ints) -> Ints:
+        return np.bincount(tiers[tiers >= 0], minlength=len(names))
+
+    at_first_choice = record.outcomes("first_choice_tier")
+    counts = {
+        "Applicants": by_tier(at_first_choice[~record.withdrawn]),
+        "Got their first choice": by_tier(at_first_choice[record.outcomes("choice") == 1]),
+        "Seats": by_tier(record.outcomes("tier")),
+    }
+    lead = (
+        "A tier may differ by programme. Applicants are counted in their tier at their first "
+        "choice, and seats in the tier of whoever has them."
+    )
+    listing = Listing("Outcomes by tier", pl.DataFrame({"Tier": names} | counts), "allocation.csv")
+    yield Section("Outcomes by tier", [lead, listing])
 
 
 def _pools(record: Record) -> Iterator[Section]:

@@ -90,7 +90,8 @@ class Result(JobResult):
             columns = record.seats.columns()
         else:
             path = Path(store.shown_as, "allocation.csv")
-            columns = self._read_allocation(path, ("choice", "status"))
+            labels = ("choice", "status", "tier") if record.rules.tier else ("choice", "status")
+            columns = self._read_allocation(path, labels)
         if store.is_as_written("cutoffs.csv"):
             cutoffs = as_text(store.frame("cutoffs")).to_dict(as_series=False)
         else:

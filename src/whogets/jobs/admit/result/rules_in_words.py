@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 
 from whogets.common.text import counted, listed, quoted
-from whogets.rules.criteria import Criteria, PoolCriteria
-from whogets.rules.model import Pool, Quota, Rules
-from whogets.rules.tree import Node, gives
+from whogets.rules.criteria import Criteria, PoolCriteria, SortKey
+from whogets.rules.model import EVERYONE_ELSE, Pool, Quota, Rules
+from whogets.rules.tree import Node, parts_of
 from whogets.rules.words import Words
 
 _TIES = {
@@ -24,6 +24,7 @@ _SILENCE = {
     "freeze": "stays in the programme",
     "withdraw": "gives the seat up",
 }
+_SORTS = {"values": "Value", "scores": "Score", "flags": "Priority"}
 _ROUNDING = {"down": "rounded down", "up": "rounded up", "nearest": "to the nearest seat"}
 
 
@@ -38,43 +39,112 @@ def rules_in_words(
     )
     criteria, words = Criteria(rules), Words(personal)
     for named in criteria.named.values():
-        sort = "Priority" if gives(named) == "yes or no" else "Score"
-        yield f"{sort} {quoted(named.name)}", f"{_capitalised(words.value(named.definition))}."
+        sort = _SORTS[named.place.key.partition(".")[0]]
+        meaning = words.value(named.definition)
+        if sort == "Value" and named.sort == "yes or no":
+            meaning = f"yes (or 1) if {words.condition(named.definition)}; otherwise no (or 0)"
+        yield f"{sort} {quoted(named.name)}", f"{_capitalised(meaning)}."
     if criteria.eligibility:
-        yield "Who qualifies", f"Those whose {words.condition(criteria.eligibility)}."
-    yield from _ranking(rules)
+        yield "Who qualifies", f"{_capitalised(words.those(criteria.eligibility))}."
+    yield from _tiers(rules, criteria, words)
+    yield from _ranking(rules, criteria)
+    yield from _families(rules)
     if len(rules.pool) > 1:
         yield "Pools", f"Each choice tries its pools in this order: {listed(rules.pool_names)}."
     for pool, its in zip(rules.pool, criteria.pools, strict=False):
         yield f"Pool {quoted(pool.name)}", " ".join(_pool(pool, its, words))
-    yield (
-        "Leftover seats",
-        "Those who got none of their choices go, in ranking order, to the programme with the most "
-        "empty seats that they qualify for."
-        if rules.places_leftover
-        else "Nobody is given a programme that they did not ask for.",
-    )
+    yield "Leftover seats", _leftover(rules)
     if later_round:
         silence = f"A holder who has never responded {_SILENCE[rules.rounds.silence]}."
         yield "Held seats", f"Nobody loses a held seat to another applicant. {silence}"
 
 
-def _ranking(rules: Rules) -> Iterator[tuple[str, str]]:
-    ranking = rules.ranking
-    keys = [
-        f"{quoted(key.name)}, {'highest' if key.descending else 'lowest'} first"
-        for key in ranking.keys
-    ]
-    order = f"By {'; then by '.join(keys)}." if keys else "None: all applicants are tied."
+def _leftover(rules: Rules) -> str:
+    if rules.leftover.place == "nearest":
+        return (
+            "Those who got none of their choices compete, by the same ranking, for the seats that "
+            "are still empty. Each gets the nearest that they can of those that they qualify for, "
+            f"by {quoted(rules.leftover.distance or '')}. Minimums don't apply, and no seat is "
+            "added."
+        )
+    if rules.leftover.place == "most-vacant":
+        return (
+            "Those who got none of their choices go, in ranking order, to the programme with the "
+            "most empty seats that they qualify for."
+        )
+    return "Nobody is given a programme that they did not ask for."
+
+
+def _tiers(rules: Rules, criteria: Criteria, words: Words) -> Iterator[tuple[str, str]]:
+    if criteria.order.tier is None:
+        return
+    yield (
+        "Tiers",
+        "At each programme an applicant is in the first of these tiers that describes them, and "
+        "comes before everyone in a later tier.",
+    )
+    conditions = parts_of(criteria.order.tier.value)
+    for number, (tier, condition) in enumerate(zip(rules.tier, conditions, strict=True), 1):
+        yield f"Tier {number}: {tier.name}", f"{_capitalised(words.those(condition))}."
+    yield f"Tier {len(rules.tier) + 1}: {EVERYONE_ELSE}", "Those in none of the tiers above."
+
+
+def _families(rules: Rules) -> Iterator[tuple[str, str]]:
+    families = rules.families
+    if families.id is None:
+        return
+    sentences = [f"Applicants with the same {quoted(families.id)} are brothers and sisters."]
+    if not rules.ranking.keeps_ties_together:
+        shared = (
+            "one draw in the lottery" if rules.ranking.is_lottery else "their lowest id in a tie"
+        )
+        sentences.append(f"They share {shared}, and between them the lower id goes first.")
+    if families.twins == "exceed":
+        sentences.append(
+            "Twins, and any others of them who are level for the last seat, are all admitted, "
+            "even beyond the seat count."
+        )
+    if families.order:
+        first = "highest" if families.order.descending else "lowest"
+        sentences.append(
+            f"Seats are given in stages by {quoted(families.order.name)}, {first} first, so a seat "
+            "from an earlier stage counts for a brother or sister in a later one."
+        )
+    yield "Families", " ".join(sentences)
+
+
+def _by(keys: tuple[SortKey, ...]) -> str:
+    return "; then by ".join(
+        f"{quoted(key.name)}, {'highest' if key.descending else 'lowest'} first" for key in keys
+    )
+
+
+def _ranking(rules: Rules, criteria: Criteria) -> Iterator[tuple[str, str]]:
+    ranking, keys = rules.ranking, criteria.order.by
+    if rules.tier:
+        order = f"Within a tier, by {_by(keys)}." if keys else "Within a tier, all are tied."
+    else:
+        order = f"By {_by(keys)}." if keys else "None: all applicants are tied."
     yield "Ranking", f"{order} {_BLANKS.get(ranking.blanks, '')}".strip()
     # Whole and exact, unlike `quoted`, so that anyone can draw the lottery again.
     seed = f' Its seed is "{ranking.seed}".' if ranking.is_lottery else ""
     yield "Ties", _TIES[ranking.ties] + seed
+    if ranking.tickets:
+        yield (
+            "Tickets",
+            f"Each applicant draws as many numbers as their {quoted(ranking.tickets)}, and their "
+            "lowest counts. So two tickets are twice as likely as one to come first.",
+        )
 
 
 def _pool(pool: Pool, criteria: PoolCriteria, words: Words) -> Iterator[str]:
     size = _size(pool, "each programme's")
     yield f"{_capitalised(size)}, {_members(criteria.only, words)}."
+    if pool.extra:
+        yield "These are on top of the programme's seats."
+    if pool.by is not None:
+        own = f"by {_by(criteria.order.by)}" if pool.by else "by the tie-break alone"
+        yield f"They have their own ranking, in place of the one above: {own}."
     for minimum, members in zip(pool.minimum, criteria.minimums, strict=True):
         size = _size(minimum, "the pool's")
         yield f"Minimum {quoted(minimum.name)}: at least {size}, {_members(members, words)}."
@@ -92,7 +162,7 @@ def _size(quota: Quota, whose: str) -> str:
 
 
 def _members(only: Node | None, words: Words) -> str:
-    return f"for those whose {words.condition(only)}" if only else "open to all"
+    return f"for {words.those(only)}" if only else "open to all"
 
 
 def _capitalised(text: str) -> str:

@@ -1,15 +1,17 @@
 """The few lines that tell an office how its admission went."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from whogets.common.checks import Verdict
-from whogets.common.text import counted, joined, ordinal
+from whogets.common.text import counted, fold_name, joined, ordinal
 from whogets.jobs.admit.result.record import Record
 from whogets.jobs.admit.start import STATUSES
 from whogets.results.plain import SCREEN_ROWS, plain_table
+from whogets.rules.model import Rules
 
 
 @dataclass(frozen=True)
@@ -72,20 +74,33 @@ def summary(record: Record) -> str:
     return "\n".join([*lines, "", _cutoffs(record), "", Verdict(run.checks).headline])
 
 
+def closing_columns(
+    cutoffs: pl.DataFrame, rules: Rules, header: str, withheld: Collection[str] = ()
+) -> dict[str, pl.Series]:
+    """One applicant's tier and ranking values at each pool, under the names of their keys."""
+    rankings = [rules.ranking.keys if pool.by is None else pool.by for pool in rules.pools]
+    firsts = {keys[0].name for keys in rankings if keys}
+    headers = {"tier": f"{header}_tier"} if rules.tier else {}
+    if firsts and not any(fold_name(name) in withheld for name in firsts):
+        headers[next(iter(firsts)) if len(firsts) == 1 else "value"] = header
+    for key in (key for keys in rankings for key in keys[1:]):
+        if fold_name(key.name) not in withheld:
+            headers[key.name] = f"{header}_{key.name}"
+    return {name: cutoffs[each] for name, each in headers.items() if each in cutoffs.columns}
+
+
 def _cutoffs(record: Record) -> str:
-    cutoffs, keys = record.store.frame("cutoffs"), record.rules.ranking.keys
+    cutoffs = record.store.frame("cutoffs")
     if len(cutoffs) > SCREEN_ROWS:
         return f"The {len(cutoffs):,} cut-offs are in cutoffs.csv."
     columns = [cutoffs["programme"], cutoffs["seats"], cutoffs["filled"]]
     if record.rules.pool:
         columns.insert(1, cutoffs["pool"])
-    if len(keys) == 1:
+    closings = closing_columns(cutoffs, record.rules, "closing")
+    if len(closings) == 1 and not record.rules.tier:
         columns += [cutoffs["opening"], cutoffs["closing"]]
-    elif keys:  # The first key alone, which may be a mere flag, would mislead.
-        closings = [cutoffs["closing"], *(cutoffs[f"closing_{key.name}"] for key in keys[1:3])]
-        columns += [
-            cells.alias(f"closing {key.name}") for cells, key in zip(closings, keys, strict=False)
-        ]
+    else:  # The first key alone, which may be a mere flag, would mislead.
+        columns += [cells.alias(f"closing {name}") for name, cells in closings.items()]
     table = plain_table(pl.DataFrame([*columns, cutoffs["turned_away"]]))
     if "merit_closing" in cutoffs.columns:
         table += "\nMinimums or held seats may set a closing: cutoffs.csv has those on merit too."

@@ -5,7 +5,7 @@ import polars as pl
 
 from whogets.common.arrays import Ints
 from whogets.jobs.admit.prepare.instance import Instance
-from whogets.jobs.admit.result.allocation import Allocation
+from whogets.jobs.admit.result.allocation import Allocation, tiers_at
 from whogets.jobs.admit.result.changes import round_changes
 from whogets.jobs.admit.result.cutoffs import Closings
 from whogets.jobs.admit.result.record import CHOICES, ID, PROGRAMME
@@ -28,6 +28,16 @@ def stored_tables(
         "last_response": history.last_response,
     }
     lengths = np.diff(market.starts).astype(np.int32)
+    if allocation.tier is not None:
+        first_choice = np.full(len(lengths), -1)
+        first_choice[lengths > 0] = market.wanted[market.starts[:-1][lengths > 0]]
+        at_first_choice = tiers_at(instance, outcome, first_choice, market.starts[:-1])
+        outcomes |= {"tier": allocation.tier, "first_choice_tier": at_first_choice}
+    if families := instance.families:
+        outcomes |= {
+            "family": families.family.astype(np.int32),
+            "stage": families.stage.astype(np.int8),
+        }
     queued = outcome.waiting.astype(np.int32)  # keeps the low bits, where the applicant is
     queued &= outcome.encoding.applicant_bits
     tables = {

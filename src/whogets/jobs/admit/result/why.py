@@ -1,21 +1,22 @@
 """Why one applicant got what they got, as data. `why_in_words` makes the sentences."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from whogets.jobs.admit.prepare.draw import lottery_number
+from whogets.jobs.admit.prepare.draw import lottery_numbers
+from whogets.jobs.admit.prepare.families import Families
 from whogets.jobs.admit.prepare.lists import held_rows, keeps_seat, still_open
 from whogets.jobs.admit.result.record import Record
 from whogets.jobs.admit.result.why_in_words import in_words
+from whogets.jobs.admit.result.workings import Workings
 from whogets.jobs.admit.start import STATUSES, Response
 from whogets.market.values import Pairs, Values
 from whogets.results.csv import as_text
 from whogets.results.explanation import Explanation, explained
-from whogets.rules.criteria import Criteria
-from whogets.rules.tree import Cell, Constant, Named, Node, Operation, gives
-from whogets.rules.words import is_none, spelt
+from whogets.rules.criteria import Criteria, SortKey, SortOrder
 from whogets.tables.ids import find_id
 
 Json = dict[str, Any]
@@ -34,7 +35,7 @@ class _Case:
 
     def __init__(self, record: Record, who: int) -> None:
         self.record, self.who, self.rules = record, who, record.rules
-        self.market, self.start = record.market(who), record.start(who)
+        self.market, self.start = record.market(who), record.start(slice(who, who + 1))
         self.id = self.market.applicant_ids[0]
         self.pools = len(self.rules.pools)
         self.seat, self.held = int(record.outcomes("pool")[who]), int(self.start.held[0])
@@ -50,7 +51,25 @@ class _Case:
         choice = np.where(rows < self.listed, rows, -1)
         pairs = Pairs(np.zeros_like(rows), np.array(self.programmes, np.int64), choice)
         self.criteria = Criteria(self.rules)
-        self.values = Values.of_applicants(self.market).at(pairs)
+        self.values = self.values_at(pairs)
+        self.own = Workings(self.values.per_applicant, 0)
+        """For the values that are the same at every programme."""
+
+    def values_at(self, pairs: Pairs) -> Values:
+        if self.criteria.asks_for_siblings:
+            record = self.record
+            members = np.flatnonzero(
+                record.outcomes("family") == record.outcomes("family")[self.who]
+            )
+            start, stage = record.start(members), record.outcomes("stage")[members].astype(np.int64)
+            family = Families.of(self.market, start, np.zeros_like(members), stage)
+            by_choice = record.outcomes("status")[members] == STATUSES.index("placed")
+            seats = np.where(by_choice, record.outcomes("pool")[members] // self.pools, -1)
+            member = np.full(len(pairs), np.searchsorted(members, self.who))
+            pairs = replace(
+                pairs, sibling_placed=family.sibling_placed(member, pairs.programme, seats)
+            )
+        return Values.of_applicants(self.market).at(pairs)
 
     def facts(self) -> Json:
         programme, pool = (
@@ -58,8 +77,7 @@ class _Case:
             for column in self.record.seats.names_of(np.array([self.seat, self.held]))
         )
         response = Response(self.start.response[0])
-        ranking = self.rules.ranking
-        return {
+        facts = {
             "applicant": self.id,
             "status": self.status,
             "programme": programme[0],
@@ -68,16 +86,46 @@ class _Case:
             "round": self.record.store.run.round,
             "held": {"programme": programme[1], "pool": pool[1]} if self.held >= 0 else None,
             "response": response.name.lower() if response else None,
-            "ranking": [
-                {
-                    "key": key.name,
-                    "descending": key.descending,
-                    "flag": gives(key.value) == "yes or no",
-                }
-                for key in self.criteria.keys
-            ],
-            "ties": ranking.ties,
+            "ranking": self.ranking(self.criteria.order),
+            "ties": self.rules.ranking.ties,
             "choices": list(self.choices()),
+        }
+        if self.rules.tier:
+            facts["tier"] = self.record.seats.tier_column()[self.who] or None
+        if self.criteria.tickets:
+            facts["tickets"] = int(self.own.number(self.criteria.tickets) or 1)
+        if self.criteria.family:
+            in_family = bool(self.values.per_applicant.text(self.criteria.family, 0))
+            facts["family"] = {"member": in_family, "twins": self.rules.families.twins}
+        if self.rules.leftover.place == "nearest":
+            facts["nearest"] = self.nearest()
+        return facts
+
+    def ranking(self, order: SortOrder) -> list[Json]:
+        workings = Workings(self.values, 0) if self.programmes else None
+        return [
+            {
+                "key": key.name,
+                "descending": key.descending,
+                "flag": workings.is_yes_or_no(key.value)
+                if workings
+                else key.value.sort == "yes or no",
+            }
+            | ({"tiers": self.rules.tier_names} if key is order.tier else {})
+            for key in order.keys
+        ]
+
+    def nearest(self) -> Json | None:
+        """How far away their leftover seat is."""
+        if self.status != "leftover":
+            return None
+        assert self.criteria.distance
+        values = self.values_at(
+            Pairs.unlisted(np.zeros(1, int), np.array([self.seat // self.pools]))
+        )
+        return {
+            "by": self.rules.leftover.distance,
+            "distance": Workings(values, 0).number(self.criteria.distance),
         }
 
     def choices(self) -> Iterator[Json]:
@@ -106,14 +154,18 @@ class _Case:
             }
 
     def at_pool(self, row: int, pool: int, index: int) -> Json:
-        criteria, rule = self.criteria, self.criteria.pools[index]
-        values = {key.name: self.number(key.value, row) for key in criteria.keys}
-        failed = [*self.failures(criteria.eligibility, row), *self.failures(rule.only, row)]
+        criteria, rule, workings = (
+            self.criteria,
+            self.criteria.pools[index],
+            Workings(self.values, row),
+        )
+        state = _PoolState(self.record, pool, criteria, rule.order)
+        values = {key.name: state.shown(key, workings.number(key.value)) for key in rule.order.keys}
+        failed = [*workings.failures(criteria.eligibility), *workings.failures(rule.only)]
         if criteria.blanks_disqualify:
             failed += [{"column": name, "value": None} for name, v in values.items() if v is None]
         if failed:
             return {"reason": "ineligible", "failed": failed}
-        state = _PoolState(self.record, pool)
         minimums = [
             {
                 "name": minimum.name,
@@ -129,10 +181,11 @@ class _Case:
         facts |= {"transferred_away": state.count("given"), "values": values, "minimums": minimums}
         facts |= {"closing": state.line("last"), "merit_closing": state.line("merit")}
         if self.rules.ranking.is_lottery:
-            lines = [self.rules.ranking.seed or "", self.id]
-            if self.rules.ranking.ties == "lottery-per-programme":
-                lines.append(self.market.programme_ids[pool // self.pools])
-            facts["lottery_number"] = lottery_number(*lines).hex()
+            facts["lottery_number"] = self.lottery_number(pool // self.pools)
+        if rule.order is not criteria.order:
+            facts["ranking"] = self.ranking(rule.order)
+        if steps := {k.name: found for k in rule.order.by if (found := workings.steps(k.value))}:
+            facts["workings"] = steps
         if pool == self.seat:
             return {"reason": "placed", "kept": self.keeps and pool == self.held} | facts
         position = self.record.waitlist_position(pool, self.who)
@@ -160,47 +213,32 @@ class _Case:
             return "held_seats"
         return "lost_tie" if values == facts["closing"] else "outranked"
 
-    def number(self, node: Node, row: int) -> str | None:
-        return self.values.quantity(node).spread().text(row) or None
-
-    def failures(self, condition: Node | None, row: int) -> Iterator[Json]:
-        """Each test of a condition that they fail."""
-        for test in condition.parts if isinstance(condition, Operation) else ():
-            if not self.values.holds(test)[row]:
-                yield self.failure(test, row)
-
-    def failure(self, test: Node, row: int) -> Json:
-        subject, *others = test.parts if isinstance(test, Operation) else [test]
-        assert isinstance(subject, Cell | Named)
-        failure: Json = {"column": subject.name, "value": self.values.text(subject, row) or None}
-        match test, others:
-            case Operation("within"), bounds:
-                for side, bound in zip(("min", "max"), bounds, strict=True):
-                    if not is_none(bound):
-                        failure[side] = self.number(bound, row)
-            case Operation("same as"), [Cell() as theirs]:
-                value = self.values.text(theirs, row) or None
-                failure["same_as"] = {"column": theirs.name, "value": value}
-            case Operation("one of"), options:
-                failure["one_of"] = [spelt(each) for each in options if isinstance(each, Constant)]
-            case _:
-                failure["yes"] = test is subject
-        if isinstance(subject, Named) and gives(subject) == "yes or no":
-            failure["because"] = list(self.failures(subject.definition, row))
-        return failure
+    def lottery_number(self, programme: int) -> str:
+        node, seed = self.criteria.tickets, self.rules.ranking.seed or ""
+        tickets = np.array([int(self.own.number(node) or 1)]) if node else None
+        pair = np.zeros(1, int), np.array([programme])
+        return lottery_numbers(self.market, self.rules, tickets, seed, *pair).tobytes().hex()
 
 
 class _PoolState:
     """One pool's stored counts and lines, which `cutoffs` describes."""
 
-    def __init__(self, record: Record, pool: int) -> None:
+    def __init__(self, record: Record, pool: int, criteria: Criteria, order: SortOrder) -> None:
         self._cells = as_text(record.store.frame("pools").slice(pool, 1)).row(0, named=True)
-        self._keys = record.rules.ranking.keys
+        self._tier_names, self._order = record.rules.tier_names, order
+        self._stored_keys = [key for each in criteria.orders for key in each.keys]
 
     def count(self, name: str) -> int:
         return int(self._cells[name] or 0)
 
+    def shown(self, key: SortKey, number: str | None) -> str | None:
+        return self._tier_names[int(number or 0)] if key is self._order.tier else number
+
     def line(self, name: str) -> dict[str, str | None] | None:
         if not self._cells[f"{name} ahead"]:
             return None
-        return {k.name: self._cells[f"{name} key {n}"] or None for n, k in enumerate(self._keys, 1)}
+        return {
+            key.name: self.shown(key, self._cells[f"{name} key {number}"] or None)
+            for number, key in enumerate(self._stored_keys, 1)
+            if key in self._order.keys
+        }

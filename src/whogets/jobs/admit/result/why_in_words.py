@@ -1,6 +1,6 @@
 """An applicant's reasons, in words that a clerk can read to a parent."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from whogets.common.text import counted, joined, ordinal
@@ -50,8 +50,15 @@ def _headline(facts: Json) -> str:
     who = facts["applicant"]
     if facts["status"] == "withdrawn":
         return f"{who} has withdrawn, and has no seat."
+    if facts["status"] == "unplaced" and "nearest" in facts:
+        return f"{who} has no seat. No other programme that is open to them had room for them."
     if facts["status"] == "unplaced":
         return f"{who} has no seat."
+    if nearest := facts.get("nearest"):
+        return (
+            f"{who} got none of their choices, and was given a seat at {_seat(facts)}, the nearest "
+            f"that had room for them ({nearest['by']} {nearest['distance']})."
+        )
     if facts["status"] == "leftover":
         return (
             f"{who} got none of their choices, and was given a leftover seat at {_seat(facts)}, "
@@ -62,14 +69,20 @@ def _headline(facts: Json) -> str:
 
 
 def _sentences(pool: Json, facts: Json) -> Iterator[str]:
+    facts = facts | {"ranking": pool.get("ranking", facts["ranking"])}
     if pool["reason"] == "ineligible":
         yield f"They do not qualify: {'; '.join(map(_failure, pool['failed']))}."
+        yield from _workings(step for each in pool["failed"] for step in _steps_of(each))
         return
     yield _outcome(pool, facts)
     if pool["reason"] != "no_seats" and facts["ranking"]:
         yield from _comparison(pool, facts)
     if "lottery_number" in pool and (pool["reason"] == "lost_tie" or not facts["ranking"]):
         yield f"Their lottery number begins {pool['lottery_number'][:12]}; the lowest numbers win."
+        if facts.get("tickets", 1) > 1:
+            yield f"It is the lowest of their {facts['tickets']} tickets."
+        if facts.get("family", {}).get("member"):
+            yield "It was drawn for their family."
     if pool["reason"] != "placed":
         position = ordinal(pool["waitlist_position"])
         yield f"They are {position} of {pool['turned_away']:,} on the waitlist."
@@ -82,6 +95,9 @@ def _outcome(pool: Json, facts: Json) -> str:
     match pool["reason"]:
         case "placed" if pool["kept"]:
             return "They keep the seat that they held."
+        case "placed" if pool["filled"] > pool["seats"] and _twins_stay_together(facts):
+            beyond = f"{pool['filled']:,} are admitted to {counted(pool['seats'], 'seat')}"
+            return f"They won a seat. {beyond}, as twins on the last seat stay together."
         case "placed":
             return f"They won a seat, of {pool['seats']:,} in all."
         case "no_seats" if pool["transferred_away"]:
@@ -93,6 +109,8 @@ def _outcome(pool: Json, facts: Json) -> str:
             return (
                 f"They tied with others for the last {left}. Not all fitted, so none was admitted."
             )
+        case "lost_tie" if facts["ties"] == "id" and "family" in facts:
+            return "They tied for the last seat, and ties go to the family with the lower id."
         case "lost_tie" if facts["ties"] == "id":
             return "They tied for the last seat, and ties go to the lower id."
         case "lost_tie" if facts["ranking"]:
@@ -114,6 +132,11 @@ def _outcome(pool: Json, facts: Json) -> str:
     )
 
 
+def _twins_stay_together(facts: Json) -> bool:
+    exceed = facts.get("family", {}).get("twins") == "exceed"
+    return bool(exceed and facts["ties"] != "admit-all")
+
+
 def _comparison(pool: Json, facts: Json) -> Iterator[str]:
     theirs = pool["values"]
     lines = {"The last admitted": pool["closing"]}
@@ -131,6 +154,32 @@ def _comparison(pool: Json, facts: Json) -> Iterator[str]:
         keys = keys[: max(_keys_to_decide(keys, theirs, line) for line in shown.values())]
     yield f"This applicant: {_values(theirs, keys, hints=True)}."
     yield from (f"{label}: {_values(line, keys)}." for label, line in shown.items())
+    steps = pool.get("workings", {})
+    yield from _workings(step for key in keys for step in steps.get(key["key"], []))
+
+
+def _workings(steps: Iterable[Json]) -> Iterator[str]:
+    lines = (
+        f"Their {_entry(step | {'from': None})} comes from {_entries(step['from'])}."
+        for step in steps
+    )
+    yield from dict.fromkeys(lines)
+
+
+def _entries(entries: list[Json]) -> str:
+    return "; ".join(map(_entry, entries))
+
+
+def _entry(entry: Json) -> str:
+    """`maths 90`, or `best two: physics 90, biology 80`."""
+    if entry.get("from"):
+        return f"{entry['name']}: {', '.join(map(_entry, entry['from']))}"
+    return f"{entry['name']} {entry['value'] or 'blank'}"
+
+
+def _steps_of(failure: Json) -> list[Json]:
+    deeper = [step for each in failure.get("because", []) for step in _steps_of(each)]
+    return [*failure.get("workings", []), *deeper]
 
 
 def _keys_to_decide(keys: list[Json], ours: Json, theirs: Json) -> int:
@@ -146,6 +195,9 @@ def _values(values: Json, keys: list[Json], *, hints: bool = False) -> str:
         value = values[key["key"]]
         if value is None:
             return f"no {key['key']}" + (" (a blank ranks last)" if hints else "")
+        if "tiers" in key:
+            place = f" ({ordinal(key['tiers'].index(value) + 1)} of {len(key['tiers'])})"
+            return f'tier "{value}"{place}'
         if key["flag"]:
             value = "yes" if value == "1" else "no"
         if not hints or key["descending"]:
@@ -159,6 +211,9 @@ def _values(values: Json, keys: list[Json], *, hints: bool = False) -> str:
 def _failure(failure: Json) -> str:
     if failure.get("because"):
         return "; ".join(map(_failure, failure["because"]))
+    if "condition" in failure:
+        found = f" (here: {_entries(failure['from'])})" if failure["from"] else ""
+        return f"the rules require that {failure['condition']}{found}"
     needs = []
     if failure.get("min"):
         needs.append(f"at least {failure['min']}")
@@ -170,5 +225,8 @@ def _failure(failure: Json) -> str:
         needs.append("yes" if failure["yes"] else "no")
     if same := failure.get("same_as"):
         needs.append(f"the programme's {same['column']} ({same['value'] or 'blank'})")
-    has = f"their {failure['column']} is {failure['value'] or 'blank'}"
+    value = failure["value"] or "blank"
+    if "because" in failure:  # a yes or no that the rules work out
+        value = "yes" if value == "1" else "no"
+    has = f"their {failure['column']} is {value}"
     return f"{has}, and must be {joined(needs)}" if needs else f"{has}, and the ranking needs it"

@@ -1,5 +1,6 @@
 """Who ended where, and who waits."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -37,12 +38,19 @@ class Outcome:
         empty: Ints = np.maximum(self.seats - filled, 0)
         return empty
 
-    def with_leftovers(self, seated: Ints) -> "Outcome":
-        """With these proposals of the unplaced accepted too."""
-        applicants = self.encoding.applicant(seated)
+    def with_leftovers(
+        self, applicants: Ints, pools: Ints, ranks: Callable[[Ints, Ints], Ints]
+    ) -> "Outcome":
+        """With these of the unplaced seated too.
+
+        Their pools had room, and so no waitlist. `ranks` ranks all the occupants there anew.
+        """
         pool, leftover = self.pool.copy(), self.leftover.copy()
-        pool[applicants], leftover[applicants] = self.encoding.pool(seated), True
-        admitted = np.sort(np.concatenate((self.admitted, seated)))
+        pool[applicants], leftover[applicants] = pools, True
+        occupants = np.flatnonzero(np.isin(pool, pools))
+        anew = self.encoding.encode(pool[occupants], ranks(occupants, pool[occupants]), occupants)
+        others = self.admitted[~np.isin(self.encoding.pool(self.admitted), pools)]
+        admitted = np.sort(np.concatenate((others, anew)))
         return replace(self, pool=pool, leftover=leftover, admitted=admitted)
 
 

@@ -78,7 +78,7 @@ class _Cutoffs:
         pools = np.flatnonzero((places >= 0) & (places != AFTER_ALL))
         cases = self._survey.cases.only(places[pools])
         self.columns[header] = [""] * len(places)
-        keys = self._survey.facts.criteria.keys
+        keys = self._survey.facts.criteria.order.by
         for number, key in enumerate(keys if every_key else keys[:1]):
             cells = np.full(len(places), "", object)
             cells[pools] = self._survey.facts.number(key.value, cases).numbers.texts()

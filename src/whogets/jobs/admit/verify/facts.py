@@ -38,13 +38,13 @@ class Facts:
     def eligible(self, cases: Cases) -> Bools:
         result = self.holds(self.criteria.eligibility, cases)
         if self.criteria.blanks_disqualify:
-            for key in self.criteria.keys:
+            for key in self.criteria.order.by:
                 result = result & ~self.number(key.value, cases).numbers.blank
         return result
 
     def ranking_key(self, number: int, cases: Cases) -> Ints:
         """One key of the ranking, turned so that lower is better."""
-        key = self.criteria.keys[number]
+        key = self.criteria.order.by[number]
         value = self.number(key.value, cases)
         units = value.times(-1 if key.descending else 1, value.ceiling)
         units[value.numbers.blank] = value.ceiling

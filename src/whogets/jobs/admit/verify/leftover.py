@@ -51,7 +51,7 @@ def _first_alike(facts: Facts, who: Ints) -> list[int]:
     criteria = facts.criteria
     tested = [criteria.eligibility, *(pool.only for pool in criteria.pools)]
     if criteria.blanks_disqualify:
-        tested += [key.value for key in criteria.keys]
+        tested += [key.value for key in criteria.order.by]
     cells = [[0] * len(who)]
     for cell in cells_in(*tested):
         if not cell.of_programme:

@@ -13,9 +13,9 @@ import numpy as np
 
 from whogets.common.arrays import Bools, Ints
 from whogets.common.text import fold
-from whogets.market.market import YES, Market
+from whogets.market.market import Market
 from whogets.rules.tree import Cell, Constant, Named, Node, Operation
-from whogets.tables.numbers import Numbers
+from whogets.tables.numbers import YES, Numbers
 from whogets.tables.table import Column
 
 

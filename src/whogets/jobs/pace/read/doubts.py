@@ -10,8 +10,8 @@ from whogets.common.remedies import Remedy
 from whogets.common.text import fold, listed
 from whogets.jobs.pace.read.people import Person, people_of
 from whogets.jobs.pace.read.roles import FORM, NOT_A_TOTAL, UNMISTAKABLE
-from whogets.market.market import NO, YES
 from whogets.tables.headers import words_of
+from whogets.tables.numbers import NO, YES
 from whogets.tables.table import Column, Table
 
 _ABOUT_PROGRESS = "pages?|read|progress|done|finished"

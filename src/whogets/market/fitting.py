@@ -1,0 +1,213 @@
+"""Whether the rules make sense of what their columns turn out to hold."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+import numpy as np
+
+from whogets.common.arrays import owners
+from whogets.common.errors import Findings, Problem
+from whogets.common.text import did_you_mean, fold, quoted
+from whogets.market.market import Found, Market, find_cell
+from whogets.market.values import Pairs, Values, varies_with
+from whogets.rules.criteria import Criteria
+from whogets.rules.operations import (
+    EQUALITIES,
+    ORDERINGS,
+    is_absent,
+    kinds_of,
+    matched_as,
+    results_of,
+)
+from whogets.rules.read import KIND
+from whogets.rules.tree import (
+    Cell,
+    Constant,
+    Named,
+    Node,
+    Operation,
+    Place,
+    operations_in,
+    parts_of,
+    unnamed,
+    walk,
+)
+from whogets.rules.words import spelt
+from whogets.tables.decimals import PERCENT, as_number
+from whogets.tables.table import Table
+
+_DATE_AND_NUMBER = "compares a date with a number. Write a date bound as 2008-03-21."
+_IN_A_FORMULA = 'puts a date with a number. Write a date as date("2008-03-21").'
+
+
+def rule_problem(message: str, place: Place, file: str) -> Problem:
+    return Problem(place.locate(message), KIND, file, key=place.key)
+
+
+class Fitting:
+    def __init__(
+        self, criteria: Criteria, file: str, as_written: list[Table], clean: list[Table]
+    ) -> None:
+        self._criteria, self._file = criteria, file
+        self._as_written, self._clean = as_written, clean
+        self._nodes = list(walk(*(root for root, _ in criteria.all_roots())))
+        self._operations = [node for node in self._nodes if isinstance(node, Operation)]
+        self._sorts: dict[Node, set[str]] = {}
+        """Whether each value may be a "date" or a "number". An empty column goes with either."""
+        for node in self._nodes:
+            self._sorts[node] = self._sorts_of(node)
+
+    def mistakes(self) -> Iterator[Problem]:
+        for node in self._operations:
+            for message in self._mismatches(node):
+                yield rule_problem(message, node.place, self._file)
+        for root, kind in self._criteria.in_force():
+            if isinstance(root, Named) and kind != "text" and len(self._sorts[root]) > 1:
+                yield rule_problem(_IN_A_FORMULA, root.place, self._file)
+
+    def _mismatches(self, node: Operation) -> Iterator[str]:
+        kinds = zip(node.parts, kinds_of(node, "text"), strict=False)
+        measured = [(part, kind) for part, kind in kinds if kind in ("number", "quantity")]
+        sorts = {sort for part, _ in measured for sort in self._sorts[part]}
+        if any(kind == "number" and "date" in self._sorts[part] for part, kind in measured):
+            yield "calculates with a date. Dates can only be compared."
+        elif len(sorts) > 1 and node.name != "lookup":
+            yield _DATE_AND_NUMBER if node.place.character is None else _IN_A_FORMULA
+        if node.name == "within" or node.name in ORDERINGS:
+            value, *bounds = map(self._scale_of, node.parts)
+            if any({value, bound} == {"%", "fraction"} for bound in bounds):
+                yield "compares percentages with fractions. 85% is 85, so write both that way."
+
+    def notice_surprises(self, findings: Findings) -> None:
+        used = {part for node in self._nodes for part in parts_of(node)}
+        used |= {root for root, _ in self._criteria.in_force()}
+        for named in self._criteria.named.values():
+            if named not in used:
+                unused = (
+                    f"The rules work out {quoted(named.name)}, but nothing ranks by it or tests it."
+                )
+                findings.notice(unused, unused)
+        for node in self._operations:
+            if node.name in EQUALITIES:
+                self._notice_absent_values(node, findings)
+            elif node.name == "times":
+                self._notice_percent_weights(node, findings)
+
+    def _notice_absent_values(self, node: Operation, findings: Findings) -> None:
+        subject, *options = node.parts
+        if (found := self._find(subject, self._clean)) is None:
+            return
+        column = found.column
+        for option in (each for each in options if isinstance(each, Constant)):
+            text, kind = spelt(option), matched_as(subject, option)
+            if kind == "text" and fold(text) in column.folded:
+                continue
+            if kind == "quantity" or (
+                kind == "either" and as_number(text) in map(as_number, column.texts)
+            ):
+                continue
+            hint = did_you_mean(text, column.texts.head(2000))
+            message = f"nobody has the value {quoted(text)}. {hint}".strip()
+            findings.notice(
+                rule_problem(message, node.place, self._file),
+                f"The rules ask for a value of {quoted(column.name)} that nobody has.",
+            )
+
+    def _notice_percent_weights(self, node: Operation, findings: Findings) -> None:
+        for part in node.parts:
+            if isinstance(part, Cell) and part.of_programme and self._scale_of(part) == "%":
+                notice = f"In a formula, 60% in {quoted(part.name)} counts as 60, not as 0.6."
+                findings.notice(rule_problem(notice, node.place, self._file), notice)
+
+    @staticmethod
+    def _find(node: Node, tables: list[Table]) -> Found | None:
+        node = unnamed(node)
+        return find_cell(node, *tables) if isinstance(node, Cell) else None
+
+    def _sorts_of(self, node: Node) -> set[str]:
+        if isinstance(node, Named):
+            return self._sorts[node.definition]
+        if isinstance(node, Operation) and node.name in ("min", "max", "if", "lookup"):
+            results = (
+                node.parts if node.name in ("min", "max") else results_of(node.name, node.parts)
+            )
+            return {sort for result in results for sort in self._sorts[result]}
+        if not isinstance(node, Cell):
+            return set() if is_absent(node) else {"date" if node.sort == "date" else "number"}
+        found = self._find(node, self._clean)
+        if found is None or (found.column.texts == "").all():
+            return set()
+        return {"date" if found.column.texts.str.contains(r"^\d{4}-").any() else "number"}
+
+    def _scale_of(self, node: Node) -> str | None:
+        """Whether a bound or a column is written in percentages, or only in fractions of 1."""
+        if isinstance(node, Constant):
+            return "fraction" if isinstance(node.value, Decimal) and 0 < node.value < 1 else None
+        written, clean = self._find(node, self._as_written), self._find(node, self._clean)
+        if written is None or clean is None:
+            return None
+        texts = clean.column.texts
+        if written.column.texts.str.contains(PERCENT).any():
+            return None if texts.str.contains(r"^(0?[01](\..*)?)?$").all() else "%"
+        fractions = texts.str.contains(r"^(0(\..*)?|1(\.0*)?)?$").all()
+        return "fraction" if fractions and texts.str.contains(r"^0\.0*[1-9]").any() else None
+
+
+def report_unfit_cells(market: Market, criteria: Criteria, file: str, findings: Findings) -> None:
+    """Values that a lookup's table lacks, and coordinates that are nowhere on Earth."""
+    roots = [root for root, _ in criteria.in_force()]
+    for lookup in operations_in("lookup", *roots):
+        if is_absent(lookup.parts[1]):
+            _report_unlisted(market, lookup, file, findings)
+    for distance in operations_in("distance", *roots):
+        for part, what, most in zip(
+            distance.parts, ("latitude", "longitude") * 2, (90, 360) * 2, strict=True
+        ):
+            if isinstance(cell := unnamed(part), Cell):
+                _report_out_of_range(market.find(cell), what, most, findings)
+
+
+def _report_out_of_range(found: Found, what: str, most: int, findings: Findings) -> None:
+    numbers = found.column.numbers
+    bad = np.flatnonzero(abs(numbers.units) > most * 10**numbers.scale)
+    advice = f"is not a {what} in degrees. For eastings and northings, use grid_distance."
+    found.table.report_texts(
+        findings, "not a place", found.column, bad, lambda t: f"{quoted(t)} {advice}"
+    )
+
+
+def _report_unlisted(market: Market, lookup: Operation, file: str, findings: Findings) -> None:
+    subject, keys = lookup.parts[0], lookup.parts[2::2]
+    advice = "Add it to the table, or give the lookup a third value as its default."
+    if operations_in("sibling_placed", subject):
+        findings.add(
+            rule_problem("a lookup on sibling_placed() needs a default.", lookup.place, file)
+        )
+        return
+    values = Values.of_applicants(market)
+    if "choice" in varies_with(market, subject) or (
+        varies_with(market, subject) and _of_applicants(subject)
+    ):
+        values = values.at(Pairs(owners(market.starts), market.wanted, None))
+    elif varies_with(market, subject):
+        programmes = np.arange(len(market.programme_ids))
+        values = values.at(Pairs.unlisted(np.zeros_like(programmes), programmes))
+    listed = np.any([values.blank(subject), *(values.equal(subject, key) for key in keys)], axis=0)
+
+    def problem(pair: int) -> Problem:
+        value = quoted(values.text(subject, pair))
+        message = f"{value} is not in the lookup of {lookup.place.key}. {advice}"
+        if isinstance(cell := unnamed(subject), Cell):
+            _, table, column = market.find(cell)
+            return table.problem(message, "not in a lookup", column, pair)
+        if varies_with(market, subject) == {"programme"} and not _of_applicants(subject):
+            return market.programmes.problem(message, "not in a lookup", row=pair)
+        return market.applicants.problem(
+            message, "not in a lookup", row=values.pairs.applicant[pair]
+        )
+
+    findings.add_each(np.flatnonzero(~listed), problem)
+
+
+def _of_applicants(node: Node) -> bool:
+    return any(isinstance(each, Cell) and not each.of_programme for each in walk(node))
