@@ -1,4 +1,4 @@
-"""python -m benchmarks [regional] [national] [classic] [stow] [workbooks] [peers]"""
+"""python -m benchmarks [regional] [schools] [national] [classic] [stow] [workbooks] [peers]"""
 
 import compileall
 import math
@@ -7,10 +7,11 @@ import tempfile
 from pathlib import Path
 
 import whogets
-from benchmarks import admissions, peers, stow, workbooks
+from benchmarks import admissions, peers, schools, stow, workbooks
 
 SUITES = {
     "regional": admissions.regional,
+    "schools": schools.figures,
     "national": admissions.national,
     "classic": admissions.classic,
     "stow": stow.figures,

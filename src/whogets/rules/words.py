@@ -132,7 +132,7 @@ class Words:
             case "and" | "or", parts:
                 return f", {node.name} ".join(map(self._clause, parts))
             case "sibling_placed", _:
-                return "a brother or sister has a seat at the same institute"
+                return "a brother or sister has a seat at the same school or institute"
             case "not", (Operation("blank", (part,)),):
                 return f"{self._term(part)} is not blank"
             case "not", (Operation() as part,):

@@ -96,6 +96,8 @@ def _cutoffs(record: Record) -> str:
     columns = [cutoffs["programme"], cutoffs["seats"], cutoffs["filled"]]
     if record.rules.pool:
         columns.insert(1, cutoffs["pool"])
+    if "ranked_by" in cutoffs.columns:
+        columns.append(cutoffs["ranked_by"])
     closings = closing_columns(cutoffs, record.rules, "closing")
     if len(closings) == 1 and not record.rules.tier:
         columns += [cutoffs["opening"], cutoffs["closing"]]

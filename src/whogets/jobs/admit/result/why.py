@@ -17,6 +17,7 @@ from whogets.market.values import Pairs, Values
 from whogets.results.csv import as_text
 from whogets.results.explanation import Explanation, explained
 from whogets.rules.criteria import Criteria, SortKey, SortOrder
+from whogets.rules.tree import parts_of
 from whogets.tables.ids import find_id
 
 Json = dict[str, Any]
@@ -191,12 +192,22 @@ class _Case:
         position = self.record.waitlist_position(pool, self.who)
         if position is None:
             raise self.record.store.damaged("its stored tables disagree")
+        if rule.order.tier and facts["closing"]:
+            facts |= self.missed_tier(rule.order.tier, facts["closing"]["tier"], workings)
         if self.rules.ranking.ties == "reject-all" and facts["filled"] < facts["seats"]:
             facts["refused_tie"] = state.line("waiting")
         return {
             "reason": self.turned_away(facts, state, position),
             "waitlist_position": position,
         } | facts
+
+    def missed_tier(self, tiers: SortKey, closing: str, workings: Workings) -> Json:
+        """Why they are not in the last admitted's tier, if that comes before their own."""
+        number = self.rules.tier_names.index(closing)
+        if number >= int(workings.number(tiers.value) or 0):
+            return {}
+        failed = list(workings.failures(parts_of(tiers.value)[number]))
+        return {"missed_tier": {"name": closing, "failed": failed}}
 
     def turned_away(self, facts: Json, state: "_PoolState", position: int) -> str:
         values, together = facts["values"], self.rules.ranking.keeps_ties_together

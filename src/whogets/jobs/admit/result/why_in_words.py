@@ -77,6 +77,9 @@ def _sentences(pool: Json, facts: Json) -> Iterator[str]:
     yield _outcome(pool, facts)
     if pool["reason"] != "no_seats" and facts["ranking"]:
         yield from _comparison(pool, facts)
+    if missed := pool.get("missed_tier"):
+        because = "; ".join(map(_failure, missed["failed"]))
+        yield f'They are not in the tier "{missed["name"]}": {because}.'
     if "lottery_number" in pool and (pool["reason"] == "lost_tie" or not facts["ranking"]):
         yield f"Their lottery number begins {pool['lottery_number'][:12]}; the lowest numbers win."
         if facts.get("tickets", 1) > 1:
