@@ -16,7 +16,7 @@ from whogets.rules.model import Input
 from whogets.rules.operations import Kind
 from whogets.rules.tree import Cell, Named, walk
 from whogets.tables.dates import clean_quantities, holds_dates
-from whogets.tables.decimals import clean_counts, clean_decimals, clean_weights, reads_two_ways
+from whogets.tables.decimals import clean_counts, clean_weights, reads_two_ways
 from whogets.tables.ids import refuse_error_cells
 from whogets.tables.numbers import NO, YES
 from whogets.tables.table import Column, Table
@@ -45,8 +45,8 @@ def unknown_names(
                 hint = "Write a number without quotes."
             elif node.place.character and fold_name(node.name) in YES | NO:
                 hint = "To test for yes, write the column alone; for no, put not before it."
-            elif node.place.character and not did_you_mean(node.name, known):
-                hint += " Put a text in quotes."
+            elif node.place.character and not of_programme and not did_you_mean(node.name, known):
+                hint += " If it is a text, put it in quotes."
             message = f"no column {quoted(node.name)} for {where}. {hint}"
             yield _name_problem(message, "missing column", node, file)
 
@@ -86,9 +86,7 @@ def _cleaned_column(
         kind == "either"
     ):  # Each cell is matched as it stands, unless it needs the others to be read.
         kind = "quantity" if reads_two_ways(column) or holds_dates(column) else "text"
-    if kind == "number":
-        return clean_decimals(table, column, findings, settings.decimal)
-    if kind == "quantity":
+    if kind in ("number", "quantity"):  # Dates where numbers belong are a mistake in the rules.
         return clean_quantities(table, column, findings, settings.decimal, settings.dates)
     if kind == "text":
         refuse_error_cells(table, column, findings)

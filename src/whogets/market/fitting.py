@@ -52,6 +52,8 @@ class Fitting:
         self._as_written, self._clean = as_written, clean
         self._nodes = list(walk(*(root for root, _ in criteria.all_roots())))
         self._operations = [node for node in self._nodes if isinstance(node, Operation)]
+        self._used = {part for node in self._nodes for part in parts_of(node)}
+        self._used |= {root for root, _ in criteria.in_force()}
         self._sorts: dict[Node, set[str]] = {}
         """Whether each value may be a "date" or a "number". An empty column goes with either."""
         for node in self._nodes:
@@ -62,8 +64,22 @@ class Fitting:
             for message in self._mismatches(node):
                 yield rule_problem(message, node.place, self._file)
         for root, kind in self._criteria.in_force():
-            if isinstance(root, Named) and kind != "text" and len(self._sorts[root]) > 1:
-                yield rule_problem(_IN_A_FORMULA, root.place, self._file)
+            value, sorts = unnamed(root), self._sorts[root]
+            if not isinstance(value, Constant) and kind == "number" and "date" in sorts:
+                yield rule_problem("is a date, where a number is needed.", value.place, self._file)
+            elif isinstance(value, Operation) and value.name in ("if", "lookup") and len(sorts) > 1:
+                yield rule_problem(_IN_A_FORMULA, value.place, self._file)
+        eligibility = self._criteria.named.get("eligibility")
+        if (
+            eligibility
+            and eligibility not in self._used
+            and eligibility.place.key.startswith("values")
+        ):
+            message = (
+                "is under [values], where it would keep nobody out. Move the line to the top of "
+                "the file, above the first [heading]."
+            )
+            yield rule_problem(message, eligibility.place, self._file)
 
     def _mismatches(self, node: Operation) -> Iterator[str]:
         kinds = zip(node.parts, kinds_of(node, "text"), strict=False)
@@ -79,10 +95,8 @@ class Fitting:
                 yield "compares percentages with fractions. 85% is 85, so write both that way."
 
     def notice_surprises(self, findings: Findings) -> None:
-        used = {part for node in self._nodes for part in parts_of(node)}
-        used |= {root for root, _ in self._criteria.in_force()}
         for named in self._criteria.named.values():
-            if named not in used:
+            if named not in self._used:
                 unused = (
                     f"The rules work out {quoted(named.name)}, but nothing ranks by it or tests it."
                 )
@@ -92,6 +106,8 @@ class Fitting:
                 self._notice_absent_values(node, findings)
             elif node.name == "times":
                 self._notice_percent_weights(node, findings)
+            elif node.name in ORDERINGS:
+                self._notice_blank_bounds(node, findings)
 
     def _notice_absent_values(self, node: Operation, findings: Findings) -> None:
         subject, *options = node.parts
@@ -112,6 +128,31 @@ class Fitting:
                 rule_problem(message, node.place, self._file),
                 f"The rules ask for a value of {quoted(column.name)} that nobody has.",
             )
+
+    def _notice_blank_bounds(self, node: Operation, findings: Findings) -> None:
+        """In a table of tests a blank bound is no bound, so people will expect that here too."""
+        tested = [
+            self._find(each.parts[0], self._clean)
+            for each in self._operations
+            if each.name == "blank"
+        ]
+        for part in node.parts:
+            found = self._find(part, self._clean)
+            if (
+                found
+                and found.row_for == "programme"
+                and found not in tested
+                and found.column.blank().any()
+            ):
+                message = (
+                    f"is blank, so a comparison in {node.place.key} fails for everyone here. If a "
+                    "blank means no bound, allow for it with blank(...)."
+                )
+                row = int(found.column.blank().argmax())
+                findings.notice(
+                    found.table.problem(message, "blank", found.column, row),
+                    f"Where a programme's {quoted(found.column.name)} is blank, nobody meets it.",
+                )
 
     def _notice_percent_weights(self, node: Operation, findings: Findings) -> None:
         for part in node.parts:

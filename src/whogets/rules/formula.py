@@ -26,7 +26,9 @@ _KEYWORDS = {"and", "or", "not", "in", "if", "else"}
 _HINTS = {
     "=": "To compare, write ==.",
     "<!≠": "For unequal, write !=.",
-    "%": "Write 10% as 0.1.",
+    "%": 'Write 10% as 0.1, and a header that has it as col("Marks (%)").',
+    "*/^×÷": "The signs of arithmetic are +, -, * and /.",
+    "#": "Put a comment after the formula's closing quote.",
     "&|": "Write the word and, or the word or.",
     "\"'": "Its text is never closed. Add the second quote.",
     "“”„‘’«»": 'Use straight quotes: "',

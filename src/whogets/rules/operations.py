@@ -107,7 +107,10 @@ def require(node: Node, kind: Kind, place: Place) -> None:
     elif node.sort == "date":
         message = f"{what} can be compared, but not calculated with."
     else:
-        message = f'{what} can\'t be ranked or calculated with. Write a date as date("2009-08-31").'
+        advice = 'Write a number without quotes, and a date as date("2009-08-31").'
+        if isinstance(node, Named):
+            advice = "Turn it into a number with lookup."
+        message = f"{what} can't be ranked or calculated with. {advice}"
     raise RuleError(place, message)
 
 
