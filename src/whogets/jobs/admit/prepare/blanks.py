@@ -48,7 +48,7 @@ def report_blank_value(
             table, column, rows = values.market.applicants, None, theirs.pairs.applicant[culprits]
             message = (
                 f"{cause.place.key} {_CAUSES[cause.name]}, so it is blank, and {user} needs it."
-            message += " Correct the values."
+                " Correct the values."
             )
         problem = partial(table.problem, message, "blank", column, remedies=remedies)
         findings.add_each(np.unique(rows[rows >= 0]), problem)
