@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,19 @@ _SEPARATORS = (";", "|", "\n", ",")
 _SUGGESTIONS = 40  # each one scans every programme, and only the first problems are shown
 
 
+class Chosen(NamedTuple):
+    """The choices in one column, as `Catalogue.find` numbers them."""
+
+    table: Table
+    column: Column
+    found: Ints
+    rows: Ints | None = None
+    """Each one's row, unless there is one for each."""
+    people: Table | None = None
+    applicant: Ints | None = None
+    """For a long table: the applicants, and which of them each row is about, or -1."""
+
+
 class Catalogue:
     def __init__(self, ids: list[str], names: Iterable[str] = (), *, skip: bool = False) -> None:
         """With `skip`, an unknown choice gets a notice and is left out."""
@@ -30,9 +44,9 @@ class Catalogue:
         self._shared = {name for name, count in counts.items() if count > 1}
         self._index = {fold(n): i for i, n in enumerate(self._names) if fold(n) not in self._shared}
         self._index |= {fold(each): index for index, each in enumerate(ids)} | {"": BLANK}
-        every = [*ids, *self._names]
+        self._spellings = [*ids, *filter(None, self._names)]
         self._in_a_name = {
-            each: any(each in name for name in every) for each in (*_SEPARATORS, " ")
+            each: any(each in name for name in self._spellings) for each in (*_SEPARATORS, " ")
         }
         self._seen: dict[str, int] = {}
         self._hints: dict[str, str] = {}
@@ -40,12 +54,23 @@ class Catalogue:
     def find(self, text: str) -> int:
         """The programme's number, `BLANK` or `UNKNOWN`."""
         if (found := self._seen.get(text)) is None:
-            key = fold(text)
-            # pandas writes the id 101 as 101.0 in any column that has a blank.
-            found = self._index.get(key, self._index.get(re.sub(r"(?<=\d)\.0$", "", key), UNKNOWN))
+            found = self._look_up(text)
             if len(text) < 100 and found != UNKNOWN:
                 self._seen[text] = found
         return found
+
+    def _look_up(self, text: str) -> int:
+        key = fold(text)
+        # pandas writes the id 101 as 101.0 in any column that has a blank.
+        return self._index.get(key, self._index.get(re.sub(r"(?<=\d)\.0$", "", key), UNKNOWN))
+
+    def completed(self, chosen: Chosen, findings: Findings) -> Ints:
+        """Each choice's programme, or a negative number. An id of one part is whole already."""
+        return chosen.found
+
+    def whole_ids(self, table: Table, column: Column) -> Column:
+        """The programmes that a table of seats names in this column, and any beside it."""
+        return column
 
     def split(self, cell: str) -> list[str]:
         """The choices in one cell. A name may hold a separator, so each is tried in turn."""
@@ -81,8 +106,8 @@ class Catalogue:
             first = end
         return parts
 
-    def programmes(self, table: Table, column: Column, findings: Findings) -> Ints:
-        """Each cell's programme, or a negative number. Unknown ones are reported."""
+    def find_each(self, table: Table, column: Column, findings: Findings) -> Ints:
+        """`find` for each cell. Unknown ones are reported."""
         found: Ints = np.array([self.find(text) for text in column.texts], self.dtype)
         unknown = {
             int(code): [column.texts[int(code)]] for code in np.flatnonzero(found == UNKNOWN)
@@ -121,6 +146,6 @@ class Catalogue:
         if fold(text) in self._shared:
             return f"several programmes are named {quoted(text)}. Give the id of the one meant."
         if text not in self._hints and len(self._hints) < _SUGGESTIONS:
-            self._hints[text] = did_you_mean(text, [*self.ids, *filter(None, self._names)])
+            self._hints[text] = did_you_mean(text, self._spellings)
         remedy = "Correct it, or add it to the programmes."
         return f"no programme {quoted(text)}. {self._hints.get(text) or remedy}"

@@ -1,6 +1,5 @@
 """Every layout of choices, to the one that the rest of the job uses: flat lists with starts."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -8,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from whogets.common.arrays import Bools, Ints, gather, in_blocks, runs, starts_of
+from whogets.common.arrays import Bools, Ints, gather, in_blocks, owners, runs, starts_of
 from whogets.common.errors import Findings, Problem
 from whogets.common.text import counted, quoted
-from whogets.market.catalogue import SKIPPED, UNKNOWN, Catalogue
+from whogets.market.catalogue import SKIPPED, UNKNOWN, Catalogue, Chosen
 from whogets.market.choice_columns import grid_programme
 from whogets.market.roles import choice_number, grid_parts, place_in
 from whogets.tables.ids import nearest_id, positions
@@ -35,7 +34,7 @@ def from_columns(
     elif len(columns) == 1:
         starts, wanted = _from_one_cell(table, columns[0], catalogue, findings)
     else:
-        cells = np.array([catalogue.programmes(table, column, findings) for column in columns])
+        cells = np.array([_programmes(table, column, catalogue, findings) for column in columns])
         starts, wanted = _without_gaps(cells.reshape(len(columns), len(table)).T)
     repeats = _repeats(starts, wanted, len(catalogue.ids))
     if len(repeats):
@@ -43,6 +42,11 @@ def from_columns(
         _notice_repeats(table, row, catalogue.ids[wanted[repeats[0]]], len(repeats), findings)
         starts, wanted = starts - np.searchsorted(repeats, starts), np.delete(wanted, repeats)
     return Lists(starts, wanted, Table(table.file, table.sheet, (), range(len(wanted))))
+
+
+def _programmes(table: Table, column: Column, catalogue: Catalogue, findings: Findings) -> Ints:
+    chosen = Chosen(table, column, catalogue.find_each(table, column, findings))
+    return catalogue.completed(chosen, findings)
 
 
 def _without_gaps(cells: Ints) -> tuple[Ints, Ints]:
@@ -67,7 +71,10 @@ def _from_one_cell(
     flat: Ints = np.fromiter(chain.from_iterable(lists), catalogue.dtype)
     first = starts_of(lengths)[column.codes]
     lengths = column.spread(lengths)
-    return starts_of(lengths), flat[runs(first, first + lengths)]
+    starts, chosen = starts_of(lengths), flat[runs(first, first + lengths)]
+    wanted = catalogue.completed(Chosen(table, column, chosen, owners(starts)), findings)
+    gaps = np.flatnonzero(wanted < 0)
+    return starts - np.searchsorted(gaps, starts), np.delete(wanted, gaps)
 
 
 def _from_grid(
@@ -84,6 +91,9 @@ def _from_grid(
             else:
                 findings.add(problem)
     ranks = np.stack([_ranks(table, column, findings) for column in columns], axis=1)
+    wanted = np.where(ranks >= 0, programmes, -1)
+    for index, column in enumerate(columns):
+        wanted[:, index] = catalogue.completed(Chosen(table, column, wanted[:, index]), findings)
     order = np.argsort(ranks, axis=1, kind="stable")
     ranks = np.take_along_axis(ranks, order, axis=1)
 
@@ -94,7 +104,7 @@ def _from_grid(
         return table.problem(message, "repeated rank", second, row)
 
     findings.add_each(np.argwhere((ranks[:, 1:] == ranks[:, :-1]) & (ranks[:, 1:] >= 0)), clash)
-    return _without_gaps(np.where(ranks >= 0, programmes[order], -1))
+    return _without_gaps(np.take_along_axis(wanted, order, axis=1))
 
 
 def _ranks(table: Table, column: Column, findings: Findings) -> Ints:
@@ -130,20 +140,21 @@ def applicant_numbers(table: Table, column: Column, ids: pl.Series, findings: Fi
 def from_long_table(
     table: Table,
     columns: tuple[Column, Column, Column],
+    values: Table,
+    people: Table,
     ids: pl.Series,
     catalogue: Catalogue,
     findings: Findings,
-    kept: Collection[Column],
 ) -> Lists:
     """One row for each choice, in any order.
 
-    `columns` are its applicant, programme and rank. Those that are `kept` are values too.
+    `columns` are its applicant, programme and rank. `values` has those that rules may use.
     """
     who, what, rank = columns
     applicant = applicant_numbers(table, who, ids, findings)
-    wanted = catalogue.programmes(table, what, findings)
+    chosen = Chosen(table, what, catalogue.find_each(table, what, findings))
+    wanted = catalogue.completed(chosen._replace(people=people, applicant=applicant), findings)
     ranks = _ranks(table, rank, findings)
-    values = table.without(*(column for column in columns if column not in kept))
     rows = None
     if min(applicant.min(initial=0), wanted.min(initial=0), ranks.min(initial=0)) < 0:
         unranked = np.flatnonzero(rank.blank() & (wanted >= 0))

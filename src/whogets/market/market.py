@@ -8,6 +8,7 @@ import polars as pl
 
 from whogets.common.arrays import Ints
 from whogets.common.text import fold_name
+from whogets.market.parts import headers_in
 from whogets.rules.tree import Cell, Place
 from whogets.tables.table import Column, Table
 
@@ -44,7 +45,7 @@ class Market:
     wanted: Ints
     """Applicant `i` lists the programmes `wanted[starts[i]:starts[i + 1]]`, favourite first."""
     headers: dict[str, Any]
-    """The header (for `choices`, the headers) that was taken for each key of `[columns]`."""
+    """The header, or the list of them, that was taken for each key of `[columns]`."""
 
     def find(self, cell: Cell) -> Found:
         found = find_cell(cell, self.applicants, self.choices, self.programmes)
@@ -72,4 +73,5 @@ class Market:
 
 def personal_headers(taken: dict[str, Any]) -> set[str]:
     """The folded headers of the columns that say who someone is."""
-    return {fold_name(taken[role]) for role in ("id", "name", "family") if role in taken}
+    roles = ("id", "name", "family")
+    return {fold_name(header) for role in roles for header in headers_in(taken.get(role))}

@@ -13,6 +13,7 @@ from whogets.market.cleaning import cleaned, unknown_names
 from whogets.market.default_ranking import with_ranking
 from whogets.market.fitting import Fitting, report_unfit_cells
 from whogets.market.market import Market
+from whogets.market.parted_catalogue import catalogue_of
 from whogets.market.roles import choice_number
 from whogets.market.sources import Sources
 from whogets.rules.criteria import Criteria
@@ -91,11 +92,10 @@ class _Reader:
 
     def _catalogue(self, programmes: Table | None) -> Catalogue | None:
         ids = self.sources.taken(programmes, "programme")
-        if not ids:
+        if programmes is None or not ids:
             return None
-        names = self.sources.taken(programmes, "programme_name")
         skip = self.rules.input.unknown_choices == "skip"
-        return Catalogue(ids.cells().to_list(), names.cells() if names else (), skip=skip)
+        return catalogue_of(ids.cells(), programmes, self.sources.headers, skip=skip)
 
     def _wide_lists(
         self, people: Table | None, catalogue: Catalogue | None
@@ -104,7 +104,7 @@ class _Reader:
         if people is None or catalogue is None:
             return [], None
         named, columns, lists = self.rules.columns.choices, [], None
-        spare = people.without(self.sources.taken(people, "id"))
+        spare = people.without(*self.sources.taken_parts(people, "id"))
         with self.findings.carrying_on():
             columns = find_choice_columns(spare, named, self.sources.roles, catalogue)
             self.sources.headers["choices"] = [column.name for column in columns]
@@ -133,16 +133,33 @@ class _Reader:
             self._refuse_early(people, offered, source)
         if (table := self.sources.choices(source)) is None:
             return None, None
-        applicant = self.sources.column(table, "choice_applicant", required=True)
-        programme = self.sources.column(table, "choice_programme", required=True)
+        roles = self.sources.roles
+        among = table if roles.choice_applicant.given else roles.for_applicant(table)
+        applicant = self.sources.column(among, "choice_applicant", required=True)
+        if applicant is not None and applicant not in table.columns:
+            del self.sources.headers["choice_applicant"]  # It is the columns of the id.
+        among = table if roles.choice_programme.given else roles.for_programme(table)
+        programme = self.sources.column(among, "choice_programme", required=True)
         rank = self.sources.column(table, "choice_rank", required=True)
-        if applicant is None or programme is None or rank is None or ids is None or not catalogue:
-            return table.without(applicant, programme, rank), None
+        # The parts of ids that the applicants have too are no values of a choice.
+        repeated = map(table.column, self._parts_among(headers))
+        values = table.without(*(c for c in repeated if c is not programme))
+        if applicant is None or programme is None or rank is None:
+            return values.without(applicant, programme, rank), None
+        if people is None or ids is None or catalogue is None:
+            return values.without(applicant, programme, rank), None
         # A rule may use a choice's own rank, unless the applicants have a column of that name.
         columns, theirs = (applicant, programme, rank), set(map(fold_name, headers))
         kept = [c for c in columns if self._is_mentioned(c) and fold_name(c.name) not in theirs]
-        lists = from_long_table(table, columns, ids, catalogue, self.findings, kept)
+        values = values.without(*(column for column in columns if column not in kept))
+        lists = from_long_table(table, columns, values, people, ids, catalogue, self.findings)
         return lists.values, lists
+
+    def _parts_among(self, headers: list[str]) -> list[str]:
+        """Those of the applicants' headers that another table may repeat, as parts of an id."""
+        roles = self.sources.roles
+        parts = [*roles.programme_parts[1:], *(roles.id_parts if len(roles.id_parts) > 1 else ())]
+        return [header for header in headers if fold_name(header) in map(fold_name, parts)]
 
     def _refuse_early(self, people: Table, offered: Table, choices: Source) -> None:
         """Don't make a mistaken rules file wait while a very large table is read."""

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
+from whogets.common.text import fold_name
+from whogets.market.parts import BETWEEN_PARTS, headers_in, joined_column
 from whogets.rules.model import Columns
 from whogets.tables.dates import holds_dates
 from whogets.tables.headers import Role, fit_of, words_of
 from whogets.tables.layout import Fit
-from whogets.tables.table import Column
+from whogets.tables.table import Column, Table
 
 _PERSON = "applicant|student|candidate|pupil"
 _NUMBER = "id|no|number|num"
@@ -86,10 +89,12 @@ class Roles:
     def __init__(self, given: Columns) -> None:
         def role(key: str, what: str, usual: str, example: str) -> Role:
             named = getattr(given, key)
-            named = named if isinstance(named, str) else None
+            if isinstance(named, tuple):  # The first part tells which row has the headers.
+                named = None if key == "choices" else named[0]
             likely = _LIKELY.get(key, lambda _: False)
             return Role(what, usual, example, given=named, key=f"columns.{key}", likely=likely)
 
+        self.id_parts, self.programme_parts = headers_in(given.id), headers_in(given.programme)
         self.id = role("id", "the applicant's id", _APPLICANT, "id")
         self.name = role("name", "the applicant's name", f"((full|{_PERSON}) )?name", "name")
         self.choices = role("choices", "the choices", f"({_CHOICE})(s|es)?", "choices")
@@ -101,8 +106,9 @@ class Roles:
         self.seats = role("seats", "the number of seats", seats, "seats")
         self.institute = role("institute", "the institute", "institute|institution", "institute")
         # The other tables may call an id whatever its own table calls it.
-        applicant = f"{_APPLICANT}|{re.escape(words_of(given.id or 'id'))}"
-        programme = f"{_PROGRAMME}|{re.escape(words_of(given.programme or 'code'))}"
+        own_id = BETWEEN_PARTS.join(self.id_parts) or "id"
+        applicant = f"{_APPLICANT}|{re.escape(words_of(own_id))}"
+        programme = f"{_PROGRAMME}|{re.escape(words_of(self.programme.given or 'code'))}"
         self.choice_applicant = role("choice_applicant", "the applicant", applicant, "applicant")
         self.choice_programme = role("choice_programme", "the programme", programme, "programme")
         rank = "((choice|preference) )?(rank|order)|(choice|preference)( (no|number))?"
@@ -141,7 +147,39 @@ class Roles:
 
     def seats_fit(self, *needs: Role) -> Fit:
         """For who has which seat. In our own workbook, a status tells that from the waitlists."""
-        return fit_of(needs, [Role("the status", "status", "status").matches])
+        return self._joining_ids(fit_of(needs, [Role("the status", "status", "status").matches]))
 
     def choices_fit(self) -> Fit:
-        return fit_of([self.choice_applicant, self.choice_programme, self.choice_rank])
+        needs = [self.choice_applicant, self.choice_programme, self.choice_rank]
+        return self._joining_ids(fit_of(needs))
+
+    def _joining_ids(self, fit: Fit) -> Fit:
+        """A row with every part of the applicant's id has the id."""
+        parts = set(map(fold_name, self.id_parts))
+
+        def joined_fit(headers: Sequence[str]) -> int:
+            if len(parts) > 1 and parts <= set(map(fold_name, headers)):
+                return fit([*headers, BETWEEN_PARTS.join(self.id_parts)])
+            return fit(headers)
+
+        return joined_fit
+
+    def for_applicant(self, table: Table) -> Table:
+        """Another table, as it is searched for the applicant: the id's parts are one column."""
+        parts = self._id_columns(table)
+        if not parts:
+            return table
+        return replace(table, columns=(*table.without(*parts).columns, joined_column(parts)))
+
+    def for_programme(self, table: Table) -> Table:
+        """The same for the programme, whose first part stands for it. A later one, or a part of
+        the applicant's id, may well have a header such as `Course` or `School`."""
+        table = table.without(*self._id_columns(table))
+        if len(self.programme_parts) > 1 and table.column(self.programme_parts[0]) is not None:
+            return table.without(*map(table.column, self.programme_parts[1:]))
+        return table
+
+    def _id_columns(self, table: Table) -> list[Column]:
+        """The parts of the applicant's id, if there are several and the table has them all."""
+        parts = [column for column in map(table.column, self.id_parts) if column is not None]
+        return parts if len(parts) == len(self.id_parts) > 1 else []

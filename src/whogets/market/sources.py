@@ -4,14 +4,17 @@ Each step that can stop is tried on its own, and gives None if it does, so that 
 hide the others.
 """
 
+from dataclasses import replace
+
 from whogets.common import limits
 from whogets.common.arrays import Ints
 from whogets.common.errors import Findings, InputError
 from whogets.common.remedies import Remedy
+from whogets.market.parts import checked_ids, headers_in, joined_column
 from whogets.market.roles import Roles
 from whogets.rules.model import Rules
 from whogets.tables.headers import Role
-from whogets.tables.ids import LAST_ROW_COUNTS, check_ids, distinct_rows
+from whogets.tables.ids import LAST_ROW_COUNTS, distinct_rows
 from whogets.tables.layout import Fit
 from whogets.tables.read import Source, read_table
 from whogets.tables.table import Column, Table
@@ -39,9 +42,13 @@ class Sources:
         if has_seats and not any(map(self.roles.id.matches, table.headers)):
             message = "looks like the programmes. Give the applicants first."
             self._findings.add(table.problem(message, "usage"))
-        if (ids := self.column(table, "id", required=True)) is None:
+        if not (parts := self._parts(table, "id")):
             return table
-        self._optional(table.without(ids), "name")
+        if isinstance(self._rules.columns.name, tuple):
+            self._parts(table, "name")
+        else:
+            self._optional(table, "name", parts)
+        ids = checked_ids(table, parts, self._findings)
         if self._rules.columns.id is None and table.column("Completion time") and ids.is_counter():
             message = "only counts a form's responses, so whoever answered twice competes twice."
             self._findings.notice(
@@ -49,7 +56,6 @@ class Sources:
                 "A form's own counter is the id.",
                 remedies=[Remedy("columns.id", when="To name a better id")],
             )
-        check_ids(table, ids, self._findings)
         return table.take(one_row_each(table, ids, self._rules, self._findings))
 
     def programmes(self, source: Source) -> Table | None:
@@ -64,11 +70,13 @@ class Sources:
             self.column(table.without(*theirs), "seats")
         else:
             self.column(table, "seats", required=True)
-        if (ids := self.column(table, "programme", required=True)) is None:
+        if not (parts := self._parts(table, "programme")):
             return table
-        self._optional(table.without(ids), "programme_name")
-        self._optional(table.without(ids), "institute")
-        check_ids(table, ids, self._findings)
+        self._optional(table, "programme_name", parts)
+        self._optional(table, "institute", parts)
+        if len(parts) > 1:
+            self.headers.setdefault("institute", parts[0].name)
+        ids = checked_ids(table, parts, self._findings)
         advice = "Give each programme one row."
         return table.take(distinct_rows(table, ids, self._findings, advice, folded=True))
 
@@ -76,10 +84,13 @@ class Sources:
         return self._read(source, "choices", self.roles.choices_fit(), limits.ROWS)
 
     def taken(self, table: Table | None, role: str) -> Column | None:
-        """The column that was found for this role, as the table now has it."""
-        if table is None or role not in self.headers:
-            return None
-        return table.column(self.headers[role])
+        """The column that was found for this role, as the table now has it. Several are joined."""
+        parts = self.taken_parts(table, role)
+        return joined_column(parts) if parts else None
+
+    def taken_parts(self, table: Table | None, role: str) -> list[Column]:
+        found = map(table.column, headers_in(self.headers.get(role))) if table is not None else ()
+        return [column for column in found if column is not None]
 
     def column(self, table: Table, role: str, *, required: bool = False) -> Column | None:
         wanted: Role = getattr(self.roles, role)
@@ -90,9 +101,25 @@ class Sources:
             return column
         return None
 
-    def _optional(self, table: Table, role: str) -> None:
+    def _parts(self, table: Table, role: str) -> list[Column]:
+        """The one column in a role, or the several that the rules list; none if any is missing."""
+        wanted: Role = getattr(self.roles, role)
+        named = headers_in(getattr(self._rules.columns, role))
+        roles = [replace(wanted, given=header) for header in named] or [wanted]
+        parts = []
+        for each in roles:
+            with self._findings.carrying_on():
+                parts.append(each.require(table))
+        if len(parts) < len(roles):
+            return []
+        self.headers[role] = [part.name for part in parts] if len(parts) > 1 else parts[0].name
+        return parts
+
+    def _optional(self, table: Table, role: str, id_parts: list[Column]) -> None:
         """Nothing is decided by a name, so two that could be meant needn't stop the run."""
         wanted: Role = getattr(self.roles, role)
+        if wanted.given is None or len(id_parts) == 1:
+            table = table.without(*id_parts)
         plain = table.column(wanted.example) if wanted.given is None else None
         if plain is not None:
             self.headers[role] = plain.name

@@ -66,11 +66,14 @@ class Section(Struct, frozen=True, kw_only=True):
     pass
 
 
+Headers: TypeAlias = str | tuple[str, ...]
+
+
 class Columns(Section, frozen=True):
-    id: str | None = None
-    name: str | None = None
-    choices: str | tuple[str, ...] | None = None
-    programme: str | None = None
+    id: Headers | None = None
+    name: Headers | None = None
+    choices: Headers | None = None
+    programme: Headers | None = None
     programme_name: str | None = None
     seats: str | None = None
     institute: str | None = None

@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from pathlib import Path
 from types import UnionType
@@ -16,9 +16,9 @@ from whogets.common.decoding import decode
 from whogets.common.errors import Findings, InputError, Problem
 from whogets.common.files import opening
 from whogets.common.remedies import Remedy
-from whogets.common.text import did_you_mean, fold, joined, listed, quoted
+from whogets.common.text import did_you_mean, fold, fold_name, joined, listed, quoted
 from whogets.rules.consistency import inconsistencies
-from whogets.rules.model import Condition, Formula, Rules, Section, Test
+from whogets.rules.model import Condition, Formula, Headers, Rules, Section, Test
 from whogets.rules.notation import READERS, shown, written
 
 RulesSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
@@ -47,9 +47,8 @@ def read_rules(source: RulesSource | None, findings: Findings) -> Rules:
     data = _parse(Path(source), findings) if isinstance(source, str | os.PathLike) else source
     mistakes: list[tuple[str, str]] = []
     rules: Rules = _convert({} if data is None else data, Rules, "", mistakes)
-    problems = [
-        Problem(message, KIND, file, key=key) for key, message in mistakes or inconsistencies(rules)
-    ]
+    faults = mistakes or [*_unusable_parts(rules), *inconsistencies(rules)]
+    problems = [Problem(message, KIND, file, key=key) for key, message in faults]
     if not mistakes and rules.ranking.is_lottery and not (rules.ranking.seed or "").strip():
         problems.append(Problem(_NO_SEED, KIND, file, key="ranking.seed", remedies=[_GIVE_A_SEED]))
     if problems:
@@ -61,6 +60,15 @@ def read_rules(source: RulesSource | None, findings: Findings) -> Rules:
         unused = "The seed is not used, as there is no lottery."
         findings.notice(unused, unused, remedies=[Remedy("ranking.ties", "lottery", "For one")])
     return rules
+
+
+def _unusable_parts(rules: Rules) -> Iterator[tuple[str, str]]:
+    for key in ("id", "name", "programme"):
+        parts = getattr(rules.columns, key)
+        if parts == ():
+            yield f"columns.{key}", "is an empty list. Name its columns, or leave the line out."
+        elif isinstance(parts, tuple) and len(set(map(fold_name, parts))) < len(parts):
+            yield f"columns.{key}", "names a column twice. Name each once."
 
 
 def as_dict(value: Any) -> Any:
@@ -187,4 +195,6 @@ def _wrong_value(value: object, kind: Any) -> str:
         return f"{shown(value)} is not one of {listed(get_args(kind), 'or')}. {hint}".strip()
     if get_origin(kind) is Union:
         return f'expected a whole number from 0 up, or "all"; not {shown(value)}.'
+    if kind == Headers | None:
+        return f"expected a header in quotes, or a list of them; not {shown(value)}."
     return f"expected text in quotes, not {shown(value)}."

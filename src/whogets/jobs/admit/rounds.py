@@ -13,6 +13,7 @@ from whogets.common.text import counted, did_you_mean, fold, listed, quoted
 from whogets.jobs.admit.result.changes import seats_of
 from whogets.jobs.admit.result.record import Record
 from whogets.jobs.admit.start import History, Response, Start
+from whogets.market.catalogue import UNKNOWN
 from whogets.market.choices import applicant_numbers
 from whogets.market.read import MarketAsRead
 from whogets.market.roles import Roles
@@ -105,16 +106,16 @@ class _RoundReader:
         found = (programme >= 0) & (pool >= 0)
         self.transfers[:, (programme * len(self.rules.pools) + pool)[found]] = moved[:, old[found]]
 
-    def read_table(self, source: Source, label: str, *roles: Role) -> tuple[Table, list[Column]]:
-        encoding = self.rules.input.encoding
-        table = read_table(
-            source, label, self.roles.seats_fit(*roles), self.findings, encoding=encoding
-        )
-        return table, [role.require(table) for role in roles]
+    def read_table(self, source: Source, label: str, about: Role) -> tuple[Table, Column]:
+        """A table that says something about each applicant, and its column of them."""
+        fit = self.roles.seats_fit(self.roles.applicant, about)
+        table = read_table(source, label, fit, self.findings, encoding=self.rules.input.encoding)
+        return table, self.roles.applicant.require(self.roles.for_applicant(table))
 
     def read_held(self, source: Source) -> None:
-        roles = [self.roles.applicant, self.roles.held_programme]
-        table, (who, programme) = self.read_table(source, "held", *roles)
+        table, who = self.read_table(source, "held", self.roles.held_programme)
+        named = self.roles.held_programme.require(self.roles.for_programme(table))
+        programme = self.catalogue.whole_ids(table, named)
         pool = self.roles.pool.require(table) if len(self.rules.pools) > 1 else None
         check_ids(table, who, self.findings)
         rows = distinct_rows(table, who, self.findings, "Nobody can hold two seats: remove one.")
@@ -151,12 +152,14 @@ class _RoundReader:
         return self.programme_numbers(programme), pool.spread(pools)
 
     def programme_numbers(self, column: Column) -> Ints:
-        return column.spread(np.array([self.catalogue.find(text) for text in column.texts]))
+        found = np.array([self.catalogue.find(text) for text in column.texts])
+        found[found >= len(self.catalogue.ids)] = UNKNOWN  # only the first part of an id
+        return column.spread(found)
 
     def read_responses(self, source: Source) -> None:
         findings = self.findings
-        roles = [self.roles.applicant, self.roles.response]
-        table, (who, what) = self.read_table(source, "responses", *roles)
+        table, who = self.read_table(source, "responses", self.roles.response)
+        what = self.roles.response.require(table)
         numbers = applicant_numbers(table, who, self.ids, findings)
         bad = [code for code, text in enumerate(what.folded) if text and text not in _RESPONSES]
         choose = (
@@ -189,7 +192,7 @@ class _RoundReader:
                 "Responses were given, with no earlier round.",
                 remedies=[Remedy("after", when="To follow one")],
             )
-        elif (named := table.column("programme")) is not None:
+        elif (named := self.seats_named(table)) is not None:
             held = np.full(len(self.ids), -1)
             held[self.holdings.applicant] = self.programme_numbers(self.holdings.programme)
             meant = self.programme_numbers(named)[rows]
@@ -203,6 +206,13 @@ class _RoundReader:
                     table.problem(message, "response", named, stale[0]),
                     "Some responses named a seat other than the one held.",
                 )
+
+    def seats_named(self, responses: Table) -> Column | None:
+        among, parts = self.roles.for_programme(responses), self.roles.programme_parts
+        named = among.column("programme")
+        if named is None and len(parts) > 1:
+            named = among.column(parts[0])
+        return None if named is None else self.catalogue.whole_ids(responses, named)
 
     def start(self) -> tuple[Start, History]:
         holds = np.zeros(len(self.ids), bool)
@@ -254,6 +264,9 @@ class _RoundReader:
             holder = f"{quoted(self.ids[int(who[row])])} holds a seat at {quoted(programmes[row])}"
             if who[row] >= self.count:
                 return f"{holder}, but is not among the applicants. Put them back, {_OR_WITHDRAW}"
+            if self.catalogue.find(programmes[row]) >= len(self.catalogue.ids):
+                parts = listed(self.roles.programme_parts)
+                return f"{holder}, which is only part of a programme's id. Give its {parts}."
             if programme[row] < 0:
                 remedy = "Put it back (with 0 seats, if it has closed)"
                 return f"{holder}, which is not among the programmes. {remedy}, {_OR_WITHDRAW}"

@@ -13,6 +13,7 @@ from whogets.common.errors import Findings
 from whogets.jobs.admit.result.allocation import Allocation
 from whogets.jobs.admit.start import Response, Start
 from whogets.market.market import Market
+from whogets.market.parts import headers_in, joined_names
 from whogets.results.store import Store
 from whogets.rules.model import Rules
 from whogets.rules.read import read_rules
@@ -96,9 +97,9 @@ class Record:
     @cached_property
     def allocation(self) -> pl.DataFrame:
         frame = self.seats.frame()
-        if header := self.store.run.columns.get("name"):
-            names = self.store.frame("applicants")[header].cast(pl.String)
-            frame = frame.with_columns(name=names.replace("", None))
+        if headers := headers_in(self.store.run.columns.get("name")):
+            parts = {str(n): self.store.frame("applicants")[h] for n, h in enumerate(headers)}
+            frame = frame.with_columns(name=joined_names(pl.DataFrame(parts)))
         if self.rules.tier:
             frame = frame.with_columns(self.seats.tier_column().values())
         return frame

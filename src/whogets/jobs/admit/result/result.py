@@ -16,6 +16,7 @@ from whogets.jobs.admit.result.summary import summary
 from whogets.jobs.admit.result.why import explain
 from whogets.jobs.admit.verify import check_allocation
 from whogets.jobs.admit.verify.cutoffs import Published
+from whogets.market.parted_catalogue import catalogue_of
 from whogets.market.roles import Roles
 from whogets.results.csv import as_text
 from whogets.results.explanation import Explanation
@@ -108,11 +109,16 @@ class Result(JobResult):
         table = read_table(
             source, "allocation", fit, findings, encoding=rules.input.encoding, totals=False
         )
+        among = {"applicant": roles.for_applicant(table), "programme": roles.for_programme(table)}
         columns = {}
         for name, role in needed.items():
             with findings.carrying_on():
-                columns[name] = role.require(table)
+                columns[name] = role.require(among.get(name, table))
         findings.raise_problems()
+        if len(roles.programme_parts) > 1:
+            market = self._stored.market(only=0)
+            catalogue = catalogue_of(market.programme_ids, market.programmes, market.headers)
+            columns["programme"] = catalogue.whole_ids(table, columns["programme"])
         return columns
 
     def __str__(self) -> str:
