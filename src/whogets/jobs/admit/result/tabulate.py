@@ -7,7 +7,7 @@ from whogets.common.arrays import Ints
 from whogets.jobs.admit.prepare.instance import Instance
 from whogets.jobs.admit.result.allocation import Allocation, tiers_at
 from whogets.jobs.admit.result.changes import round_changes
-from whogets.jobs.admit.result.cutoffs import Closings
+from whogets.jobs.admit.result.lines import Closings
 from whogets.jobs.admit.result.record import CHOICES, ID, PROGRAMME
 from whogets.jobs.admit.solve.outcome import Outcome
 from whogets.jobs.admit.start import History
