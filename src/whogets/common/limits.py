@@ -25,7 +25,7 @@ TIERS = 100
 TICKETS = 100
 STAGES = 100
 
-# The engine packs a pool, a rank and an applicant into 63 bits: 19 + 22 + 22.
+# A proposal has a pool, a rank and an applicant in 63 bits: 19 + 22 + 22.
 APPLICANTS = 4_000_000
 POOLS = 500_000  # programmes times the pools of each
 SEATS = 10**12

@@ -1,1 +1,1 @@
-"""Admissions: tables and rules in, through the engine, a result and its reasons out."""
+"""Admissions: tables and rules in, a checked result and its reasons out."""

@@ -135,7 +135,7 @@ def _stages(everyone: Values, key: SortKey, findings: Findings) -> Ints:
         )
         findings.add(everyone.market.applicants.problem(message, "over a limit"))
     # Beside such a problem, stages would only bring more of them.
-    return stage * (count <= limits.STAGES and not numbers.blank.any())
+    return np.zeros_like(stage) if count > limits.STAGES or numbers.blank.any() else stage
 
 
 def report_shared_programmes(

@@ -11,9 +11,9 @@ import polars as pl
 from whogets.common.errors import InputError, Problem
 from whogets.common.text import did_you_mean, fold, fold_name, listed, quoted
 from whogets.jobs.admit.result.changes import COLUMNS, GAINS, LOSSES, moves, seats_of
+from whogets.jobs.admit.result.cutoffs import closing_columns
 from whogets.jobs.admit.result.record import CHOICES, ID, PROGRAMME, Record
 from whogets.jobs.admit.result.result import Result, as_result
-from whogets.jobs.admit.result.summary import closing_columns
 from whogets.results.csv import as_text, write_csv
 from whogets.results.plain import SCREEN_ROWS, plain_table
 from whogets.tables.ids import natural_order, positions
@@ -135,11 +135,8 @@ def _groups(by: str, applicants: pl.Series, *records: Record) -> pl.Series:
 def _cutoffs(old: Record, new: Record) -> pl.DataFrame:
     def side(record: Record, suffix: str) -> pl.DataFrame:
         cutoffs = record.store.frame("cutoffs")
-        closings = as_text(
-            pl.DataFrame(
-                [*closing_columns(cutoffs, record.rules, "closing").values()] or cutoffs["closing"]
-            )
-        )
+        columns = closing_columns(cutoffs, record.rules, "closing").values()
+        closings = as_text(pl.DataFrame(list(columns) or [cutoffs["closing"]]))
         closing = [", ".join(row).strip(", ") or None for row in closings.iter_rows()]
         names = cutoffs.select("programme", "pool")
         return names.with_columns(

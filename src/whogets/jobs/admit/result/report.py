@@ -7,9 +7,10 @@ import polars as pl
 
 from whogets.common.arrays import Ints
 from whogets.common.text import counted
+from whogets.jobs.admit.result.cutoffs import closing_columns
 from whogets.jobs.admit.result.record import PROGRAMME, Record
 from whogets.jobs.admit.result.rules_in_words import rules_in_words
-from whogets.jobs.admit.result.summary import Totals, closing_columns, totals
+from whogets.jobs.admit.result.summary import Totals, totals
 from whogets.market.market import personal_headers
 from whogets.results.charts import Bar, Chart
 from whogets.results.outline import Figure, Listing, Outline, Points, Section, share

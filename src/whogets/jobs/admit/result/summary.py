@@ -1,17 +1,16 @@
 """The few lines that tell an office how its admission went."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from whogets.common.checks import Verdict
-from whogets.common.text import counted, fold_name, joined, ordinal
+from whogets.common.text import counted, joined, ordinal
+from whogets.jobs.admit.result.cutoffs import closing_columns
 from whogets.jobs.admit.result.record import Record
 from whogets.jobs.admit.start import STATUSES
 from whogets.results.plain import SCREEN_ROWS, plain_table
-from whogets.rules.model import Rules
 
 
 @dataclass(frozen=True)
@@ -72,21 +71,6 @@ def summary(record: Record) -> str:
         changes |= dict(sorted(count.by_change.items()))
         lines += ["", f"Changes: {joined([f'{n:,} {what}' for what, n in changes.items()])}."]
     return "\n".join([*lines, "", _cutoffs(record), "", Verdict(run.checks).headline])
-
-
-def closing_columns(
-    cutoffs: pl.DataFrame, rules: Rules, header: str, withheld: Collection[str] = ()
-) -> dict[str, pl.Series]:
-    """One applicant's tier and ranking values at each pool, under the names of their keys."""
-    rankings = [rules.ranking.keys if pool.by is None else pool.by for pool in rules.pools]
-    firsts = {keys[0].name for keys in rankings if keys}
-    headers = {"tier": f"{header}_tier"} if rules.tier else {}
-    if firsts and not any(fold_name(name) in withheld for name in firsts):
-        headers[next(iter(firsts)) if len(firsts) == 1 else "value"] = header
-    for key in (key for keys in rankings for key in keys[1:]):
-        if fold_name(key.name) not in withheld:
-            headers[key.name] = f"{header}_{key.name}"
-    return {name: cutoffs[each] for name, each in headers.items() if each in cutoffs.columns}
 
 
 def _cutoffs(record: Record) -> str:

@@ -7,6 +7,7 @@ from whogets.common.arrays import Ints
 from whogets.jobs.admit.prepare.instance import Instance
 from whogets.jobs.admit.result.allocation import Allocation, tiers_at
 from whogets.jobs.admit.result.changes import round_changes
+from whogets.jobs.admit.result.cutoffs import cutoffs_table, pools_table
 from whogets.jobs.admit.result.lines import Closings
 from whogets.jobs.admit.result.record import CHOICES, ID, PROGRAMME
 from whogets.jobs.admit.solve.outcome import Outcome
@@ -45,9 +46,9 @@ def stored_tables(
         "programmes": _frame(market.programmes, {ID: market.programme_ids}),
         "choices": _frame(market.choices, {PROGRAMME: market.wanted}),
         "outcomes": pl.DataFrame(outcomes),
-        "pools": closings.pools(),
+        "pools": pools_table(closings),
         "queues": pl.DataFrame({"applicant": queued}),
-        "cutoffs": closings.cutoffs(),
+        "cutoffs": cutoffs_table(closings),
         "gone": history.gone.to_frame(),
     }
     if history.seats is not None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from whogets.common.arrays import Bools, Ints
 from whogets.jobs.admit.prepare.draw import lottery_numbers
 from whogets.jobs.admit.prepare.families import Families
 from whogets.jobs.admit.prepare.lists import held_rows, keeps_seat, still_open
@@ -58,25 +59,23 @@ class _Case:
 
     def values_at(self, pairs: Pairs) -> Values:
         if self.criteria.asks_for_siblings:
-            record = self.record
-            members = np.flatnonzero(
-                record.outcomes("family") == record.outcomes("family")[self.who]
-            )
-            start, stage = record.start(members), record.outcomes("stage")[members].astype(np.int64)
-            family = Families.of(self.market, start, np.zeros_like(members), stage)
-            by_choice = record.outcomes("status")[members] == STATUSES.index("placed")
-            seats = np.where(by_choice, record.outcomes("pool")[members] // self.pools, -1)
-            member = np.full(len(pairs), np.searchsorted(members, self.who))
-            pairs = replace(
-                pairs, sibling_placed=family.sibling_placed(member, pairs.programme, seats)
-            )
+            pairs = replace(pairs, sibling_placed=self.sibling_placed(pairs.programme))
         return Values.of_applicants(self.market).at(pairs)
 
+    def sibling_placed(self, programmes: Ints) -> Bools:
+        """From the stored outcomes of their own family alone."""
+        outcomes = self.record.outcomes
+        members = np.flatnonzero(outcomes("family") == outcomes("family")[self.who])
+        stage = outcomes("stage")[members].astype(np.int64)
+        family = Families.of(self.market, self.record.start(members), np.zeros_like(members), stage)
+        by_choice = outcomes("status")[members] == STATUSES.index("placed")
+        seats = np.where(by_choice, outcomes("pool")[members] // self.pools, -1)
+        member = np.full(len(programmes), np.searchsorted(members, self.who))
+        return family.sibling_placed(member, programmes, seats)
+
     def facts(self) -> Json:
-        programme, pool = (
-            column.values()
-            for column in self.record.seats.names_of(np.array([self.seat, self.held]))
-        )
+        names = self.record.seats.names_of(np.array([self.seat, self.held]))
+        programme, pool = (column.values() for column in names)
         response = Response(self.start.response[0])
         facts = {
             "applicant": self.id,
@@ -103,31 +102,24 @@ class _Case:
         return facts
 
     def ranking(self, order: SortOrder) -> list[Json]:
-        workings = Workings(self.values, 0) if self.programmes else None
-        return [
-            {
-                "key": key.name,
-                "descending": key.descending,
-                "flag": workings.is_yes_or_no(key.value)
-                if workings
-                else key.value.sort == "yes or no",
-            }
-            | ({"tiers": self.rules.tier_names} if key is order.tier else {})
-            for key in order.keys
-        ]
+        keys: list[Json] = []
+        for key in order.keys:
+            is_flag = key.value.sort == "yes or no"
+            if self.programmes and not is_flag:  # A column of yes and no shows it by its words.
+                is_flag = self.values.text(key.value, 0).isalpha()
+            keys.append({"key": key.name, "descending": key.descending, "flag": is_flag})
+        if order.tier:
+            keys[0]["tiers"] = self.rules.tier_names
+        return keys
 
     def nearest(self) -> Json | None:
         """How far away their leftover seat is."""
         if self.status != "leftover":
             return None
         assert self.criteria.distance
-        values = self.values_at(
-            Pairs.unlisted(np.zeros(1, int), np.array([self.seat // self.pools]))
-        )
-        return {
-            "by": self.rules.leftover.distance,
-            "distance": Workings(values, 0).number(self.criteria.distance),
-        }
+        seat = Pairs.unlisted(np.zeros(1, int), np.array([self.seat // self.pools]))
+        distance = Workings(self.values_at(seat), 0).number(self.criteria.distance)
+        return {"by": self.rules.leftover.distance, "distance": distance}
 
     def choices(self) -> Iterator[Json]:
         settled = False
@@ -232,7 +224,7 @@ class _Case:
 
 
 class _PoolState:
-    """One pool's stored counts and lines, which `cutoffs` describes."""
+    """One pool's stored counts and lines, which `lines.py` describes."""
 
     def __init__(self, record: Record, pool: int, criteria: Criteria, order: SortOrder) -> None:
         self._cells = as_text(record.store.frame("pools").slice(pool, 1)).row(0, named=True)

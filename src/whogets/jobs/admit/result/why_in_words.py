@@ -202,7 +202,7 @@ def _values(values: Json, keys: list[Json], *, hints: bool = False) -> str:
             place = f" ({ordinal(key['tiers'].index(value) + 1)} of {len(key['tiers'])})"
             return f'tier "{value}"{place}'
         if key["flag"]:
-            value = "yes" if value == "1" else "no"
+            value = {"1": "yes", "0": "no"}.get(value, value)
         if not hints or key["descending"]:
             return f"{key['key']} {value}"
         is_date = "-" in value[1:]

@@ -22,12 +22,10 @@ class Workings:
 
     def __init__(self, values: Values, row: int) -> None:
         self._values, self._row = values, row
+        self._words = Words(values.market.personal_headers)
 
     def number(self, node: Node) -> str | None:
         return self._values.quantity(node).spread().text(self._row) or None
-
-    def is_yes_or_no(self, node: Node) -> bool:
-        return node.sort == "yes or no" or self._values.text(node, self._row).isalpha()
 
     def _holds(self, node: Node) -> bool:
         return bool(self._values.holds(node)[self._row])
@@ -75,12 +73,9 @@ class Workings:
             return f"the programme's {node.name}"
         if isinstance(node, Cell | Named):
             return node.name
-        is_labelled = isinstance(node, Operation) and node.name in _LABELS
-        return (
-            _LABELS[node.name]
-            if isinstance(node, Operation) and is_labelled
-            else Words().value(node)
-        )
+        if isinstance(node, Operation) and node.name in _LABELS:
+            return _LABELS[node.name]
+        return self._words.value(node)
 
     def _entry(self, node: Node) -> Json:
         if isinstance(node, Operation) and node.name == "best":
@@ -129,10 +124,7 @@ class Workings:
         return {
             "column": first["name"],
             "value": first["value"],
-            "condition": Words(self._withheld()).condition(test),
+            "condition": self._words.condition(test),
             "from": entries,
             "workings": [step for each in inputs for step in self.steps(each)],
         }
-
-    def _withheld(self) -> set[str]:
-        return self._values.market.personal_headers
