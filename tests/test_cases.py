@@ -2,8 +2,8 @@
 
 A case gives its tables (and `rules`) as text, the commands to `run` (by default, `admit`), and what
 the last of them must do: its `exit` status, its `stdout`, words that it `says` or `never_says`, the
-checks that it `fails`, and some columns of any result table. A status alone proves little, since
-any fault gives the same one: so a failed check must be named, and a refusal must be quoted.
+checks that it `fails`, and some columns of any result table (or of other `tables`).
+A status alone proves little, since any fault gives the same one: so a failed check must be named, and a refusal must be quoted.
 """
 
 import csv
@@ -28,7 +28,7 @@ def test_case(office, case):
     assert case.keys() <= {
         *INPUTS,
         *OUTPUTS,
-        *["run", "exit", "stdin", "stdout", "says", "never_says", "fails", "encoding"],
+        *["run", "exit", "stdin", "stdout", "says", "never_says", "fails", "encoding", "tables"],
     }
     assert case.get("exit") != 1 or case.get("fails"), "name the checks that fail"
     assert case.get("exit") != 2 or case.get("says"), "quote the refusal"
@@ -45,7 +45,8 @@ def test_case(office, case):
     assert [word for word in case.get("says", []) if word.casefold() not in said] == [], done.said
     assert [word for word in case.get("never_says", []) if word.casefold() in said] == []
     assert status != 2 or earlier or not Path("result").exists()
-    for table in (table for table in OUTPUTS if table in case):
-        reader = csv.DictReader(io.StringIO(case[table]))
-        got = [{c: row[c] for c in reader.fieldnames} for row in office.rows(f"result/{table}.csv")]
+    tables = {f"result/{table}.csv": case[table] for table in OUTPUTS if table in case}
+    for path, rows in (tables | case.get("tables", {})).items():
+        reader = csv.DictReader(io.StringIO(rows))
+        got = [{c: row[c] for c in reader.fieldnames} for row in office.rows(path)]
         assert got == list(reader)

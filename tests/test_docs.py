@@ -23,6 +23,7 @@ import pytest
 import whogets
 from whogets import cli
 from whogets.common import limits
+from whogets.common.doubt_names import DOUBTS
 from whogets.common.errors import Findings
 from whogets.rules.model import Rules
 from whogets.rules.read import read_rules
@@ -137,3 +138,7 @@ def test_every_limit_is_documented():
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
     assert [p.name for p in ROOT.glob("docs/*.md") if f"(docs/{p.name})" not in readme] == []
+
+
+def test_every_doubt_is_documented():
+    assert set(re.findall(r"^\| `([a-z-]+)` \|", page("doubts.md"), re.M)) == set(DOUBTS)

@@ -23,11 +23,13 @@ if _TYPE_CHECKING:
     from whogets.jobs.stow.result.result import StowResult
     from whogets.jobs.stow.stow import stow
     from whogets.results.explanation import Explanation
+    from whogets.results.result import Doubt
 
 __all__ = [
     "Check",
     "CheckFailed",
     "Diff",
+    "Doubt",
     "Explanation",
     "InputError",
     "PaceResult",
@@ -58,6 +60,7 @@ _HOMES = {
     "common.errors": ["InputError", "Problem"],
     "common.remedies": ["Remedy"],
     "results.explanation": ["Explanation"],
+    "results.result": ["Doubt"],
     "jobs.pace.pace": ["pace"],
     "jobs.pace.result.result": ["PaceResult"],
     "jobs.stow.result.result": ["StowResult"],

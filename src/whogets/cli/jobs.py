@@ -20,6 +20,13 @@ _encoding = click.option(
     help="The code page of files that aren't Unicode, such as cp1251. Otherwise it is guessed.",
 )
 _force = click.option("--force", is_flag=True, help="Replace an earlier result in that folder.")
+_strict = click.option("--strict", is_flag=True, help="Stop at any doubt about the input.")
+_accept = click.option(
+    "--accept",
+    metavar="NAME",
+    multiple=True,
+    help="Take the doubt of this name as right as it was read; repeat it as needed.",
+)
 _xlsx = click.option("--xlsx", is_flag=True, help="Write the tables as a workbook too.")
 _choices = click.option(
     "--choices",
@@ -68,8 +75,9 @@ def _run_job(job: str, *, out: str | None, force: bool, **arguments: Any) -> Non
         if out is not None:
             stage("write")
             result.save(out, force=force)
-    notify(result.notice_details)
+    notify(notice for notice in result.notice_details if not notice.doubt)
     answer(result if out is None else f"{result}\nThe result is in: {printable(out)}")
+    notify(notice for notice in result.notice_details if notice.doubt)  # last, where they are seen
 
 
 @click.command()
@@ -77,6 +85,7 @@ def _run_job(job: str, *, out: str | None, force: bool, **arguments: Any) -> Non
 @click.argument("programmes")
 @_choices
 @click.option("--rules", metavar="FILE", help="A rules file. `whogets init` drafts one.")
+@_strict
 @_out("result")
 @_force
 @_xlsx
@@ -142,6 +151,8 @@ def init(applicants: str, programmes: str, choices: str | None, encoding: str | 
     "used_weight, used_volume"
 )
 @_encoding
+@_accept
+@_strict
 @_out("result")
 @_force
 @_xlsx
@@ -169,6 +180,8 @@ def stow(**arguments: Any) -> None:
 )
 @_columns("name, surname, pace, class, read, timestamp; roster_name, roster_surname, roster_class")
 @_encoding
+@_accept
+@_strict
 @_out(None)
 @_force
 @click.option("--xlsx", is_flag=True, help="With --out: write the table as a workbook too.")

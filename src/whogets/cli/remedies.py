@@ -42,6 +42,8 @@ def _action(flags: dict[str, str], remedy: Remedy) -> str:
         return f"add {flag}"
     if section == "columns":
         return f"use {flag} {name}={literal(remedy.value or '...')}"
+    if isinstance(remedy.value, list | tuple):
+        return "use " + " ".join(f"{flag} {each}" for each in remedy.value)
     if remedy.value is None:
         return f"use {flag}"
     if isinstance(remedy.value, str) and remedy.value.replace("-", "").isalnum():

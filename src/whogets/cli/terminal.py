@@ -35,7 +35,8 @@ def complain(text: str) -> None:
 def notify(notices: Iterable[Problem]) -> None:
     command = click.get_current_context().command
     for notice in notices:
-        _to_stderr(f"Notice: {for_terminal(notice, command)}", "yellow")
+        label = "Doubt" if notice.doubt else "Notice"
+        _to_stderr(f"{label}: {for_terminal(notice, command)}", "yellow")
 
 
 @contextmanager

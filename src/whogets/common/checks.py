@@ -37,6 +37,8 @@ class Verdict:
     checks: tuple[Check, ...]
     differing_rows: int | None = None
     """For an allocation made elsewhere: how many of its rows differ from the result's."""
+    doubts: int = 0
+    """How many the run had about its input. The checks take the input as it was read."""
 
     @property
     def passed(self) -> bool:
@@ -52,9 +54,10 @@ class Verdict:
         if not self.passed:
             return f"Verification FAILED: {verdicts.count('failed')} of {made} failed."
         skipped = [check.name for check in self.checks if check.verdict == "not checked"]
-        if skipped:
-            return f"Verified: {made} passed; not checked: {', '.join(skipped)}."
-        return f"Verified: {made} passed."
+        headline = f"Verified: {made} passed"
+        if self.doubts:
+            headline += f", with {counted(self.doubts, 'doubt')} about the input"
+        return f"{headline}; not checked: {', '.join(skipped)}." if skipped else f"{headline}."
 
     def __str__(self) -> str:
         lines = []

@@ -1,13 +1,14 @@
 """What is wrong with an input, where it is, and what to do about it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from whogets.common.doubt_names import DOUBTS
 from whogets.common.remedies import Remedy, Wording, as_keyword, as_rule_or_keyword, sentences
-from whogets.common.text import counted, printable, quoted
+from whogets.common.text import counted, did_you_mean, printable, quoted
 
 _SHOWN = 20
 _KEPT = 1000
@@ -34,6 +35,8 @@ class Problem:
     """A key of the rules, and a likely value for it, that would settle the problem."""
     remedies: Sequence[Remedy] = field(default=(), compare=False)
     """The settings that would settle it, the likeliest first. Any one of them will do."""
+    doubt: str | None = None
+    """If this is a doubt, its name, by which it can be accepted."""
     _cause: str | None = field(default=None, compare=False, repr=False)
 
     @property
@@ -110,8 +113,13 @@ class Origin:
 class Findings:
     """Collects problems and notices, so that a run reports all of them in one go."""
 
-    def __init__(self, *, has_rules: bool = True) -> None:
-        """A job with no rules takes every setting as a keyword, and its messages say so."""
+    def __init__(self, *, has_rules: bool = True, strict: bool = False) -> None:
+        """A job with no rules takes every setting as a keyword, and its messages say so.
+
+        With `strict`, each doubt is a problem.
+        """
+        self._strict = strict
+        self._accepted: list[str] = []
         self.wording: Wording = as_rule_or_keyword if has_rules else as_keyword
         self.problems: list[Problem] = []
         self.columns: dict[str, Any] = {}
@@ -119,7 +127,12 @@ class Findings:
         self.origins: dict[str, Origin] = {}
         """Of each table that has been read, by its label."""
         self.notices: list[Problem] = []
+        """With the doubts among them."""
         self.public_notices: list[str] = []
+        self.reading: list[tuple[str, str]] = []
+        """How the input was read: each line's subject and words. It gives headers, but no cells."""
+        self.first_row = ""
+        """The first row as it was understood."""
         self._omitted: Counter[str] = Counter()
 
     def add(self, *problems: Problem) -> None:
@@ -147,6 +160,31 @@ class Findings:
             self.notices.append(notice)
         if public not in self.public_notices:
             self.public_notices.append(public)
+
+    def accept(self, names: Iterable[str]) -> None:
+        """Let these kinds of doubt pass, from here on. The user has looked, and they are right."""
+        for name in [names] if isinstance(names, str) else names:
+            if name in DOUBTS:
+                self._accepted.append(name)
+            else:
+                hint = did_you_mean(str(name), DOUBTS) or "Each doubt gives its own name."
+                message = f"no doubt is named {quoted(str(name))}. {hint}"
+                self.add(Problem(message, "usage", key="input.accept"))
+
+    def doubt(self, name: str, problem: Problem) -> None:
+        """A notice that could change who gets what.
+
+        It names the place and both readings, and its remedies are the settings that settle it.
+        """
+        assert name in DOUBTS
+        if name in self._accepted:
+            return
+        accept = Remedy("input.accept", [*self._accepted, name], "If it is right as it was read")
+        doubt = replace(problem, doubt=name, remedies=(*problem.remedies, accept))
+        if self._strict:
+            self.add(doubt)
+        elif (doubt := worded(doubt, self.wording)) not in self.notices:
+            self.notices.append(doubt)
 
     @contextmanager
     def carrying_on(self) -> Iterator[None]:

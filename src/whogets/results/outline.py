@@ -60,6 +60,7 @@ class Outline:
     main_table: Listing
     """The one that a notebook shows."""
     notices: Sequence[str]
+    doubts: Sequence[str]
     audience: str
     """Whom the report names, so that its reader knows whether to pass it on."""
     check_meanings: Mapping[str, str] = field(default_factory=dict)

@@ -9,7 +9,6 @@ import jinja2
 import polars as pl
 from markupsafe import Markup
 
-from whogets.common.checks import Verdict
 from whogets.results.csv import as_text
 from whogets.results.outline import Listing, Outline
 from whogets.results.plain import SCREEN_ROWS
@@ -45,7 +44,7 @@ def notebook_html(outline: Outline, run: Run) -> str:
 
 def _render(template: str, outline: Outline, run: Run, rows: "_Rows", **more: str) -> str:
     page = _JINJA.get_template(template)
-    return page.render(outline=outline, run=run, verdict=Verdict(run.checks), rows=rows, **more)
+    return page.render(outline=outline, run=run, verdict=run.verdict, rows=rows, **more)
 
 
 def _text(name: str) -> str:

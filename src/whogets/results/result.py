@@ -16,7 +16,7 @@ from whogets.common.background import start
 from whogets.common.checks import Check, CheckFailed, Verdict, judged
 from whogets.common.errors import Findings, InputError, Problem, worded
 from whogets.common.remedies import Remedy, as_keyword, as_rule_or_keyword
-from whogets.common.text import quoted
+from whogets.common.text import printable, quoted
 from whogets.results.csv import as_text, write_csv
 from whogets.results.folder import TEMPLATE, Writer, write_folder
 from whogets.results.outline import Outline
@@ -24,6 +24,13 @@ from whogets.results.run import Input, Notice, Run, Stopwatch
 from whogets.results.store import Store, path_of
 from whogets.tables.read import read_table
 from whogets.tables.table import Table
+
+
+class Doubt(str):
+    """A notice that could change who gets what, in words."""
+
+    name: str
+    """The same in every release. `accept` takes it."""
 
 
 class JobResult(ABC):
@@ -39,6 +46,22 @@ class JobResult(ABC):
     def notices(self) -> tuple[str, ...]:
         """What the run assumed or left out, which didn't stop it."""
         return self._store.run.notices
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        """Those of the notices that could change who gets what."""
+        doubts = []
+        for notice in self.notice_details:
+            if notice.doubt:
+                doubts.append(Doubt(notice))
+                doubts[-1].name = notice.doubt
+        return tuple(doubts)
+
+    @property
+    def reading(self) -> dict[str, str]:
+        """How the input was read, subject by subject, and last the first row as understood."""
+        run = self._store.run
+        return dict(run.reading) | ({"First row": run.first_row} if run.first_row else {})
 
     @property
     def notice_details(self) -> tuple[Problem, ...]:
@@ -57,15 +80,23 @@ class JobResult(ABC):
     @property
     def verdict(self) -> Verdict:
         """What the independent check found when this was run."""
-        return Verdict(self._store.run.checks)
+        return self._store.run.verdict
 
     @property
     def columns(self) -> dict[str, str | list[str]]:
         """Which header, or headers, the run took for each role."""
         return copy.deepcopy(self._store.run.columns)
 
+    def __str__(self) -> str:
+        parts = [self._summary()]
+        if self.reading:
+            lines = [printable(f"  {about}: {words}") for about, words in self.reading.items()]
+            parts.append("\n".join(["How the input was read:", *lines]))
+        return "\n\n".join([*parts, self.verdict.headline])
+
     @abstractmethod
-    def __str__(self) -> str: ...
+    def _summary(self) -> str:
+        """What came of the run, in a few lines."""
 
     def _repr_html_(self) -> str:
         from whogets.results.report import notebook_html
@@ -156,7 +187,9 @@ class JobResult(ABC):
 
     def _verdict_on(self, checks: list[Check]) -> Verdict:
         """A job's own checks; and, for a folder, that nobody has edited it."""
-        return Verdict((*checks, self._check_unedited()) if self._store.folder else tuple(checks))
+        if self._store.folder:
+            checks = [*checks, self._check_unedited()]
+        return Verdict(tuple(checks), doubts=len(self._store.run.doubts))
 
     def _refuse_if_edited(self) -> None:
         """Reasons and later rounds rest on the stored result, so it must be the one people see."""
@@ -182,6 +215,7 @@ def checked_run(
     **more: Any,
 ) -> Run:
     """The `Run` of a finished job, with `more` of its fields. Raises `CheckFailed` if one did."""
+    findings.raise_problems()  # which a strict run's last doubts are
     verdict = Verdict(tuple(checks))
     if not verdict.passed:
         raise CheckFailed(verdict)
@@ -197,6 +231,9 @@ def checked_run(
         notices=tuple(map(str, findings.notices)),
         notice_details=tuple(map(Notice.of, findings.notices)),
         public_notices=tuple(findings.public_notices),
+        doubts=tuple(str(notice) for notice in findings.notices if notice.doubt),
+        reading=tuple(findings.reading),
+        first_row=findings.first_row,
         workbook=wants_workbook(xlsx, findings),
         seconds=watch.seconds,
         **more,

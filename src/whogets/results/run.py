@@ -11,7 +11,8 @@ from typing import Any, TypeAlias
 import msgspec
 
 from whogets._version import __version__
-from whogets.common.checks import Check
+from whogets.common.checks import Check, Verdict
+from whogets.common.doubt_names import DOUBTS
 from whogets.common.errors import Problem
 from whogets.common.remedies import Remedy
 
@@ -47,6 +48,7 @@ class Notice(msgspec.Struct, frozen=True, omit_defaults=True):
     line: int | None = None
     key: str | None = None
     remedies: tuple[Remedy, ...] = ()
+    doubt: str | None = None
 
     @classmethod
     def of(cls, problem: Problem) -> "Notice":
@@ -76,6 +78,10 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     """The same, with their places and remedies as data."""
     public_notices: tuple[str, ...] = ()
     """The same, in words that name no person and no file."""
+    doubts: tuple[str, ...] = ()
+    """Those of the notices that could change who gets what."""
+    reading: tuple[tuple[str, str], ...] = ()
+    first_row: str = ""
     details: dict[str, Any] = {}
     """Whatever else a job has to say of its run."""
     workbook: bool = False
@@ -84,12 +90,20 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     files: dict[str, Written] = {}
 
     @property
-    def notices_to_pass_on(self) -> list[str]:
-        """For a report or a workbook, whose reader needs no folder's name and no setting."""
+    def verdict(self) -> Verdict:
+        return Verdict(self.checks, doubts=len(self.doubts))
+
+    @property
+    def public_doubts(self) -> list[str]:
+        names = dict.fromkeys(notice.doubt for notice in self.notice_details if notice.doubt)
+        return [DOUBTS.get(name, name) for name in names]
+
+    def to_pass_on(self, *, doubts: bool) -> list[str]:
+        """The doubts, or the other notices, for a reader who needs no folder and no setting."""
         if not self.notice_details:  # The first release stored only words, with the paths in them.
-            return list(self.public_notices)
+            return [] if doubts else list(self.public_notices)
         lines = []
-        for notice in self.notice_details:
+        for notice in (each for each in self.notice_details if bool(each.doubt) == doubts):
             file = notice.file and Path(notice.file).name
             lines.append(str(msgspec.structs.replace(notice, file=file).as_problem()))
         return lines

@@ -10,7 +10,6 @@ from typing import IO, Any
 import polars as pl
 import xlsxwriter
 
-from whogets.common.checks import Verdict
 from whogets.results.charts import Chart
 from whogets.results.csv import as_text
 from whogets.results.outline import Outline, Points
@@ -109,12 +108,18 @@ class _Summary:
         _write_text(self._sheet, 0, 0, outline.title, self._formats["title"])
         self._sentence("In short", outline.headline)
         if run.checks:
-            self._sentence("Checks", Verdict(run.checks).headline)
-        for notice in run.notices_to_pass_on:
+            self._sentence("Checks", run.verdict.headline)
+        for doubt in run.to_pass_on(doubts=True):
+            self._sentence("Doubt", doubt)
+        for notice in run.to_pass_on(doubts=False):
             self._sentence("Notice", notice)
         self._heading("Totals")
         for figure in outline.figures:
             self._count(figure.label, figure.value, figure.note)
+        if run.reading:
+            self._heading("How the input was read")
+        for about, words in run.reading:
+            self._sentence(about, words)
         for section in outline.sections:
             for part in section.parts:
                 if isinstance(part, Points):

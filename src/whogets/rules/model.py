@@ -88,6 +88,7 @@ class Input(Section, frozen=True):
     decimal: Literal[".", ","] | None = None
     dates: Literal["day-first", "month-first"] | None = None
     encoding: str | None = None
+    accept: tuple[str, ...] = ()
 
 
 class Ranking(Section, frozen=True):

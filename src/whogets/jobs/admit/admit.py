@@ -33,6 +33,7 @@ def admit(
     after: Result | str | os.PathLike[str] | None = None,
     held: Source | None = None,
     responses: Source | None = None,
+    strict: bool = False,
     xlsx: bool = False,
     progress: Progress | None = None,
 ) -> Result:
@@ -40,8 +41,8 @@ def admit(
 
     Each table is a path, or a polars or pandas frame. `rules` is a path or a dict. `after` is the
     round before, or its folder, and lends its rules if none are given; `held` gives seats that
-    were handed out elsewhere. With `xlsx`, saving adds a workbook. `progress` is called with the
-    name of each stage.
+    were handed out elsewhere. With `strict`, a doubt about the input is an error. With `xlsx`,
+    saving adds a workbook. `progress` is called with the name of each stage.
 
     Raises `InputError` with every problem found, or `CheckFailed` if the check fails.
     """
@@ -49,12 +50,13 @@ def admit(
         message = "an earlier result has its own held seats, so no others can be given with it."
         remedies = [Remedy("held", False), Remedy("after", False)]
         raise InputError(Problem(message, "usage", remedies=remedies))
-    findings, watch = Findings(), Stopwatch(progress)
+    findings, watch = Findings(strict=strict), Stopwatch(progress)
 
     with watch.stage("read"), sharing_workbooks():
         earlier = None if after is None else as_result(after)
         before = None if earlier is None else earlier._record
         given = before.rules if before and rules is None else read_rules(rules, findings)
+        findings.accept(given.input.accept)
         read = read_market(applicants, programmes, choices, given, name_of(rules), findings)
         market, in_force = read.market, read.rules
         if wants_workbook(xlsx, findings):

@@ -1,6 +1,6 @@
 """The reading-pace job from end to end: read, prepare, solve, record, verify."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Literal
 
@@ -35,6 +35,8 @@ def pace(
     dates: Literal["day-first", "month-first"] | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
+    accept: Sequence[str] = (),
+    strict: bool = False,
     xlsx: bool = False,
     progress: Progress | None = None,
 ) -> PaceResult:
@@ -44,11 +46,13 @@ def pace(
     which counts along with `today`. `class_code` sets other classes aside, and `roster` shows who
     has not answered. `dates` settles dates such as 03/04/2027, and `columns` gives the header of
     any role whose header is unusual. `encoding` is the code page of files that aren't Unicode.
+    `accept` names the doubts that are right as read, and with `strict` any other is an error.
     With `xlsx`, saving adds a workbook. `progress` is called with the name of each stage.
 
     Raises `InputError` with every problem found, or `CheckFailed` if the check fails.
     """
-    findings, watch = Findings(has_rules=False), Stopwatch(progress)
+    findings, watch = Findings(has_rules=False, strict=strict), Stopwatch(progress)
+    findings.accept(accept)
     rules = read_options(pages, days, due, today, class_code, dates, findings)
 
     with watch.stage("read"), sharing_workbooks():

@@ -1,6 +1,6 @@
 """The put-away job from end to end: read, prepare, solve, record, verify."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from whogets.common.arrays import Ints
@@ -32,6 +32,8 @@ def stow(
     decimal: Literal[".", ","] | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
+    accept: Sequence[str] = (),
+    strict: bool = False,
     xlsx: bool = False,
     progress: Progress | None = None,
 ) -> StowResult:
@@ -41,11 +43,13 @@ def stow(
     package; `optimal` searches for up to `time_limit` seconds. With `priority_order="asc"`, 1 is
     more urgent than 2. `decimal` settles numbers such as 1,250, and `columns` gives the header of
     any role whose header is unusual. `encoding` is the code page of files that aren't Unicode.
+    `accept` names the doubts that are right as read, and with `strict` any other is an error.
     With `xlsx`, saving adds a workbook. `progress` is called with the name of each stage.
 
     Raises `InputError` with every problem found, or `CheckFailed` if the check fails.
     """
-    findings, watch = Findings(has_rules=False), Stopwatch(progress)
+    findings, watch = Findings(has_rules=False, strict=strict), Stopwatch(progress)
+    findings.accept(accept)
     rules = read_options(fit, priority_order, time_limit, decimal, findings)
 
     with watch.stage("read"), sharing_workbooks():

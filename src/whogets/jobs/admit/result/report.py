@@ -75,6 +75,7 @@ def outline(record: Record) -> Outline:
         sections=sections,
         main_table=cutoffs,
         notices=run.public_notices,
+        doubts=run.public_doubts,
         audience="This report names no applicant.",
         check_meanings=_CHECKS,
     )

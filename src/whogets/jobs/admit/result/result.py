@@ -121,7 +121,7 @@ class Result(JobResult):
             columns["programme"] = catalogue.whole_ids(table, columns["programme"])
         return columns
 
-    def __str__(self) -> str:
+    def _summary(self) -> str:
         return summary(self._record)
 
     def _outline(self) -> Outline:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from whogets.common.checks import Verdict
 from whogets.common.text import counted, joined, ordinal
 from whogets.jobs.admit.result.cutoffs import closing_columns
 from whogets.jobs.admit.result.record import Record
@@ -70,7 +69,7 @@ def summary(record: Record) -> str:
         changes = dict.fromkeys(("upgraded", "newly placed", "withdrew"), 0)
         changes |= dict(sorted(count.by_change.items()))
         lines += ["", f"Changes: {joined([f'{n:,} {what}' for what, n in changes.items()])}."]
-    return "\n".join([*lines, "", _cutoffs(record), "", Verdict(run.checks).headline])
+    return "\n".join([*lines, "", _cutoffs(record)])
 
 
 def _cutoffs(record: Record) -> str:

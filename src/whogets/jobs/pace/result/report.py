@@ -58,7 +58,8 @@ def outline(readers: pl.DataFrame, run: Run) -> Outline:
         figures=figures,
         sections=sections,
         main_table=table,
-        notices=run.notices_to_pass_on,
+        notices=run.to_pass_on(doubts=False),
+        doubts=run.to_pass_on(doubts=True),
         audience="This report names readers: it is for their teacher.",
         check_meanings=_CHECKS,
     )

@@ -40,7 +40,7 @@ class PaceResult(JobResult):
         )
         return self._verdict_on(checks)
 
-    def __str__(self) -> str:
+    def _summary(self) -> str:
         return summary(self.readers, self._store.run)
 
     def _outline(self) -> Outline:

@@ -5,7 +5,6 @@ from typing import Any
 
 import polars as pl
 
-from whogets.common.checks import Verdict
 from whogets.common.text import counted, joined, printable
 from whogets.jobs.pace.result.wording import (
     SET_ASIDE,
@@ -29,7 +28,6 @@ def summary(readers: pl.DataFrame, run: Run) -> str:
         _most_efficient(those_counted(readers)),
         _set_aside(readers),
         _missing(readers) if "roster" in run.inputs else "",
-        Verdict(run.checks).headline,
     ]
     return "\n\n".join(part for part in parts if part)
 

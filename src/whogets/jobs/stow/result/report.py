@@ -60,7 +60,8 @@ def outline(placements: pl.DataFrame, racks: pl.DataFrame, run: Run) -> Outline:
         ],
         sections=sections,
         main_table=use,
-        notices=run.notices_to_pass_on,
+        notices=run.to_pass_on(doubts=False),
+        doubts=run.to_pass_on(doubts=True),
         audience="This report names packages and racks.",
         check_meanings=_CHECKS,
     )

@@ -65,7 +65,7 @@ class StowResult(JobResult):
             columns.append(pl.Series(name, cells, pl.String))
         return pl.DataFrame(columns)
 
-    def __str__(self) -> str:
+    def _summary(self) -> str:
         return summary(self.placements, self.racks, self._store.run)
 
     def _outline(self) -> Outline:

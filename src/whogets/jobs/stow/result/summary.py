@@ -5,7 +5,6 @@ from typing import Any
 
 import polars as pl
 
-from whogets.common.checks import Verdict
 from whogets.common.text import counted, joined, printable
 from whogets.jobs.stow.read.roles import MEASURES
 from whogets.results.csv import as_text
@@ -33,7 +32,7 @@ def summary(placements: pl.DataFrame, racks: pl.DataFrame, run: Run) -> str:
         lines += ["", f"{counted(len(overflow), 'package fits', 'packages fit')} nowhere:"]
     for reason, ids in overflow.group_by("reason").agg("package").sort("reason").iter_rows():
         lines.append(printable(f"  kept out by {reason}: {joined(ids, most=_PACKAGES_NAMED)}"))
-    return "\n".join([*lines, "", _use_of_racks(racks), "", Verdict(run.checks).headline])
+    return "\n".join([*lines, "", _use_of_racks(racks)])
 
 
 def search_in_words(details: Mapping[str, Any], placed: int) -> list[str]:
