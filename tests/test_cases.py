@@ -2,8 +2,9 @@
 
 A case gives its tables (and `rules`) as text, the commands to `run` (by default, `admit`), and what
 the last of them must do: its `exit` status, its `stdout`, words that it `says` or `never_says`, the
-checks that it `fails`, and some columns of any result table (or of other `tables`).
-A status alone proves little, since any fault gives the same one: so a failed check must be named, and a refusal must be quoted.
+checks that it `fails`, and some columns of any result table (or of other `tables`). A status alone
+proves little, since any fault gives the same one: so a failed check must be named, and a refusal
+must be quoted.
 """
 
 import csv
