@@ -9,7 +9,8 @@ from whogets.jobs.admit.start import Start
 from whogets.jobs.admit.verify.claims import Claims
 from whogets.jobs.admit.verify.cutoffs import Published, cutoffs_are_true
 from whogets.jobs.admit.verify.facts import Facts
-from whogets.jobs.admit.verify.leftover import leftovers_follow_their_rule
+from whogets.jobs.admit.verify.leftover import leftovers_go_most_vacant
+from whogets.jobs.admit.verify.nearest import leftovers_go_nearest
 from whogets.jobs.admit.verify.stability import Stability
 from whogets.jobs.admit.verify.survey import Survey
 from whogets.market.market import Market
@@ -32,6 +33,7 @@ def check_allocation(
     """
     facts = Facts(market, rules)
     claims = Claims(facts, start, allocation)
+    facts.note_seats(claims.placed, claims.held)
     survey = Survey(facts, claims)
     pools = Stability(survey, claims, seats)
     checks = [
@@ -43,14 +45,17 @@ def check_allocation(
     ]
     if rules.minimum_names:
         checks.append(judged("minimums", pools.minimums()))
-    if rules.ranking.keeps_ties_together:
+    ties_stay_together = rules.ranking.keeps_ties_together or rules.may_exceed_seats
+    if ties_stay_together:
         checks.append(judged("tie policy", pools.tie_policy()))
     checks.append(judged("transfers" if len(rules.pools) > 1 else "pool sizes", pools.transfers()))
     if (start.held >= 0).any():
         checks.append(judged("held seats", claims.no_holder_worse_off()))
     if rules.places_leftover:
-        checks.append(judged("leftover round", leftovers_follow_their_rule(facts, claims, seats)))
-    if rules.minimum_names or rules.ranking.keeps_ties_together:
+        nearest = rules.leftover.place == "nearest"
+        check = leftovers_go_nearest if nearest else leftovers_go_most_vacant
+        checks.append(judged("leftover round", check(facts, claims, seats)))
+    if rules.minimum_names or ties_stay_together:
         note = "the test doesn't apply to minimums, or to ties that stay together"
         checks.append(Check("best for applicants", "not checked", note=note))
     elif any(check.failures for check in checks):

@@ -1,14 +1,13 @@
 """What an allocation claims, in numbers; and the checks that need only each one's own row."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
 from whogets.common.arrays import Bools, Ints, find_in_lists
-from whogets.common.text import fold, quoted
+from whogets.common.text import quoted
 from whogets.jobs.admit.start import STATUSES, Response, Start
-from whogets.jobs.admit.verify.facts import Facts
+from whogets.jobs.admit.verify.facts import Facts, numbered
 from whogets.jobs.admit.verify.values import Cases
 from whogets.tables.ids import positions
 from whogets.tables.table import Column
@@ -18,16 +17,16 @@ AFTER_ALL = np.iinfo(np.int32).max
 
 
 class Claims:
-    """`columns` are `applicant` and `programme`, and any of `pool`, `choice` and `status`."""
+    """`columns` are `applicant` and `programme`, and any of `pool`, `choice`, `status`, `tier`."""
 
     def __init__(self, facts: Facts, start: Start, columns: dict[str, Column]) -> None:
         self.facts, self.start, self.columns = facts, start, columns
         market = facts.market
         self._who = positions(columns["applicant"].cells(), market.applicant_ids)
-        self._programme = _numbered(columns["programme"], market.programme_ids.to_list())
+        self._programme = numbered(columns["programme"], market.programme_ids.to_list())
         self._pool = np.zeros_like(self._programme)
         if facts.pools > 1 or (facts.rules.pool and "pool" in columns):
-            self._pool = _numbered(columns["pool"], facts.rules.pool_names)
+            self._pool = numbered(columns["pool"], facts.rules.pool_names)
             self._pool[columns["pool"].blank() & (facts.pools == 1)] = 0
         seated = (self._who >= 0) & (self._programme >= 0) & (self._pool >= 0)
         self.seat = np.full(len(market.applicant_ids), -1)
@@ -40,6 +39,15 @@ class Claims:
         self.seat_row, self.held_row = self._row_of(self.seat), self._row_of(self.held)
         unasked = (self.seat >= 0) & (self.seat_row < 0) & (self.held < 0) & ~self.withdrawn
         self.leftover = unasked & facts.rules.places_leftover
+        self.placed = np.where(self.leftover, -1, self.seat)
+        """Each applicant's pool before the leftover round, or -1."""
+        self.in_leftover_round = (self.placed < 0) & ~self.withdrawn
+
+    def seats_left(self, seats: Ints) -> Ints:
+        """Each pool's, for the leftover round."""
+        taken = np.bincount(self.placed[self.placed >= 0], minlength=len(seats))
+        left: Ints = np.maximum(seats - taken, 0)
+        return left
 
     def _row_of(self, pool: Ints) -> Ints:
         """Where among the choices each applicant lists this pool's programme, or -1."""
@@ -56,17 +64,10 @@ class Claims:
         response, held = self.start.response[cases.who], self.held[cases.who] // self.facts.pools
         free: Bools = (held < 0) | (held == cases.programme) | (response == Response.FLOAT)
         if (sliding := np.flatnonzero(~free & (response == Response.SLIDE))).size:
-            there, here = (
-                self._institutes[cases.programme[sliding]],
-                self._institutes[held[sliding]],
-            )
+            institutes = self.facts.institutes
+            there, here = institutes[cases.programme[sliding]], institutes[held[sliding]]
             free[sliding] = (there == here) & (here >= 0)
         return free
-
-    @cached_property
-    def _institutes(self) -> Ints:
-        column = self.facts.market.programme_column(self.facts.market.headers["institute"])
-        return _numbered(column, list(column.texts.filter(column.texts != "")))
 
     def seated(self) -> Cases:
         who = np.flatnonzero(self.seat >= 0)
@@ -87,14 +88,14 @@ class Claims:
 
     def listed_and_qualified(self) -> Iterator[str]:
         """Each seat is one that they listed (or held, or got as a leftover) and qualify
-        for, and the row says truly which choice it was."""
+        for, and the row says truly which choice it was, and in which tier."""
         facts, cases = self.facts, self.seated()
         unasked = (self.standing(self.seat, self.seat_row) == AFTER_ALL) & ~self.leftover
-        qualified = facts.eligible(cases)
+        qualified = facts.eligible(cases).copy()
         for index, pool in enumerate(facts.criteria.pools):
-            if pool.only:
+            if pool.only or facts.criteria.blanks_disqualify:
                 inside = np.flatnonzero(self.seat[cases.who] % facts.pools == index)
-                qualified[inside] &= facts.holds(pool.only, cases.only(inside))
+                qualified[inside] &= facts.fits_pool(index, cases.only(inside))
         faults = {
             "but has withdrawn": self.withdrawn[cases.who],
             "which they did not list": unasked[cases.who] & ~self.withdrawn[cases.who],
@@ -115,9 +116,14 @@ class Claims:
         )
         choice = np.where(self.seat_row >= 0, self.seat_row - self.facts.market.starts[:-1] + 1, 0)
         places = ["", *map(str, range(1, choice.max(initial=0) + 1))]
-        for name, truth, words in (("status", status, STATUSES), ("choice", choice, places)):
+        labels = [("status", status, STATUSES), ("choice", choice, places)]
+        if "tier" in self.columns and (key := self.facts.criteria.order.tier):
+            tier, cases = np.zeros(len(self.seat), np.int64), self.seated()
+            tier[cases.who] = self.facts.number(key.value, cases).units + 1
+            labels.append(("tier", tier, ["", *self.facts.rules.tier_names]))
+        for name, truth, words in labels:
             if name in self.columns:
-                wrong = _numbered(self.columns[name], words)[rows] != truth[who]
+                wrong = numbered(self.columns[name], words)[rows] != truth[who]
                 for row, person in zip(rows[wrong], who[wrong], strict=True):
                     claimed, true = quoted(self.columns[name][row]), quoted(words[truth[person]])
                     whose = self.facts.name(person)
@@ -131,9 +137,3 @@ class Claims:
             has = self.facts.place(self.seat[who]) if self.seat[who] >= 0 else "no seat"
             had = self.facts.place(self.held[who])
             yield f"{self.facts.name(who)} held {had}, and now has {has}."
-
-
-def _numbered(column: Column, names: list[str]) -> Ints:
-    """Each cell's place among the names, whatever its letter case, or -1."""
-    number = {fold(name): place for place, name in enumerate(names)}
-    return column.spread(np.array([number.get(text, -1) for text in column.folded]))

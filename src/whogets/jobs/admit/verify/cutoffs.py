@@ -1,5 +1,6 @@
 """The published cut-offs are those of the allocation."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -40,7 +41,7 @@ class _Cutoffs:
         self._counts(seats=seats, filled=filled, turned_away=survey.turned_away)
         self._values("opening", survey.first(~survey.waits), every_key=False)
         self._values("closing", survey.last(~survey.waits))
-        if rules.ranking.ties == "admit-all" or held.any():
+        if rules.may_exceed_seats or held.any():
             self._counts(extra_seats=np.maximum(filled - seats, 0))
         if rules.ranking.ties == "reject-all":
             self._values("refused_tie", np.where(filled < seats, survey.first(survey.waits), -1))
@@ -58,6 +59,9 @@ class _Cutoffs:
             self._counts(**{f"minimum_{name}_seats": slots})
             tied |= self._merit_line(f"minimum_{name}", survey.groups & masks[survey.pool] != 0)
         self.columns["tie_break"] = np.where(tied, "yes", "no").tolist()
+        if any(pool.by is not None for pool in rules.pools):
+            keys = [rules.ranking.keys if pool.by is None else pool.by for pool in rules.pools]
+            self.columns["ranked_by"] = [", ".join(map(str, each)) for each in keys] * len(ids)
 
     def _counts(self, **counts: Ints) -> None:
         self.columns |= {header: list(map(str, each.tolist())) for header, each in counts.items()}
@@ -75,11 +79,18 @@ class _Cutoffs:
         return tied
 
     def _values(self, header: str, places: Ints, *, every_key: bool = True) -> None:
-        pools = np.flatnonzero((places >= 0) & (places != AFTER_ALL))
-        cases = self._survey.cases.only(places[pools])
+        """The values of those at these places, each by the ranking of their own pool."""
+        facts, exists = self._survey.facts, (places >= 0) & (places != AFTER_ALL)
+        columns: dict[str, Ints] = defaultdict(lambda: np.full(len(places), "", object))
         self.columns[header] = [""] * len(places)
-        keys = self._survey.facts.criteria.order.by
-        for number, key in enumerate(keys if every_key else keys[:1]):
-            cells = np.full(len(places), "", object)
-            cells[pools] = self._survey.facts.number(key.value, cases).numbers.texts()
-            self.columns[f"{header}_{key.name}" if number else header] = cells.tolist()
+        for order in facts.criteria.orders:
+            uses_it = np.array([pool.order is order for pool in facts.criteria.pools])
+            pools = np.flatnonzero(exists & np.resize(uses_it, len(places)))
+            cases = self._survey.cases.only(places[pools])
+            for number, key in enumerate(order.by if every_key else order.by[:1]):
+                name = f"{header}_{key.name}" if number else header
+                columns[name][pools] = facts.number(key.value, cases).numbers.texts()
+            if order.tier and every_key:
+                tiers = facts.number(order.tier.value, cases).units
+                columns[f"{header}_tier"][pools] = [self._rules.tier_names[n] for n in tiers]
+        self.columns |= {name: cells.tolist() for name, cells in columns.items()}

@@ -4,7 +4,6 @@ The allocation works all of this out too, in its own way. Doing it twice is the 
 that borrowed the allocation's ranks or pool sizes would only agree with its mistakes.
 """
 
-import hashlib
 import math
 from collections.abc import Sequence
 from decimal import Decimal
@@ -14,20 +13,37 @@ from functools import cache, cached_property
 import numpy as np
 
 from whogets.common.arrays import Bools, Ints
-from whogets.common.text import quoted
+from whogets.common.text import fold, quoted
 from whogets.jobs.admit.start import pool_label
+from whogets.jobs.admit.verify.families import Siblings, first_members
+from whogets.jobs.admit.verify.lottery import Lottery
 from whogets.jobs.admit.verify.values import Cases, Evaluator
 from whogets.market.market import Market
-from whogets.rules.criteria import Criteria
-from whogets.rules.model import Quota, Rules
+from whogets.rules.criteria import Criteria, SortKey
+from whogets.rules.model import Pool, Quota, Rules
+from whogets.tables.table import Column
 
 
 class Facts:
     def __init__(self, market: Market, rules: Rules) -> None:
         self.market, self.rules, self.criteria = market, rules, Criteria(rules)
         self.pools = len(rules.pools)
-        evaluator = Evaluator(market)
-        self.number, self.holds = evaluator.number, evaluator.holds
+        self._evaluator = Evaluator(market)
+        self.number, self.holds = self._evaluator.number, self._evaluator.holds
+        family = self.criteria.family
+        self._family_ids = None if family is None else market.find(family).column
+
+    def note_seats(self, placed: Ints, held: Ints) -> None:
+        """Give `sibling_placed()` each one's pool before the leftover round, and the one held."""
+        if not self.criteria.asks_for_siblings:
+            return
+        stage = np.zeros(len(placed), np.int64)
+        if self.criteria.stage:
+            values = self.sort_key(self.criteria.stage, self._everyone())
+            stage = np.unique(values, return_inverse=True)[1]
+        programmes = placed // self.pools, held // self.pools
+        siblings = Siblings(self._first_member, stage, self.institutes, *programmes)
+        self._evaluator.sibling_placed = siblings.placed
 
     def name(self, who: int) -> str:
         return quoted(self.market.applicant_ids[int(who)])
@@ -36,48 +52,52 @@ class Facts:
         return pool_label(self.market, self.rules, pool)
 
     def eligible(self, cases: Cases) -> Bools:
-        result = self.holds(self.criteria.eligibility, cases)
+        return self.holds(self.criteria.eligibility, cases)
+
+    def fits_pool(self, index: int, cases: Cases) -> Bools:
+        """Whether those who are eligible qualify for each programme's nth pool."""
+        pool = self.criteria.pools[index]
+        result = self.holds(pool.only, cases)
         if self.criteria.blanks_disqualify:
-            for key in self.criteria.order.by:
-                result = result & ~self.number(key.value, cases).numbers.blank
+            for key in pool.order.by:
+                result = result & ~self.number(key.value, cases).blank
         return result
 
-    def ranking_key(self, number: int, cases: Cases) -> Ints:
-        """One key of the ranking, turned so that lower is better."""
-        key = self.criteria.order.by[number]
-        value = self.number(key.value, cases)
-        units = value.times(-1 if key.descending else 1, value.ceiling)
-        units[value.numbers.blank] = value.ceiling
-        return units
+    def sort_key(self, key: SortKey, cases: Cases) -> Ints:
+        """One key of a ranking, turned so that lower is better."""
+        return self.number(key.value, cases).sort_key(descending=key.descending)
 
     def tie_breakers(self, cases: Cases) -> list[Ints]:
-        """What orders those whom the keys leave level: any lottery's digest, and then the id."""
-        if self.rules.ranking.ties == "lottery":
-            return [*self._single_lottery[cases.who].T, cases.who]
-        if self.rules.ranking.ties == "lottery-per-programme":
-            people = self.market.applicant_ids.gather(cases.who)
-            lines = people + "\n" + self.market.programme_ids.gather(cases.programme)
-            return [*self._digests(lines.to_list()).T, cases.who]
+        """What orders those whom the keys leave level. Only one family's members can share it."""
+        if self.rules.ranking.is_lottery:
+            return list(self._lottery.numbers(cases).T)
+        if self.rules.ranking.ties == "id" and self._family_ids is not None:
+            return [self._first_member[cases.who]]
         return [cases.who]
 
+    def _everyone(self) -> Cases:
+        return Cases.anywhere(np.arange(len(self.market.applicant_ids)))
+
     @cached_property
-    def _single_lottery(self) -> Ints:
-        return self._digests(self.market.applicant_ids.to_list())
+    def _first_member(self) -> Ints:
+        assert self._family_ids is not None
+        return first_members(self._family_ids)
 
-    def _digests(self, lines: list[str]) -> Ints:
-        seed = self.rules.ranking.seed
-        joined = b"".join(hashlib.sha256(f"{seed}\n{line}".encode()).digest() for line in lines)
-        return np.frombuffer(joined, ">u8").reshape(-1, 4).astype(np.uint64)
+    @cached_property
+    def _lottery(self) -> Lottery:
+        tickets = np.ones(len(self.market.applicant_ids), np.int64)
+        if self.criteria.tickets:
+            counts = self.number(self.criteria.tickets, self._everyone())
+            tickets = np.where(counts.blank, 1, counts.units // 10**counts.scale).astype(np.int64)
+        return Lottery(self.market, self.rules.ranking, self._family_ids, tickets)
 
-    def in_order(self, group: Ints, cases: Cases) -> tuple[Ints, Ints]:
-        """The order by group and then by ranking; and, in that order, a number for each tie."""
-        keys = [group, *(self.ranking_key(n, cases) for n in range(len(self.rules.ranking.keys)))]
-        order = np.lexsort([*keys, *self.tie_breakers(cases)][::-1])
-        differs = np.zeros(len(order), bool)
-        for key in keys:
-            ordered = key[order]
-            differs[1:] |= ordered[1:] != ordered[:-1]
-        return order, np.cumsum(differs)
+    @cached_property
+    def institutes(self) -> Ints:
+        """A number for each programme's institute, or -1."""
+        if "institute" not in self.market.headers:
+            return np.full(len(self.market.programme_ids), -1)
+        column = self.market.programme_column(self.market.headers["institute"])
+        return numbered(column, list(column.texts.filter(column.texts != "")))
 
     @cached_property
     def sizes(self) -> tuple[Ints, list[list[int]]]:
@@ -92,14 +112,33 @@ class Facts:
             rest = total - sum(sizes)
             return [rest if q.seats.rest else size for q, size in zip(quotas, sizes, strict=True)]
 
+        def pool_sizes(programme: int) -> list[int]:
+            inside = [pool for pool in self.rules.pools if not pool.extra]
+            header = self.market.headers.get("seats")
+            total = counts(header)[programme] if header else sum(share_out(0, inside, programme))
+            shared = iter(share_out(total, inside, programme))
+            return [
+                on_top(total, pool, programme) if pool.extra else next(shared)
+                for pool in self.rules.pools
+            ]
+
+        def on_top(total: int, pool: Pool, programme: int) -> int:
+            column = pool.seats.column
+            return int(counts(column)[programme]) if column else _asked(pool, total)
+
         seats, slots = [], []
         for programme in range(len(self.market.programme_ids)):
-            total = self.market.headers.get("seats")
-            sizes = share_out(counts(total)[programme] if total else 0, self.rules.pools, programme)
+            sizes = pool_sizes(programme)
             seats += sizes
             pools = zip(sizes, self.rules.pools, strict=True)
             slots += [share_out(size, pool.minimum, programme) for size, pool in pools]
         return np.array(seats), slots
+
+
+def numbered(column: Column, names: list[str]) -> Ints:
+    """Each cell's place among the names, whatever its letter case, or -1."""
+    number = {fold(name): place for place, name in enumerate(names)}
+    return column.spread(np.array([number.get(text, -1) for text in column.folded]))
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Replay the leftover round, and compare."""
+"""Replay the leftover round "most-vacant", and compare."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -8,28 +8,26 @@ import numpy as np
 from whogets.common.arrays import Bools, Ints
 from whogets.jobs.admit.verify.claims import Claims
 from whogets.jobs.admit.verify.facts import Facts
+from whogets.jobs.admit.verify.ranking import ranked_by
 from whogets.jobs.admit.verify.values import Cases
 from whogets.rules.tree import cells_in
 
 
-def leftovers_follow_their_rule(facts: Facts, claims: Claims, seats: Ints) -> Iterator[str]:
+def leftovers_go_most_vacant(facts: Facts, claims: Claims, seats: Ints) -> Iterator[str]:
     """In ranking order, each of the unplaced goes to the programme with the most empty seats in
     pools that they qualify for (the lower id on a tie), and into the first such pool."""
-    asked = (claims.seat >= 0) & ~claims.leftover
-    taken = np.bincount(claims.seat[asked], minlength=len(seats))
-    empty = np.maximum(seats - taken, 0).reshape(-1, facts.pools)
+    empty = claims.seats_left(seats).reshape(-1, facts.pools)
     programmes = np.flatnonzero(empty.any(axis=1))
     empty = empty[programmes].T.copy()
     left = sum(empty.ravel().tolist())
 
-    who = np.flatnonzero(~asked & ~claims.withdrawn)
-    unplaced = Cases(who, np.zeros_like(who), np.full(len(who), -1))
-    who = who[facts.in_order(np.zeros_like(who), unplaced)[0]]
+    who = np.flatnonzero(claims.in_leftover_round)
+    who = who[ranked_by(facts, facts.criteria.order, np.zeros_like(who), Cases.anywhere(who)).order]
 
     @lru_cache(maxsize=1024)
     def qualifies(person: int) -> Bools:
-        cases = Cases(np.full(len(programmes), person), programmes, np.full(len(programmes), -1))
-        return facts.eligible(cases) & [facts.holds(p.only, cases) for p in facts.criteria.pools]
+        cases = Cases.unlisted(np.full(len(programmes), person), programmes)
+        return facts.eligible(cases) & [facts.fits_pool(n, cases) for n in range(facts.pools)]
 
     turns = zip(who.tolist(), _first_alike(facts, who), claims.seat[who].tolist(), strict=True)
     for person, alike, seat in turns:
@@ -51,7 +49,7 @@ def _first_alike(facts: Facts, who: Ints) -> list[int]:
     criteria = facts.criteria
     tested = [criteria.eligibility, *(pool.only for pool in criteria.pools)]
     if criteria.blanks_disqualify:
-        tested += [key.value for key in criteria.order.by]
+        tested += [key.value for order in criteria.orders for key in order.by]
     cells = [[0] * len(who)]
     for cell in cells_in(*tested):
         if not cell.of_programme:

@@ -14,6 +14,7 @@ import numpy as np
 from whogets.common.arrays import Ints
 from whogets.common.text import counted, joined
 from whogets.jobs.admit.verify.claims import AFTER_ALL, Claims
+from whogets.jobs.admit.verify.facts import Facts
 from whogets.jobs.admit.verify.survey import Survey
 
 
@@ -29,16 +30,16 @@ class Stability:
         self._has_minimum = np.array([any(slots) for slots in self._facts.sizes[1]])
 
     def _tied_with(self, marked: Ints, place: Ints) -> Ints:
-        """For each pool, how many of the marked tie with this place."""
+        """For each pool, how many of the marked stay together with this place."""
         survey = self._survey
         theirs = np.minimum(place[survey.pool], len(survey.level) - 1)
-        return survey.tally(marked & (survey.level == survey.level[theirs]))
+        return survey.tally(marked & (survey.together == survey.together[theirs]))
 
     def seat_counts(self) -> Iterator[str]:
         """A pool admits nobody beyond its seats, but for its holders and, under `admit-all`, for
-        those who tie with the last to get one."""
+        those who tie with the last to get one; or, if twins may exceed, for that one's twins."""
         needed = self._filled
-        if self._ties == "admit-all":
+        if self._facts.rules.may_exceed_seats:
             needed = needed - self._tied_with(self._newcomers, self._worst) + 1
         for pool in np.flatnonzero((needed > self._seats) & (self._worst >= 0)).tolist():
             yield (
@@ -62,8 +63,7 @@ class Stability:
     def passed_over_merit(self) -> Iterator[str]:
         """Nobody is turned away for someone ranked below them, unless a minimum needs that one."""
         passed = (self._best_waiting < self._worst) & ~self._has_minimum
-        if self._facts.rules.ranking.keeps_ties_together:
-            passed &= ~self._survey.tied(self._best_waiting, self._worst)
+        passed &= ~self._survey.inseparable(self._best_waiting, self._worst)
         swaps = [(self._best_waiting[pool], self._worst[pool]) for pool in np.flatnonzero(passed)]
         swaps += [(out, kept) for out, kept, by_minimum in self._swaps if not by_minimum]
         for out, kept in swaps:
@@ -74,12 +74,16 @@ class Stability:
             )
 
     def tie_policy(self) -> Iterator[str]:
-        """Under `admit-all` and `reject-all`, a tied group is in or out as a whole."""
-        for pool in np.flatnonzero(self._survey.tied(self._best_waiting, self._worst)).tolist():
+        """Under `admit-all` and `reject-all`, a tied group is in or out as a whole. So are twins
+        that may exceed the seats."""
+        survey, rule = self._survey, "twins are admitted together"
+        if self._facts.rules.ranking.keeps_ties_together:
+            rule = f"{self._ties} never splits a tie"
+        for pool in np.flatnonzero(survey.inseparable(self._best_waiting, self._worst)).tolist():
             yield (
-                f"{self._survey.name(self._best_waiting[pool])} is turned away from "
-                f"{self._facts.place(pool)}, but ties with {self._survey.name(self._worst[pool])}, "
-                f"who is admitted: {self._ties} never splits a tie."
+                f"{survey.name(self._best_waiting[pool])} is turned away from "
+                f"{self._facts.place(pool)}, but ties with {survey.name(self._worst[pool])}, "
+                f"who is admitted: {rule}."
             )
 
     def minimums(self) -> Iterator[str]:
@@ -149,12 +153,16 @@ class Stability:
             who = self._survey.cases.who[self._best_waiting[pool]]
             if not claims.leftover[who]:
                 first[pool] = who
-        try:
-            TopologicalSorter({pool: [claims.seat[who]] for pool, who in first.items()}).prepare()
-        except CycleError as circle:
-            facts = self._facts
-            moves = [f"{facts.name(first[p])} to {facts.place(p)}" for p in circle.args[1][1:]]
-            yield f"Moving {joined(moves)} is stable too, and each of them would prefer it."
+        yield from better_for_all(self._facts, first, claims.seat)
+
+
+def better_for_all(facts: Facts, first: dict[int, int], seat: Ints) -> Iterator[str]:
+    """A circle of moves, if there is one, each by the `first` in the queue of a pool."""
+    try:
+        TopologicalSorter({pool: [seat[who]] for pool, who in first.items()}).prepare()
+    except CycleError as circle:
+        moves = [f"{facts.name(first[pool])} to {facts.place(pool)}" for pool in circle.args[1][1:]]
+        yield f"Moving {joined(moves)} is stable too, and each of them would prefer it."
 
 
 class _Slots:

@@ -6,7 +6,6 @@ occupants. The rest are counted.
 """
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from itertools import chain
 from typing import TypeVar
 
@@ -15,6 +14,7 @@ import numpy as np
 from whogets.common.arrays import Bools, Ints, in_blocks, runs
 from whogets.jobs.admit.verify.claims import AFTER_ALL, Claims
 from whogets.jobs.admit.verify.facts import Facts
+from whogets.jobs.admit.verify.ranking import Shortlist, ranked
 from whogets.jobs.admit.verify.values import Cases
 
 T = TypeVar("T")
@@ -26,18 +26,26 @@ class Survey:
     def __init__(self, facts: Facts, claims: Claims) -> None:
         self.facts = facts
         self.count = len(facts.market.programme_ids) * facts.pools
-        self._best_so_far: dict[int, Ints] = {}
+        whole_ties = facts.rules.ranking.keeps_ties_together
+        self._shortlists = [
+            [Shortlist(facts, pool.order, whole_ties=whole_ties) for _ in (None, *pool.minimums)]
+            for pool in facts.criteria.pools
+        ]
+        """For each pool: of all whom it turned away, and then of each minimum's members."""
         seated = claims.seated()
         queues = _for_each_rejection(self._count_and_best, facts, claims)
         self.turned_away = np.zeros(self.count, np.int64)
         for index, counts, _ in queues:
             self.turned_away[index :: facts.pools] += counts
-        parts = [(claims.seat[seated.who], *seated), *(best for _, _, best in queues)]
-        pool, *columns = (np.concatenate(each) for each in zip(*parts, strict=True))
-        order, self.level = facts.in_order(pool, Cases(*columns))
+        waiting_at = [best.programme.astype(np.int64) * facts.pools + n for n, _, best in queues]
+        pool = np.concatenate([claims.seat[seated.who], *waiting_at])
+        cases = Cases.joined([seated, *(best for _, _, best in queues)])
+        order, self.level, twins = ranked(facts, pool, cases)
         """Equal for those at one pool who tie on every key."""
-        self.pool, self.cases = pool[order], Cases(*columns).only(order)
-        self.waits = order >= len(seated.who)
+        self.together = self.level if whole_ties else twins
+        """Equal for those whom a rule that keeps ties, or twins, together can't part."""
+        self.pool, self.cases = pool[order], cases.only(order)
+        self.waits = order >= len(seated)
         self.leftover = ~self.waits & claims.leftover[self.cases.who]
         self.occupies = ~self.waits & ~self.leftover
         self.holds = self.occupies & (claims.held[self.cases.who] == self.pool)
@@ -48,40 +56,18 @@ class Survey:
                 inside = np.flatnonzero(self.pool % facts.pools == index)
                 self.groups[inside] |= facts.holds(minimum, self.cases.only(inside)) << bit
 
-    def _count_and_best(self, cases: Cases, index: int) -> tuple[int, Ints, tuple[Ints, ...]]:
+    def _count_and_best(self, cases: Cases, index: int) -> tuple[int, Ints, Cases]:
         """Of some whom each programme's nth pool turned away: how many they are, and the best."""
         facts = self.facts
         counts = np.bincount(cases.programme, minlength=self.count // facts.pools).astype(np.int32)
-        pool = cases.programme.astype(np.int64) * facts.pools + index
-        best = self._best(pool, cases, group=0)
-        for group, minimum in enumerate(facts.criteria.pools[index].minimums, 1):
+        of_all, *of_minimums = self._shortlists[index]
+        best = of_all.of(cases)
+        for shortlist, minimum in zip(
+            of_minimums, facts.criteria.pools[index].minimums, strict=True
+        ):
             members = np.flatnonzero(facts.holds(minimum, cases))
-            best = np.union1d(best, members[self._best(pool[members], cases.only(members), group)])
-        return index, counts, (pool[best], *cases.only(best))
-
-    def _best(self, pool: Ints, cases: Cases, group: int) -> Ints:
-        """Those who may be their pool's best. Each key need only look at who is still level."""
-        facts, ranking = self.facts, self.facts.rules.ranking
-        keys: list[Callable[[Cases], Ints]]
-        keys = [partial(facts.ranking_key, number) for number in range(len(ranking.keys))]
-        if not ranking.keeps_ties_together:
-            keys.append(lambda cases: facts.tie_breakers(cases)[0])
-        left = np.arange(len(pool))
-        for number, key in enumerate(keys):
-            values = key(cases)
-            worst = 10**1000 if values.dtype == object else np.iinfo(values.dtype).max
-            lowest = np.full(self.count, worst, values.dtype)
-            near = np.arange(len(pool))
-            if number == 0:
-                # Earlier portions have set a mark that few of this one will reach. Another thread
-                # may put an older mark back, which only lets more through to the exact test.
-                mark = self._best_so_far.setdefault(group, lowest.copy())
-                near = np.flatnonzero(values <= mark[pool])
-                np.minimum.at(mark, pool[near], values[near])
-            np.minimum.at(lowest, pool[near], values[near])
-            level = near[values[near] == lowest[pool[near]]]
-            left, pool, cases = left[level], pool[level], cases.only(level)
-        return left
+            best = np.union1d(best, members[shortlist.of(cases.only(members))])
+        return index, counts, cases.only(best)
 
     def tally(self, marked: Bools) -> Ints:
         return np.bincount(self.pool[marked], minlength=self.count)
@@ -100,12 +86,23 @@ class Survey:
 
     def tied(self, one: Ints, other: Ints) -> Bools:
         """Whether these places, one for each pool, both exist and tie on every key."""
-        both: Bools = (np.minimum(one, other) >= 0) & (np.maximum(one, other) != AFTER_ALL)
-        both[both] = self.level[one[both]] == self.level[other[both]]
-        return both
+        return _equal_at(self.level, one, other)
+
+    def inseparable(self, one: Ints, other: Ints) -> Bools:
+        """The same for those who must be admitted together, or not at all."""
+        rules = self.facts.rules
+        if not (rules.ranking.keeps_ties_together or rules.may_exceed_seats):
+            return np.zeros(len(one), bool)
+        return _equal_at(self.together, one, other)
 
     def name(self, place: int) -> str:
         return self.facts.name(self.cases.who[place])
+
+
+def _equal_at(values: Ints, one: Ints, other: Ints) -> Bools:
+    both: Bools = (np.minimum(one, other) >= 0) & (np.maximum(one, other) != AFTER_ALL)
+    both[both] = values[one[both]] == values[other[both]]
+    return both
 
 
 def _for_each_rejection(work: Callable[[Cases, int], T], facts: Facts, claims: Claims) -> list[T]:
@@ -122,11 +119,11 @@ def _for_each_rejection(work: Callable[[Cases, int], T], facts: Facts, claims: C
         allowed = facts.eligible(cases)
         if any_holder:
             allowed = allowed & claims.may_move_to(cases)
-        for index, pool in enumerate(facts.criteria.pools):
-            prefers = allowed & facts.holds(pool.only, cases)
+        for index in range(pools):
+            prefers = allowed & facts.fits_pool(index, cases)
             if wanted is not None:
                 prefers &= wanted > index
-            yield work(cases if prefers.all() else cases.only(np.flatnonzero(prefers)), index)
+            yield work(cases.where(prefers), index)
 
     stop = np.clip(-(-end // pools), market.starts[:-1], market.starts[1:])
 
@@ -138,5 +135,5 @@ def _for_each_rejection(work: Callable[[Cases, int], T], facts: Facts, claims: C
     who = np.flatnonzero(
         (claims.held >= 0) & (claims.held_row < 0) & (end > market.starts[1:] * pools)
     )
-    unlisted = Cases(who, claims.held[who] // pools, np.full(len(who), -1))
+    unlisted = Cases.unlisted(who, claims.held[who] // pools)
     return [*chain(*in_blocks(listed, market.starts)), *by_pool(unlisted, market.starts[1:][who])]

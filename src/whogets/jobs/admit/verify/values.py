@@ -4,172 +4,216 @@ The job has an evaluator too, in `market.values`. Doing it twice is the point: a
 borrowed the job's scores would only agree with its mistakes.
 """
 
+import threading
 from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from enum import Flag, auto
 from functools import cache
-from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from whogets.common.arrays import Bools, Ints
-from whogets.common.text import fold
+from whogets.jobs.admit.verify.exact import Exact
+from whogets.jobs.admit.verify.operations import (
+    Operations,
+    Part,
+    Programmes,
+    Value,
+    as_exact,
+    as_test,
+)
+from whogets.jobs.admit.verify.texts import Texts, Written
 from whogets.market.market import Market
-from whogets.rules.tree import Cell, Constant, Named, Node, Operation
-from whogets.tables.numbers import YES, Numbers
-from whogets.tables.table import Column
+from whogets.rules.tree import Cell, Constant, Named, Node, Operation, parts_of, walk
+from whogets.tables.numbers import Numbers
 
 
-class Cases(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Cases:
     """Applicants, each at a programme."""
 
     who: Ints
     programme: Ints
     row: Ints
     """Among the choices, or -1."""
+    known: dict[Node, Value] = field(default_factory=dict)
+    """The named values that have been worked out for them."""
 
-    def only(self, index: Ints | Bools) -> "Cases":
+    @classmethod
+    def unlisted(cls, who: Ints, programme: Ints) -> "Cases":
+        return cls(who, programme, np.full(len(who), -1))
+
+    @classmethod
+    def anywhere(cls, who: Ints) -> "Cases":
+        """For values that are the same at every programme."""
+        return cls.unlisted(who, np.zeros_like(who))
+
+    @classmethod
+    def joined(cls, parts: list["Cases"]) -> "Cases":
+        columns = zip(*((part.who, part.programme, part.row) for part in parts), strict=True)
+        who, programme, row = map(np.concatenate, columns)
+        return cls(who, programme, row)
+
+    def __len__(self) -> int:
+        return len(self.who)
+
+    def only(self, index: Ints) -> "Cases":
         return Cases(self.who[index], self.programme[index], self.row[index])
 
-
-class Exact(NamedTuple):
-    """Decimals or dates, with a ceiling that holds for every possible case."""
-
-    numbers: Numbers
-    ceiling: int
-
-    def times(self, factor: int, ceiling: int) -> Ints:
-        """The units times a factor, in Python's own integers if 64 bits can't reach `ceiling`."""
-        units = self.numbers.units
-        return (units if ceiling < 2**62 else units.astype(object)) * factor
+    def where(self, kept: Bools) -> "Cases":
+        return self if kept.all() else self.only(np.flatnonzero(kept))
 
 
-class Written(NamedTuple):
-    """Cells as they stand in a column."""
+class _Varies(Flag):
+    NEVER = 0
+    BY_APPLICANT = auto()
+    BY_PROGRAMME = auto()
+    BY_BOTH = BY_APPLICANT | BY_PROGRAMME
 
-    column: Column
-    codes: Ints
 
-
-Value: TypeAlias = Written | Exact | Bools
+_VARIES = {
+    "applicant": _Varies.BY_APPLICANT,
+    "programme": _Varies.BY_PROGRAMME,
+    "choice": _Varies.BY_BOTH,
+    "choice_number": _Varies.BY_BOTH,
+    "sibling_placed": _Varies.BY_BOTH,
+}
 
 
 class Evaluator:
+    sibling_placed: Callable[[Cases], Bools]
+    """It depends on the allocation, so it is given once that has been read."""
+
     def __init__(self, market: Market) -> None:
+        self._market, self._operations = market, Operations()
         # The cases come in many portions, so whatever depends only on the tables is kept.
-        self._find = cache(market.find)
-        self._ceiling = cache(lambda column: column.numbers.largest + 1)
-        self._constant = cache(_constant)
-        self._among = cache(_among)
-        self._tokens = cache(_tokens)
+        self._find, self._texts, self._constant = cache(market.find), cache(Texts), cache(_constant)
+        self._parts, self._steps = cache(_parts), cache(self._plan)
+        self._for_all = cache(self._work_out_for_all)
+        self._lock = threading.RLock()
+        """Two threads share the portions. Only one may plan, or work a value out for all."""
+        self._varies: dict[Node, _Varies] = {}
 
     def number(self, node: Node, cases: Cases) -> Exact:
-        return self._as_number(self._value(node, cases, {}))
+        return as_exact(self._value(node, cases))
 
     def holds(self, node: Node | None, cases: Cases) -> Bools:
         if node is None:
-            return np.ones(len(cases.who), bool)
-        return self._as_test(self._value(node, cases, {}))
+            return np.ones(len(cases), bool)
+        return as_test(self._value(node, cases))
 
-    def _as_number(self, value: Value) -> Exact:
-        if isinstance(value, Written):
-            return Exact(value.column.numbers.take(value.codes), self._ceiling(value.column))
-        if isinstance(value, Exact):
-            return value
-        return Exact(Numbers(value.astype(np.int64), np.zeros(len(value), bool)), 2)
+    def _variation(self, root: Node) -> _Varies:
+        for node in walk(root) if root not in self._varies else ():
+            varies = _Varies.NEVER
+            if isinstance(node, Cell):
+                varies = _VARIES[self._find(node).row_for]
+            elif isinstance(node, Operation):
+                varies = _VARIES.get(node.name, varies)
+            for part in parts_of(node):
+                varies |= self._varies[part]
+            self._varies[node] = varies
+        return self._varies[root]
 
-    def _as_test(self, value: Value) -> Bools:
-        if isinstance(value, Written):
-            return self._among(value.column, YES)[value.codes]
-        assert not isinstance(value, Exact), "the rules never use a number as a test"
-        return value
+    def _value(self, node: Node, cases: Cases) -> Value:
+        varies = self._variation(node)
+        if isinstance(node, Cell) or varies == _Varies.BY_BOTH:
+            return self._work_out(node, cases)
+        with self._lock:
+            for_all = self._for_all(node)
+        if varies == _Varies.NEVER:
+            return for_all.take(np.zeros(len(cases), np.intp))
+        return for_all.take(cases.who if varies == _Varies.BY_APPLICANT else cases.programme)
 
-    def _value(self, node: Node, cases: Cases, named: dict[Node, Value]) -> Value:
+    def _work_out_for_all(self, node: Node) -> Value:
+        """A value of the applicant alone, for each of them; or the same of the programme."""
+        if self._variation(node) == _Varies.BY_APPLICANT:
+            return self._work_out(node, Cases.anywhere(np.arange(len(self._market.applicant_ids))))
+        programmes = np.arange(len(self._market.programme_ids))
+        return self._work_out(node, Cases.unlisted(np.zeros_like(programmes), programmes))
+
+    def _is_taken_whole(self, node: Node, root: Node) -> bool:
+        """Whether this part of a tree has been, or can be, worked out once for all portions."""
+        is_leaf = isinstance(node, Cell | Constant)
+        by_both = self._variation(root) == _Varies.BY_BOTH
+        return not is_leaf and by_both and self._variation(node) != _Varies.BY_BOTH
+
+    def _plan(self, root: Node, known: frozenset[Node]) -> list[tuple[Node, list[Node]]]:
+        """The nodes to work out, each after its parts; and the parts that it is the last to need.
+
+        Values may rest on each other too deeply for recursion.
+        """
+        steps: dict[Node, list[Node]] = {}
+        last_user: dict[Node, Node] = {}
+        stack = [root]
+        while stack:
+            node = stack[-1]
+            parts = () if node in known or self._is_taken_whole(node, root) else self._parts(node)
+            if waiting := [part for part in parts if part not in steps]:
+                stack += waiting
+            elif stack.pop() not in steps:
+                steps[node] = []
+                last_user |= dict.fromkeys(parts, node)
+        for part, user in last_user.items():
+            steps[user].append(part)
+        return list(steps.items())
+
+    def _work_out(self, root: Node, cases: Cases) -> Value:
+        values: dict[Node, Value] = {}
+        with self._lock:
+            steps = self._steps(root, frozenset(cases.known))
+        for node, spent in steps:
+            if node in cases.known:
+                values[node] = cases.known[node]
+            elif self._is_taken_whole(node, root):
+                values[node] = self._value(node, cases)
+            else:
+                parts = [Part(part, values[part]) for part in self._parts(node)]
+                values[node] = self._step(node, parts, cases)
+                if isinstance(node, Named) and self._variation(node) == _Varies.BY_BOTH:
+                    cases.known[node] = values[node]
+            for part in spent:
+                del values[part]
+        return values[root]
+
+    def _step(self, node: Node, parts: list[Part], cases: Cases) -> Value:
         if isinstance(node, Cell):
             return self._cells(node, cases)
         if isinstance(node, Constant):
             return self._constant(node)
         if isinstance(node, Named):
-            for each in (*node.prerequisites, node) if node not in named else ():
-                if each not in named:
-                    named[each] = self._value(each.definition, cases, named)
-            return named[node]
-        if node.name == "one of":
-            return self._one_of(self._value(node.parts[0], cases, named), node)
-        return self._operate(node.name, [self._value(part, cases, named) for part in node.parts])
+            return parts[0].value
+        if node.name == "programme":
+            columns = self._market.programme_spellings
+            spellings = [Written(self._texts(column), column.codes) for column in columns]
+            return Programmes(spellings).take(cases.programme)
+        if node.name == "choice_number":
+            place = np.where(cases.row < 0, 0, cases.row - self._market.starts[cases.who] + 1)
+            return replace(Exact.whole(place, len(self._market.wanted) + 1), blank=cases.row < 0)
+        if node.name == "sibling_placed":
+            return self.sibling_placed(cases)
+        return self._operations.apply(node, parts)
 
     def _cells(self, cell: Cell, cases: Cases) -> Written:
         row_for, _, column = self._find(cell)
+        texts = self._texts(column)
         if row_for != "choice":
-            return Written(
-                column, column.codes[cases.programme if cell.of_programme else cases.who]
-            )
+            return Written(texts, column.codes[cases.programme if cell.of_programme else cases.who])
         if not len(column):
-            return Written(column, np.zeros_like(cases.row))
-        return Written(column, column.codes[cases.row] * (cases.row >= 0))
-
-    def _operate(self, operation: str, parts: list[Value]) -> Value:
-        match operation, parts:
-            case "weighted sum", _:
-                numbers = list(map(self._as_number, parts))
-                return _weighted_sum(list(zip(numbers[::2], numbers[1::2], strict=True)))
-            case "and", _:
-                every: Bools = np.logical_and.reduce(list(map(self._as_test, parts)))
-                return every
-            case "not", [part]:
-                return ~self._as_test(part)
-            case "within", _:
-                value, least, most = map(self._as_number, parts)
-                most = Exact(most.numbers.to_end_of_day(), most.ceiling)
-                above = least.numbers.blank | _compare(value, np.greater_equal, least)
-                return above & (most.numbers.blank | _compare(value, np.less_equal, most))
-            case "same as", [Written() as one, Written() as other]:
-                ours, theirs = self._tokens(one.column, other.column)
-                same: Bools = ours[one.codes] == theirs[other.codes]
-                return same
-        raise NotImplementedError(operation)
-
-    def _one_of(self, value: Value, node: Operation) -> Bools:
-        options = [part for part in node.parts[1:] if isinstance(part, Constant)]
-        if isinstance(value, Written):
-            texts = frozenset(fold(str(option.value)) for option in options)
-            return self._among(value.column, texts)[value.codes]
-        number = self._as_number(value)
-        equal = [_compare(number, np.equal, self._constant(option)) for option in options]
-        some: Bools = np.logical_or.reduce(equal)
-        return some
+            return Written(texts, np.zeros_like(cases.row))
+        return Written(texts, column.codes[cases.row] * (cases.row >= 0))
 
 
-def _constant(node: Constant) -> Exact:
-    assert not isinstance(node.value, str)
-    numbers = Numbers.of(node.value or Decimal(0))
-    blank = np.array([node.value is None])
-    return Exact(Numbers(numbers.units, blank, numbers.scale, numbers.dates), numbers.largest + 1)
+def _parts(node: Node) -> tuple[Node, ...]:
+    """A distance's four are taken as two points, so that each point is worked out only once."""
+    parts = parts_of(node)
+    if isinstance(node, Operation) and node.name == "distance":
+        return tuple(Operation("point", pair, node.place, None) for pair in (parts[:2], parts[2:]))
+    return parts
 
 
-def _among(column: Column, texts: frozenset[str]) -> Bools:
-    return np.array([text in texts for text in column.folded])
-
-
-def _tokens(one: Column, other: Column) -> tuple[Ints, Ints]:
-    """A number for each text of two columns, equal for equal texts that aren't blank."""
-    texts = np.array([*one.folded, *other.folded], object)
-    ours, theirs = np.split(np.unique(texts, return_inverse=True)[1], [len(one.folded)])
-    return ours, np.where(texts[len(ours) :] == "", -1, theirs)
-
-
-def _weighted_sum(terms: list[tuple[Exact, Exact]]) -> Exact:
-    scales = [mark.numbers.scale + weight.numbers.scale for mark, weight in terms]
-    factors = [10 ** (max(scales) - scale) for scale in scales]
-    ceiling = sum(m.ceiling * w.ceiling * f for (m, w), f in zip(terms, factors, strict=True))
-    total, blank = np.zeros(1, np.int64), np.zeros(1, bool)
-    for (mark, weight), factor in zip(terms, factors, strict=True):
-        total = total + mark.times(factor, ceiling) * weight.numbers.units
-        blank = blank | (mark.numbers.blank & (weight.numbers.units != 0))
-    return Exact(Numbers(total, blank, max(scales)), ceiling)
-
-
-def _compare(left: Exact, how: Callable[..., Bools], right: Exact) -> Bools:
-    to_left, to_right = 10**right.numbers.scale, 10**left.numbers.scale  # cross-multiplied
-    ceiling = left.ceiling * to_left + right.ceiling * to_right
-    result = how(left.times(to_left, ceiling), right.times(to_right, ceiling))
-    return result & ~left.numbers.blank & ~right.numbers.blank
+def _constant(node: Constant) -> Exact | Written:
+    if isinstance(node.value, str):
+        return Written(Texts.of(["", node.value]), np.array([1]))
+    number = Exact.of(Numbers.of(node.value or Decimal(0)))
+    return replace(number, blank=np.array([node.value is None]))
