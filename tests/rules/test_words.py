@@ -32,7 +32,7 @@ def test_values(formula, words):
         ("1 < a <= 2", '1 is below "a", and "a" is at most 2'),
         ('born < date("2009-09-01")', '"born" is before 2009-09-01'),
         ('a not in ["x", 7]', '"a" is other than "x" and 7'),
-        ("programme in sibling_at", 'the programme is listed in "sibling_at"'),
+        ("programme in sibling_at", 'the programme is listed in "sibling at"'),
         ("not blank(programme.a)", 'the programme\'s "a" is not blank'),
         ('ID in ["A17", "A18"]', '"ID" is as the rules list'),
         ("id + 1 == 18", '"id" is as the rules list'),

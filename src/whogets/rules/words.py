@@ -46,9 +46,9 @@ class Words:
         """As a noun: `the programme's "district"`."""
         match node:
             case Cell(of_programme=True):
-                return f"the programme's {quoted(node.name)}"
+                return f"the programme's {quoted(name_of(node))}"
             case Cell() | Named():
-                return quoted(node.name)
+                return quoted(name_of(node))
             case Constant():
                 return quoted(node.value) if isinstance(node.value, str) else spelt(node)
         if node.sort == "yes or no" and node.name not in ("if", "lookup"):
@@ -181,6 +181,11 @@ class Words:
 def _all_of(items: list[str], last: str = "and") -> str:
     """A rule is never cut short."""
     return joined(items, last, most=len(items))
+
+
+def name_of(node: Cell | Named) -> str:
+    """A formula must write `_` for a header's spaces, and a parent needn't see that."""
+    return node.name if node.place.character is None else node.name.replace("_", " ")
 
 
 def best_count(node: Operation) -> str:

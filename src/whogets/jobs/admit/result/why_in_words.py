@@ -80,7 +80,9 @@ def _sentences(pool: Json, facts: Json) -> Iterator[str]:
     if missed := pool.get("missed_tier"):
         because = "; ".join(map(_failure, missed["failed"]))
         yield f'They are not in the tier "{missed["name"]}": {because}.'
-    if "lottery_number" in pool and (pool["reason"] == "lost_tie" or not facts["ranking"]):
+    has_keys = any("tiers" not in key for key in facts["ranking"])
+    by_lot = not facts["ranking"] or (not has_keys and pool["reason"] == "placed")
+    if "lottery_number" in pool and (pool["reason"] == "lost_tie" or by_lot):
         yield f"Their lottery number begins {pool['lottery_number'][:12]}; the lowest numbers win."
         if facts.get("tickets", 1) > 1:
             yield f"It is the lowest of their {facts['tickets']} tickets."
@@ -98,7 +100,9 @@ def _outcome(pool: Json, facts: Json) -> str:
     match pool["reason"]:
         case "placed" if pool["kept"]:
             return "They keep the seat that they held."
-        case "placed" if pool["filled"] > pool["seats"] and _twins_stay_together(facts):
+        case "placed" if pool["filled"] > max(pool["seats"], pool["held"]) and _twins_stay_together(
+            facts
+        ):
             beyond = f"{pool['filled']:,} are admitted to {counted(pool['seats'], 'seat')}"
             return f"They won a seat. {beyond}, as twins on the last seat stay together."
         case "placed":
@@ -177,7 +181,10 @@ def _entry(entry: Json) -> str:
     """`maths 90`, or `best two: physics 90, biology 80`."""
     if entry.get("from"):
         return f"{entry['name']}: {', '.join(map(_entry, entry['from']))}"
-    return f"{entry['name']} {entry['value'] or 'blank'}"
+    value = entry["value"] or "blank"
+    return (
+        f'{entry["name"]} "{value}"' if ";" in value or "," in value else f"{entry['name']} {value}"
+    )
 
 
 def _steps_of(failure: Json) -> list[Json]:

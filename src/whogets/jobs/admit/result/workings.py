@@ -7,7 +7,7 @@ from typing import Any
 from whogets.market.values import Values
 from whogets.rules.operations import is_absent
 from whogets.rules.tree import Cell, Constant, Named, Node, Operation, is_operation, whole_number
-from whogets.rules.words import Words, best_count, spelt
+from whogets.rules.words import Words, best_count, name_of, spelt
 
 Json = dict[str, Any]
 _LABELS = {
@@ -70,9 +70,9 @@ class Workings:
 
     def _label(self, node: Node) -> str:
         if isinstance(node, Cell) and node.of_programme:
-            return f"the programme's {node.name}"
+            return f"the programme's {name_of(node)}"
         if isinstance(node, Cell | Named):
-            return node.name
+            return name_of(node)
         if isinstance(node, Operation) and node.name in _LABELS:
             return _LABELS[node.name]
         return self._words.value(node)
