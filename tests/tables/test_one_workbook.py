@@ -1,14 +1,15 @@
 """A run parses a workbook once, forgets it afterwards, and gets what the same CSV files give."""
 
 import gc
+from collections import Counter
 from datetime import datetime
-from unittest.mock import Mock
+from zipfile import ZipFile
 
 import pytest
 import xlsxwriter
 
 import whogets
-from whogets.tables.workbook import Workbook, xlsx
+from whogets.tables.workbook import Workbook
 
 SHEETS = {
     "People": [["id", "odd mark"], ["a", 2], ["b", 1]],
@@ -23,12 +24,14 @@ SHEETS = {
 }
 
 
-def save(sheets):
+def save(sheets, with_formulas=()):
     with xlsxwriter.Workbook("b.xlsx", {"default_date_format": "yyyy-mm-dd hh:mm:ss"}) as book:
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
             for number, row in enumerate(rows):
                 sheet.write_row(number, 0, row)
+            if name in with_formulas:  # XlsxWriter gives each a result of 0.
+                sheet.write_column(0, len(rows[0]), ["unused", "=1-1"])
 
 
 @pytest.mark.parametrize(
@@ -49,16 +52,18 @@ def save(sheets):
     ids=["admit", "init", "stow", "pace"],
 )
 def test_each_part_is_parsed_once_and_then_forgotten(office, monkeypatch, run):
-    save(SHEETS)
-    load = Mock(wraps=xlsx.load_workbook)
-    read = Mock(wraps=xlsx._walk)
-    monkeypatch.setattr(xlsx, "load_workbook", load)
-    monkeypatch.setattr(xlsx, "_walk", read)
+    save(SHEETS, with_formulas=["People", "Packages", "Roster"])
+    opened, open_part = Counter(), ZipFile.open
+
+    def counting(archive, part, *arguments, **options):
+        opened[getattr(part, "filename", part)] += 1
+        return open_part(archive, part, *arguments, **options)
+
+    monkeypatch.setattr(ZipFile, "open", counting)
     gc.collect()
     before = [each for each in gc.get_objects() if type(each) is Workbook]
     result = run()
-    assert load.call_count == 1
-    assert sorted(call.args[0].title for call in read.call_args_list) == sorted(SHEETS)
+    assert opened["xl/worksheets/sheet1.xml"] == max(opened.values()) == 1
     gc.collect()
     assert [each for each in gc.get_objects() if type(each) is Workbook] == before, result
 

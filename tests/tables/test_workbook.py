@@ -4,6 +4,7 @@ import random
 import re
 import struct
 import tracemalloc
+import zipfile
 from datetime import datetime
 
 import pytest
@@ -169,6 +170,10 @@ def test_an_ods_with_other_prefixes(path):
         ('<family val="2"/>', '<family val="34"/>'),
         ("<sheetFormatPr ", '<sheetFormatPr defaultColWidthPt="48" '),
         ("</sheetData>", '</sheetData><autoFilter ref="?"><filterColumn/></autoFilter>'),
+        ("worksheets/sheet1.xml", "Worksheets\\Sheet1.xml"),
+        ("<xf ", '<xf xfid="0" '),
+        ("<workbookPr ", '<workbookPr odd="1" '),
+        ("<pageMargins ", '<pageMargins odd="sheetData" '),
         ('<fill><patternFill patternType="none"/></fill>', "<fill/>"),
     ],
 )
@@ -181,7 +186,7 @@ def test_an_xlsx_that_says_the_same_in_another_way(path, usual, odd):
 
 def test_odd_xlsx_cells(path):
     run = '<r><rPr><family val="34"/></rPr><t>a_xD83D__xDE00_</t></r>'
-    row = f'<c><v>1e999</v></c><c t="b"><v>1</v></c><c t="inlineStr"><is>{run}</is></c>'
+    row = f'<c><v>NaN</v></c><c t="b"><v>true</v></c><c t="inlineStr"><is>{run}</is></c>'
     assert cells(xlsx_rows(path, f"<row>{row}</row>")) == [["#NUM!"], ["TRUE"], ["a😀"]]
 
 
@@ -222,7 +227,10 @@ def test_a_password_is_named(extension):
         (39528.375 + 0.4 / 86400, 22, "2008-03-21 09:00:00.4"),
         (39528.375 + 10 / 86400, 22, "2008-03-21 09:00:10"),
         (59, 14, "1900-02-28"),
-        (1e9, 14, "#VALUE!"),
+        (1e9, 14, "1000000000"),
+        (0.07, 67, "7%"),
+        (1.5, 79, "36:00:00"),
+        ("ax005F_b _x005F_", 0, "ax005F_b _x005F_"),
         (62.35 / 86400, "mm:ss.00", "00:01:02.35"),
         ("a\rb _x000D_", 0, "a\rb _x000D_"),
         ("NULL", 9, "NULL"),
@@ -254,18 +262,50 @@ def test_what_xlsxwriter_saves(path, inline):
 def test_what_other_programs_save(path):
     sheet = f"""<x:worksheet xmlns:x="{MAIN}"><x:sheetData>
         <x:row><x:c><x:v>1</x:v></x:c><x:c t="e"><x:v>#SPILL!</x:v></x:c></x:row>
+        <x:row r="4"><x:c/><x:c t="d"><x:v>2008-03-21T00:00:00Z</x:v></x:c></x:row>
         <x:row r="2">
+          <x:c r="B2"><x:f>1+1</x:f></x:c>
           <x:c r="A2" t="inlineStr">
             <x:is> <x:t>東京</x:t> <x:rPh sb="0" eb="2"><x:t>トウキョウ</x:t></x:rPh> </x:is>
           </x:c>
-          <x:c r="B2" t="str"><x:f>1+1</x:f></x:c>
         </x:row>
-        <x:row r="4"><x:c/><x:c t="d"><x:v>2008-03-21T00:00:00Z</x:v></x:c></x:row>
     </x:sheetData></x:worksheet>"""
     assert cells(xlsx_with(path, sheet)) == [
         ["1", "東京", "", ""],
         ["#SPILL!", "#UNCALCULATED!", "", "2008-03-21"],
     ]
+
+
+def test_cells_are_read_in_whatever_order_they_are_stored(path):
+    places = [(letter, row) for letter in "ABC" for row in range(1, 6)]
+    random.Random(1).shuffle(places)
+    rows = "".join(
+        f'<row r="{row}"><c r="{letter}{row}" t="str"><v>{letter}{row}</v></c></row>'
+        for letter, row in places
+    )
+    assert cells(xlsx_rows(path, rows)) == [[f"{a}{row}" for row in range(1, 6)] for a in "ABC"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<mergeCell ref="A1:A2"/>',
+        "</sheetData><autoFilter/><rPr>a</rPr></f></c>",
+        '<!ENTITY <c t="d"> numFmtId="31" fullCalcOnLoad="1"',
+        'xmlns="http://purl.oclc.org/ooxml/spreadsheetml/main"',
+    ],
+)
+def test_text_that_looks_like_markup_stays_text(path, text):
+    stored = f"<t><![CDATA[{text}]]></t>"
+    rows = f'<row><c t="inlineStr"><is>{stored}</is></c></row><row><c t="s"><v>0</v></c></row>'
+    shared = {"xl/sharedStrings.xml": f'<sst xmlns="{MAIN}"><si>{stored}</si></sst>'}
+    zipped(path, parts_of(xlsx_rows(path, rows)) | shared)
+    assert cells(path) == [[text, text]]
+
+
+def test_a_shared_formula_with_no_result_is_not_a_blank(path):
+    row = '<c><f t="shared" si="0"/></c><c t="str"><f>""</f><v/></c><c><f>1-1</f><v>0</v></c>'
+    assert cells(xlsx_rows(path, f"<row>{row}</row>")) == [["#UNCALCULATED!"], [""], ["0"]]
 
 
 def test_many_cdata_sections_are_not_taken_for_nesting(path):
@@ -293,6 +333,8 @@ def test_odd_ods_cells(path, attributes, inside, text):
     [
         lambda _: (SAVED / "cells.xlsx", "Stray"),
         lambda _: (SAVED / "cells.ods", "Stray"),
+        lambda path: (xlsx_rows(path, '<row><c r="ZZ1000000"><v>1</v></c></row>'),),
+        lambda path: (ods_cell(path, "", '<text:p><text:s text:c="9999999999"/></text:p>'),),
         lambda path: (xlsx_rows(path, '<row r="100000"><c r="ZZ100000"><v>1</v></c></row>'),),
         lambda path: (ods_cell(path, "", "<text:p>x</text:p>", rows=10**12),),
         lambda path: (xlsx_rows(path, '<row r="9999999999"><c><v>1</v></c></row>'),),
@@ -318,11 +360,23 @@ def test_the_unpacked_size_is_limited(extension, monkeypatch):
     assert "unpacks to" in refusal(SAVED / f"cells.{extension}").message
 
 
-def test_a_false_size_gains_nothing(path):
-    content = bytearray(xlsx_rows(path, " " * 1_000_000).read_bytes())
-    struct.pack_into("<I", content, content.rindex(SHEET.encode()) - 22, 100)
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2])
+@pytest.mark.parametrize(("source", "part"), [("1904.xlsx", SHEET), ("1904.ods", "content.xml")])
+def test_a_false_size_gains_nothing(path, source, part, method):
+    cells(SAVED / source)  # so that importing the library is not counted
+    parts = parts_of(SAVED / source)
+    padded = parts.pop(part) + b" " * 10_000_000
+    with zipfile.ZipFile(zipped(path, parts), "a", method) as archive:
+        archive.writestr(part, padded)
+    content = bytearray(path.read_bytes())
+    struct.pack_into("<I", content, content.rindex(part.encode()) - 22, 100)
     path.write_bytes(content)
-    assert refusal(path).kind == "damaged workbook"
+    tracemalloc.start()
+    try:
+        assert refusal(path).kind == "damaged workbook"
+        assert tracemalloc.get_traced_memory()[1] < 5_000_000
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize(
@@ -332,18 +386,15 @@ def test_a_false_size_gains_nothing(path):
         lambda path: xlsx_with(path, "<a>" * 100_000 + "</a>" * 100_000),
         lambda path: xlsx_rows(path, '<row r="0"><c><v>1</v></c></row>'),
         lambda path: xlsx_rows(path, '<row><c t="s"><v>9</v></c></row>'),
-        lambda path: xlsx_rows(path, "<row><c><v>NaN</v></c></row>"),
+        lambda path: xlsx_rows(path, '<row><c t="s"><v>-1</v></c></row>'),
+        lambda path: xlsx_with(path, '<worksheet xmlns="urn:x"><sheetData/></worksheet>'),
         lambda path: xlsx_rows(path, '<row><c t="?"><v>1</v></c></row>'),
         lambda path: ods_cell(path, "", "<text:p>" * 100_000 + "</text:p>" * 100_000),
         lambda path: ods_cell(path, "", "<text:p>x</text:p>", rows=0),
     ],
 )
-def test_xml_that_no_spreadsheet_writes_gives_cells_or_an_input_error(path, make):
-    try:
-        found = cells(make(path))
-    except InputError as error:
-        found = error.problems[0].kind
-    assert found in ([], [["1"]], [["x"]], "damaged workbook")
+def test_xml_that_no_spreadsheet_writes(path, make):
+    assert refusal(make(path)).kind == "damaged workbook"
 
 
 def test_a_sheet_that_is_missing_is_not_passed_over(path):

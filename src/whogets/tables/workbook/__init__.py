@@ -10,12 +10,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
-from zipfile import ZipFile
 
 from whogets.common import limits
 from whogets.common.errors import InputError
 from whogets.common.files import opening
 from whogets.tables.table import Column
+from whogets.tables.workbook.archive import Archive
 from whogets.tables.workbook.cells import Sheet, columns_of, refusal, too_large
 
 _ZIP = b"PK\x03\x04"
@@ -88,17 +88,15 @@ def _sheets(path: Path, head: bytes) -> list[Sheet]:
         return xls.sheets(path.read_bytes())
     if not head.startswith(_ZIP):
         return []
-    with ZipFile(path) as archive:
-        _refuse_size(sum(part.file_size for part in archive.infolist()))
-        if any(part.flag_bits & 1 for part in archive.infolist()):
-            raise refusal("password")
-        if {"content.xml", "encrypted-package"} & set(archive.namelist()):
-            from whogets.tables.workbook import ods
+    archive = Archive(path.read_bytes())
+    _refuse_size(archive.unpacked_size)
+    if "content.xml" in archive or "encrypted-package" in archive:
+        from whogets.tables.workbook import ods
 
-            return ods.sheets(archive)
-        from whogets.tables.workbook import xlsx
+        return ods.sheets(archive)
+    from whogets.tables.workbook import xlsx
 
-        return xlsx.sheets(archive)
+    return xlsx.sheets(archive)
 
 
 def _refuse_size(size: int) -> None:

@@ -62,7 +62,7 @@ def columns_of(sheet: Sheet, taken: int) -> list[Column]:
             continue
         if row >= height or column >= width:
             height, width = max(height, row + 1), max(width, column + 1)
-            refuse_extent(height, width, 0 if sheet.limited_alone else taken)
+            _refuse_extent(height, width, 0 if sheet.limited_alone else taken)
         texts[column] += [""] * (row + 1 - len(texts[column]))
         texts[column][row] = text = _text(value, code)
         if type(value) in (int, float) and text[-1] in "0123456789%":
@@ -77,7 +77,7 @@ def columns_of(sheet: Sheet, taken: int) -> list[Column]:
     return [Column("", c.codes, c.texts, frozenset(numbers[i])) for i, c in enumerate(columns)]
 
 
-def refuse_extent(height: int, width: int, taken: int = 0) -> None:
+def _refuse_extent(height: int, width: int, taken: int) -> None:
     if width > limits.COLUMNS:
         raise too_large(f"the sheet reaches column {width:,}", limits.COLUMNS)
     if height > limits.SHEET_ROWS:

@@ -6,11 +6,11 @@ its values lose error cells and fractions of a second. So this takes the rows as
 
 import re
 from functools import partial
-from zipfile import ZipFile
 
 from odfdo import Annotation, Container, Element, Frame, Spacer, XmlPart
 
 from whogets.common import limits
+from whogets.tables.workbook.archive import Archive
 from whogets.tables.workbook.cells import (
     UNCALCULATED,
     Cells,
@@ -27,8 +27,8 @@ _ROWS = ".//table:table-row[count(ancestor::table:table) = 1]"  # and not those 
 _PADDED = re.compile(r"[^0-9]*0(?!.*[.,][0-9])")  # a leading zero, and no decimals
 
 
-def sheets(archive: ZipFile) -> list[Sheet]:
-    if _MANIFEST in archive.namelist() and b"encryption-data" in archive.read(_MANIFEST):
+def sheets(archive: Archive) -> list[Sheet]:
+    if _MANIFEST in archive and b"encryption-data" in archive.read(_MANIFEST):
         raise refusal("password")
     container = Container()  # Given the file, it would refuse one that merely compresses well.
     container.set_part("content.xml", archive.read("content.xml"))
@@ -45,9 +45,9 @@ def sheets(archive: ZipFile) -> list[Sheet]:
 def _cells(table: Element, merges: Merges) -> Cells:
     top = 0
     for row in table.get_elements(_ROWS):
-        repeats, left = int(_stored(row, "table:number-rows-repeated") or 1), 0
-        for cell in row.get_elements("table:table-cell | table:covered-table-cell"):
-            right = left + int(_stored(cell, "table:number-columns-repeated") or 1)
+        repeats, left = _repeats(row, "table:number-rows-repeated"), 0
+        for cell in _children(row, "table:table-cell", "table:covered-table-cell"):
+            right = left + _repeats(cell, "table:number-columns-repeated")
             value, code = _value(cell)
             if value != "" and cell.tag == "table:table-cell":  # A merge hides a covered cell.
                 # From the far corner, so that a limit is met before any memory is taken.
@@ -59,13 +59,25 @@ def _cells(table: Element, merges: Merges) -> Cells:
         top += repeats
 
 
+def _children(element: Element, *tags: str) -> list[Element]:
+    """Much faster than a query, which odfdo sets up afresh for each call."""
+    return [child for child in element.children if child.tag in tags]
+
+
+def _repeats(element: Element, attribute: str) -> int:
+    count = int(_stored(element, attribute) or 1)
+    if count < 1:
+        raise refusal("damaged workbook")
+    return count
+
+
 def _stored(element: Element, attribute: str) -> str:
     return element.get_attribute_string(attribute) or ""
 
 
 def _value(cell: Element) -> tuple[object, str]:
     """With a number format, judged by how the cell is shown, which saves following its styles."""
-    paragraphs = cell.get_elements("text:p | text:h")
+    paragraphs = _children(cell, "text:p", "text:h")
     shown = "\n".join(map(_shown, paragraphs))
     if _stored(cell, "calcext:value-type") == "error":
         # LibreOffice's own errors, such as Err:502, go by the name that it exports them under.

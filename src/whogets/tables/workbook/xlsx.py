@@ -1,122 +1,158 @@
-"""The .xlsx and .xlsm formats, through openpyxl.
+"""The .xlsx and .xlsm formats, through openpyxl's readers of their parts.
 
-It is read-only, since the full mode makes an object for every cell of a merge, however large.
+`load_workbook` would need a second pass to tell which cells are formulas. Its read-only mode drops
+cells that are stored out of order, and its full mode makes an object for every cell of a merge.
 """
 
 import io
 import re
-from collections.abc import Callable, Iterator
-from functools import cache, partial
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
 from typing import Any
-from zipfile import ZipFile
 
-from openpyxl import load_workbook
-from openpyxl.cell.read_only import EMPTY_CELL
-from openpyxl.utils import range_boundaries
+from openpyxl.packaging.relationship import Relationship, get_dependents, get_rel
+from openpyxl.styles.numbers import is_date_format, is_timedelta_format
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 from openpyxl.utils.escape import unescape
-from openpyxl.xml.constants import REL_NS, SHEET_MAIN_NS
+from openpyxl.worksheet._reader import FORMULA_TAG, INLINE_STRING, VALUE_TAG, WorkSheetParser
+from openpyxl.xml.constants import SHEET_MAIN_NS
 
-from whogets.tables.workbook.cells import (
-    UNCALCULATED,
-    Cells,
-    Sheet,
-    from_iso,
-    refusal,
-    refuse_extent,
-)
+from whogets.tables.workbook.archive import Archive
+from whogets.tables.workbook.cells import UNCALCULATED, Cells, Merges, Sheet, from_iso, refusal
+from whogets.tables.workbook.xlsx_parts import TRUE, Book, SharedTexts, Styles, Text
 
-# openpyxl refuses a whole file for one odd font or filter, and we need none of these.
-_UNUSED = (
-    "fonts|fills|borders|cellStyles|dxfs|colors|rPr|definedNames|sheetPr|sheetViews|sheetFormatPr"
-    "|autoFilter|conditionalFormatting|dataValidations|pageSetup|Choice"
-)
-# What openpyxl would refuse or misread, and what it is given instead.
-_MENDS = {
-    rf"(?s)<((?:\w+:)?(?:{_UNUSED}))\b(?:[^>]*/>|.*?(?:</\1>|\Z))": "",
-    r"</?mc:(AlternateContent|Fallback)\b[^>]*>": "",  # It would miscount the styles.
-    '/SharedStrings.xml"': '/sharedStrings.xml"',  # Some programs spell it both ways.
-    '="http://purl.oclc.org/ooxml/spreadsheetml/main': f'="{SHEET_MAIN_NS}',  # Excel's "Strict"
-    '="http://purl.oclc.org/ooxml/officeDocument/relationships': f'="{REL_NS}',
-    ' t="d"(?=[^<>]*>)': ' t="iso"',  # It passes on a type that it doesn't know: see `from_iso`.
-    "_x005F_": "_x005f_",  # It would undo this escape too early, but only in capitals.
-}
-# Date formats of East Asian and Thai versions, which a file gives by their number alone.
-_LOCAL_DATES = [*range(27, 37), *range(50, 59), *range(71, 82)]
-_MERGE = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([\w:$]+)""")
-_FORMULA_WITH_NO_VALUE = re.compile(rb"</(\w+:)?f>\s*</")
-_FORMULA_WITH_BLANK_OR_ZERO = re.compile(rb"</(\w+:)?f>(?!\s*<(\w+:)?v>(?!0?<))")
+_STRICT_MAIN_NS = b"http://purl.oclc.org/ooxml/spreadsheetml/main"  # Excel's "Strict Open XML"
+_START_OF_CELLS = re.compile(rb"<(\w+:|)sheetData\b")
+_UNUSED_TAG = re.compile(rb"(</?(?:\w+:)?+)(?!worksheet|sheetData|mergeCell)(?=\w)")
 
 
-def sheets(archive: ZipFile) -> list[Sheet]:
-    names = [name for name in archive.namelist() if name.endswith((".xml", ".rels"))]
-    main = next((name for name in names if re.fullmatch(r"xl.workbook\w*\.xml", name)), None)
-    if main is None:
-        return []  # just a zip, or .xlsb
-    file, contents = io.BytesIO(), archive.read(main)
-    # Programs that can't calculate set this. openpyxl's own answer is yes if it is absent.
-    zeros_count = not re.search(rb'fullCalcOnLoad="(1|true)"', contents)
-    with ZipFile(file, "w") as copy:
-        for name in names:
-            if not name.startswith("docProps"):
-                part = _mended(archive.read(name))
-                copy.writestr(name.replace("\\", "/").replace("/SharedS", "/sharedS"), part)
-        if "xl/sharedStrings.xml" not in copy.namelist():  # Some list it, but don't write it.
-            copy.writestr("xl/sharedStrings.xml", "<sst/>")
-    load = partial(load_workbook, file, read_only=True, keep_links=False)
-    formulas = cache(load)  # openpyxl gives values or formulas, and never both.
-    book, found = load(data_only=True), []
-    if len(book.sheetnames) < len(re.findall(rb'[<:]sheet [^>]*:id="[^"]', contents)):
-        raise refusal("damaged workbook")  # openpyxl skips a sheet that it can't find.
-    for sheet in book.worksheets:
-        part = ZipFile(file).read(sheet._worksheet_path)  # A read-only sheet tells no merges.
-        bounds = [range_boundaries(ref.decode()) for ref in _MERGE.findall(part)]
-        merges = [(top - 1, bottom, left - 1, right) for left, top, right, bottom in bounds]
-        doubtful = formulas if _FORMULA_WITH_BLANK_OR_ZERO.search(part) else None
-        blanks_count = not _FORMULA_WITH_NO_VALUE.search(part)
-        cells = partial(_cells, sheet, doubtful, blanks_count, zeros_count)
-        found.append(Sheet(sheet.title, sheet.sheet_state != "visible", cells, merges, True))
+def sheets(archive: Archive) -> list[Sheet]:
+    links = get_dependents(archive, "_rels/.rels") if "_rels/.rels" in archive else []
+    main = _find(archive, links, "officeDocument", "xl/workbook.xml")
+    if main is None or main.endswith(".bin"):  # just a zip, or .xlsb
+        return []
+    book = _load(archive, main, Book)
+    styles = _load(archive, _find(archive, book.deps, "styles", "xl/styles.xml"), Styles)
+    texts = _find(archive, book.deps, "sharedStrings", "xl/sharedStrings.xml")
+    parser = partial(_Parser, book, styles.codes, _load(archive, texts, SharedTexts).texts)
+
+    def cells(part: str, merges: Merges) -> Cells:
+        return parser(_without_layout(archive.read(part))).cells(merges)
+
+    found = []
+    for tab in book.sheets:
+        link = book.deps.get(tab.link) if tab.link else None  # An old macro's tab has none.
+        if link and link.Type.endswith("/worksheet"):  # and not a chart's sheet
+            merges: Merges = []  # filled as the cells are read
+            read = partial(cells, link.target, merges)
+            found.append(Sheet(tab.name, tab.hidden, read, merges, limited_alone=True))
     return found
 
 
-def _mended(part: bytes) -> bytes:
-    for pattern, replacement in _MENDS.items():
-        part = re.sub(pattern.encode(), replacement.encode(), part)
-    for number in _LOCAL_DATES if b"cellXfs" in part else []:
-        if not re.search(rb'numFmt [^>]*numFmtId="%d"' % number, part):
-            part = part.replace(b'numFmtId="%d"' % number, b'numFmtId="22"')
-    return part
+def _find(archive: Archive, links: Any, kind: str, usual_name: str) -> str | None:
+    """Some programs link to a part that they had no need to write, or write one unlinked."""
+    linked = [link.target for link in links if link.Type.endswith(f"/{kind}")]
+    return next((part for part in (*linked, usual_name) if part in archive), None)
 
 
-def _cells(
-    sheet: Any, formulas: Callable[[], Any] | None, blanks_count: bool, zeros_count: bool
-) -> Cells:
-    """A formula may have been saved with a blank or 0 for a result that was never calculated."""
-    written = set()
-    if formulas:
-        written = {place for place, cell in _walk(formulas()[sheet.title]) if cell.data_type == "f"}
-    zeros, calculated_columns = [], set()
-    for place, cell in _walk(sheet):
-        value = cell.value
-        if place in written:
-            if value is None and not (cell.data_type == "str" and blanks_count):
+def _load(archive: Archive, part: str | None, kind: type) -> Any:
+    if part is None:
+        return kind()
+    return get_rel(archive, {part: Relationship(Type="", Target=part)}, part, kind)
+
+
+def _without_layout(sheet: bytes) -> bytes:
+    """openpyxl refuses a sheet for one odd filter or view, but passes over tags it doesn't know.
+
+    So those before and after the cells are renamed. The cells' own bytes are left as they are.
+    """
+    opening = _START_OF_CELLS.search(sheet)
+    if opening is None:
+        raise refusal("damaged workbook")
+    start = opening.start()
+    end = max(start, sheet.rfind(b"</%ssheetData" % opening[1]))
+    before, after = (_UNUSED_TAG.sub(rb"\1unused-", edge) for edge in (sheet[:start], sheet[end:]))
+    before = before.replace(_STRICT_MAIN_NS, SHEET_MAIN_NS.encode())
+    if SHEET_MAIN_NS.encode() not in before:  # openpyxl would see an empty sheet.
+        raise refusal("damaged workbook")
+    return b"".join([before, memoryview(sheet)[start:end], after])
+
+
+class _Parser(WorkSheetParser):  # type: ignore[misc]
+    """One pass over a sheet, in which each cell gives its own place."""
+
+    def __init__(self, book: Book, codes: dict[int, str], texts: dict[int, str], sheet: bytes):
+        epoch = MAC_EPOCH if book.from_1904 else WINDOWS_EPOCH
+        dates = {style for style, code in codes.items() if is_date_format(code)}
+        durations = {style for style in dates if is_timedelta_format(codes[style])}
+        super().__init__(io.BytesIO(sheet), texts, True, epoch, dates, durations)
+        self._book, self._codes = book, codes
+        self._doubtful_zeros: list[tuple[int, int]] = []
+        self._calculated_columns: set[int] = set()
+
+    def cells(self, merges: Merges) -> Cells:
+        for _, row in self.parse():
+            yield from row
+            self.row_dimensions.clear()  # It would keep every row's height.
+        # XlsxWriter saves 0 for each formula, unless it is given the result. So zeros are
+        # believed only in a column where some other formula has a real one.
+        for row, column in self._doubtful_zeros:
+            if column not in self._calculated_columns:
+                yield row, column, UNCALCULATED, ""
+        for merge in self.merged_cells.mergeCell if self.merged_cells else []:
+            merges.append((merge.min_row - 1, merge.max_row, merge.min_col - 1, merge.max_col))
+
+    def parse_cell(self, element: Any) -> tuple[int, int, object, str]:
+        kind, stored = element.get("t") or "n", element.findtext(VALUE_TAG)
+        if (inline := element.find(INLINE_STRING)) is not None:
+            stored = Text.from_tree(inline).content
+        element.set("t", "str")  # so that openpyxl converts nothing: see `_value`
+        cell = super().parse_cell(element)
+        row, column, style = cell["row"] - 1, cell["column"] - 1, cell["style_id"]
+        if row < 0:
+            raise refusal("damaged workbook")
+        value = self._value(kind, stored, style) if stored else None
+        if element.find(FORMULA_TAG) is not None:
+            is_blank_text = stored == "" and kind in ("str", "inlineStr")
+            if not stored and not is_blank_text:
                 value = UNCALCULATED
-            elif not zeros_count and cell.data_type in "nd" and str(value) in ("0", "00:00:00"):
-                zeros.append(place)
+            elif (kind, stored) == ("n", "0") and self._book.awaits_calculation:
+                self._doubtful_zeros.append((row, column))
             else:
-                calculated_columns.add(place[1])
-        if isinstance(value, str) and cell.data_type == "iso":
-            value = from_iso(value)
-        elif isinstance(value, str) and "_x" in value:  # An escape may be half of a character.
-            value = unescape(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        yield *place, value, cell.number_format if isinstance(value, int | float) else ""
-    # Zeros are believed in a column where some other formula has a real result.
-    yield from ((*place, UNCALCULATED, "") for place in zeros if place[1] not in calculated_columns)
+                self._calculated_columns.add(column)
+        return row, column, value, self._codes.get(style, "")
+
+    def _value(self, kind: str, stored: str, style: int) -> object:
+        """openpyxl would refuse `NaN` and `true`, and misread a long fraction of a second."""
+        match kind:
+            case "n" if style in self.date_formats:
+                return self._moment(float(stored), style)
+            case "n":
+                return float(stored)
+            case "s":
+                return _unescaped(self.shared_strings[int(stored)])
+            case "str" | "inlineStr" | "e":
+                return _unescaped(stored)
+            case "b":
+                return stored.strip().lower() in TRUE
+            case "d":
+                return from_iso(stored)
+        raise refusal("damaged workbook")
+
+    def _moment(self, days: float, style: int) -> object:
+        with suppress(OverflowError, ValueError):  # No date is that far off, so it stays a number.
+            if style in self.timedelta_formats:
+                return timedelta(days=days)
+            if self._book.from_1904 and "y" in self._codes[style].lower():
+                return self.epoch + timedelta(days=days)  # Its day 0 is a date, and not a time.
+            return from_excel(days, self.epoch)
+        return days
 
 
-def _walk(sheet: Any) -> Iterator[tuple[tuple[int, int], Any]]:
-    sheet.reset_dimensions()  # The stated ones may be wrong, and would cut the table short.
-    for row, cells in enumerate(sheet.iter_rows()):
-        refuse_extent(row + 1, 0)
-        for column, cell in enumerate(cells):
-            if cell is not EMPTY_CELL:
-                yield (row, column), cell
+def _unescaped(text: str) -> str:
+    """`_x000D_` stands for a UTF-16 unit, which may be half of a character."""
+    if "_x" not in text:
+        return text
+    units: str = unescape(text)
+    return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
