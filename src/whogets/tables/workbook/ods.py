@@ -6,8 +6,9 @@ its values lose error cells and fractions of a second. So this takes the rows as
 
 import re
 from functools import partial
+from itertools import count
 
-from odfdo import Annotation, Container, Element, Frame, Spacer, XmlPart
+from odfdo import Annotation, Container, Element, Frame, Header, Paragraph, Spacer, XmlPart
 
 from whogets.common import limits
 from whogets.tables.workbook.archive import Archive
@@ -23,7 +24,7 @@ from whogets.tables.workbook.cells import (
 
 _MANIFEST = "META-INF/manifest.xml"
 _HIDDEN = "office:automatic-styles/*[style:table-properties/@table:display='false']/@style:name"
-_ROWS = ".//table:table-row[count(ancestor::table:table) = 1]"  # and not those of a drawing
+_ROW = "table:table-row[count(ancestor::table:table) = 1]"  # and not those of a drawing
 _PADDED = re.compile(r"[^0-9]*0(?!.*[.,][0-9])")  # a leading zero, and no decimals
 
 
@@ -34,41 +35,44 @@ def sheets(archive: Archive) -> list[Sheet]:
     container.set_part("content.xml", archive.read("content.xml"))
     content = XmlPart("content.xml", container).root
     found = []
-    for number, table in enumerate(content.get_elements("*/office:spreadsheet/table:table"), 1):
-        name = _stored(table, "table:name") or f"Sheet{number}"
-        hidden = _stored(table, "table:style-name") in content.xpath(_HIDDEN)
+    # By their paths, since odfdo goes through all of a table's rows to make an object of it.
+    for number in count(1):
+        table = f"*/office:spreadsheet/table:table[{number}]"
+        if not content.xpath(f"{table}/.."):  # There are no more.
+            break
+        name = "".join(map(str, content.xpath(f"{table}/@table:name"))) or f"Sheet{number}"
+        hidden = bool(content.xpath(f"{_HIDDEN}[. = /*/{table}/@table:style-name]"))
         merges: Merges = []  # filled as the cells are read
-        found.append(Sheet(name, hidden, partial(_cells, table, merges), merges))
+        found.append(Sheet(name, hidden, partial(_cells, content, table, merges), merges))
     return found
 
 
-def _cells(table: Element, merges: Merges) -> Cells:
+def _cells(content: Element, table: str, merges: Merges) -> Cells:
     top = 0
-    for row in table.get_elements(_ROWS):
+    for row in content.get_elements(f"{table}//{_ROW}"):
         repeats, left = _repeats(row, "table:number-rows-repeated"), 0
-        for cell in _children(row, "table:table-cell", "table:covered-table-cell"):
+        # odfdo is slow to run a query and to tell a tag, so neither is done for every cell.
+        has_covered = bool(row.get_elements("table:covered-table-cell"))
+        for cell in row.get_elements("table:table-cell | table:covered-table-cell"):
             right = left + _repeats(cell, "table:number-columns-repeated")
             value, code = _value(cell)
-            if value != "" and cell.tag == "table:table-cell":  # A merge hides a covered cell.
+            is_covered = has_covered and cell.tag != "table:table-cell"  # A merge hides it.
+            if value != "" and not is_covered:
                 # From the far corner, so that a limit is met before any memory is taken.
                 for down in reversed(range(top, top + repeats)):
-                    yield from ((down, across, value, code) for across in range(left, right)[::-1])
+                    for across in reversed(range(left, right)):
+                        yield down, across, value, code
                 if spanned := _stored(cell, "table:number-rows-spanned"):
                     merges.append((top, top + int(spanned), left, left + 1))
             left = right
         top += repeats
 
 
-def _children(element: Element, *tags: str) -> list[Element]:
-    """Much faster than a query, which odfdo sets up afresh for each call."""
-    return [child for child in element.children if child.tag in tags]
-
-
 def _repeats(element: Element, attribute: str) -> int:
-    count = int(_stored(element, attribute) or 1)
-    if count < 1:
+    repeats = int(_stored(element, attribute) or 1)
+    if repeats < 1:
         raise refusal("damaged workbook")
-    return count
+    return repeats
 
 
 def _stored(element: Element, attribute: str) -> str:
@@ -77,7 +81,7 @@ def _stored(element: Element, attribute: str) -> str:
 
 def _value(cell: Element) -> tuple[object, str]:
     """With a number format, judged by how the cell is shown, which saves following its styles."""
-    paragraphs = _children(cell, "text:p", "text:h")
+    paragraphs = [child for child in cell.children if type(child) in (Paragraph, Header)]
     shown = "\n".join(map(_shown, paragraphs))
     if _stored(cell, "calcext:value-type") == "error":
         # LibreOffice's own errors, such as Err:502, go by the name that it exports them under.
@@ -100,9 +104,9 @@ def _value(cell: Element) -> tuple[object, str]:
 
 def _shown(element: Element) -> str:
     """odfdo's own text would add a link's address, and a comment's words."""
-    if isinstance(element, Annotation | Frame):
+    if type(element) in (Annotation, Frame):
         return ""
-    if isinstance(element, Spacer):
+    if type(element) is Spacer:
         return " " * min(int(_stored(element, "text:c") or 1), limits.CELL_CHARACTERS + 1)
     text = element.text
     for child in element.children:
