@@ -114,6 +114,15 @@ def test_dates_that_count_from_1904(extension):
     assert cells(SAVED / f"1904.{extension}") == [["2008-03-21"]]
 
 
+@pytest.mark.parametrize(
+    ("code", "text"), [("d-mmm", "1904-01-01 12:00:00"), ("[$-x-systime]h:mm", "12:00:00")]
+)
+def test_the_first_day_of_1904_is_told_from_a_time(path, code, text):
+    with xlsxwriter.Workbook(path, {"date_1904": True}) as book:
+        book.add_worksheet().write(0, 0, 0.5, book.add_format({"num_format": code}))
+    assert cells(path) == [[text]]
+
+
 def test_styles_that_have_alternatives_are_counted_once(path):
     styles = f"""<styleSheet xmlns="{MAIN}" xmlns:mc="urn:mc"><cellXfs>
         <mc:AlternateContent>

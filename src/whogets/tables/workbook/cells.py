@@ -95,6 +95,10 @@ def from_iso(stored: str) -> datetime | time | timedelta:
     return datetime.fromisoformat(stored) if "-" in stored[:5] else time.fromisoformat(stored)
 
 
+def bare_format(code: str) -> str:
+    return _DECORATION.sub("", code).partition(";")[0]
+
+
 def _text(value: object, code: str) -> str:
     """Times are to the thousandth of a second, as spreadsheets keep them."""
     match value:
@@ -125,7 +129,7 @@ def _number_text(value: float, code: str) -> str:
     if abs(value) >= 1e15 or 0 < abs(value) < 1e-25:
         return f"{value:.14E}"  # The last digits are lost, and the exponent form owns up to that.
     number = Decimal(f"{value or 0:.15g}")  # never "-0"
-    code = _DECORATION.sub("", code).partition(";")[0]
+    code = bare_format(code)
     if "%" in code:
         return f"{(number * 100).normalize():f}%"
     text = f"{number:f}"

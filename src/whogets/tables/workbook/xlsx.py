@@ -19,7 +19,15 @@ from openpyxl.worksheet._reader import FORMULA_TAG, INLINE_STRING, VALUE_TAG, Wo
 from openpyxl.xml.constants import SHEET_MAIN_NS
 
 from whogets.tables.workbook.archive import Archive
-from whogets.tables.workbook.cells import UNCALCULATED, Cells, Merges, Sheet, from_iso, refusal
+from whogets.tables.workbook.cells import (
+    UNCALCULATED,
+    Cells,
+    Merges,
+    Sheet,
+    bare_format,
+    from_iso,
+    refusal,
+)
 from whogets.tables.workbook.xlsx_parts import TRUE, Book, SharedTexts, Styles, Text
 
 _STRICT_MAIN_NS = b"http://purl.oclc.org/ooxml/spreadsheetml/main"  # Excel's "Strict Open XML"
@@ -144,8 +152,10 @@ class _Parser(WorkSheetParser):  # type: ignore[misc]
         with suppress(OverflowError, ValueError):  # No date is that far off, so it stays a number.
             if style in self.timedelta_formats:
                 return timedelta(days=days)
-            if self._book.from_1904 and "y" in self._codes[style].lower():
-                return self.epoch + timedelta(days=days)  # Its day 0 is a date, and not a time.
+            if self._book.from_1904 and 0 <= days < 1:  # openpyxl takes its first day for a time.
+                letters = set(bare_format(self._codes[style]).lower())
+                if letters & set("dy") or not letters & set("hs"):
+                    return self.epoch + timedelta(days=days)
             return from_excel(days, self.epoch)
         return days
 
