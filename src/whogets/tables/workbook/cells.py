@@ -62,7 +62,7 @@ def columns_of(sheet: Sheet, taken: int) -> list[Column]:
             continue
         if row >= height or column >= width:
             height, width = max(height, row + 1), max(width, column + 1)
-            refuse_extent(height, width, 0 if sheet.limited_alone else taken)
+            _refuse_extent(height, width, 0 if sheet.limited_alone else taken)
         texts[column] += [""] * (row + 1 - len(texts[column]))
         texts[column][row] = text = _text(value, code)
         if type(value) in (int, float) and text[-1] in "0123456789%":
@@ -77,7 +77,7 @@ def columns_of(sheet: Sheet, taken: int) -> list[Column]:
     return [Column("", c.codes, c.texts, frozenset(numbers[i])) for i, c in enumerate(columns)]
 
 
-def refuse_extent(height: int, width: int, taken: int = 0) -> None:
+def _refuse_extent(height: int, width: int, taken: int) -> None:
     if width > limits.COLUMNS:
         raise too_large(f"the sheet reaches column {width:,}", limits.COLUMNS)
     if height > limits.SHEET_ROWS:
@@ -93,6 +93,10 @@ def from_iso(stored: str) -> datetime | time | timedelta:
         length = timedelta(days=days, hours=hours, minutes=minutes, seconds=seconds)
         return -length if duration[1] else length
     return datetime.fromisoformat(stored) if "-" in stored[:5] else time.fromisoformat(stored)
+
+
+def bare_format(code: str) -> str:
+    return _DECORATION.sub("", code).partition(";")[0]
 
 
 def _text(value: object, code: str) -> str:
@@ -125,7 +129,7 @@ def _number_text(value: float, code: str) -> str:
     if abs(value) >= 1e15 or 0 < abs(value) < 1e-25:
         return f"{value:.14E}"  # The last digits are lost, and the exponent form owns up to that.
     number = Decimal(f"{value or 0:.15g}")  # never "-0"
-    code = _DECORATION.sub("", code).partition(";")[0]
+    code = bare_format(code)
     if "%" in code:
         return f"{(number * 100).normalize():f}%"
     text = f"{number:f}"
