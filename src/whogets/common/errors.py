@@ -64,7 +64,7 @@ def worded(problem: Problem, wording: Wording) -> Problem:
     suggested = (
         (remedy.key, remedy.value)
         for remedy in problem.remedies
-        if "." in remedy.key and remedy.value is not None and remedy.value is not False
+        if remedy.key.count(".") == 1 and remedy.value is not None and remedy.value is not False
     )
     return replace(
         problem,

@@ -62,8 +62,8 @@ def as_keyword(remedy: Remedy) -> str:
     if remedy.value is False:
         return f"leave out {name}="
     value = "True" if remedy.value is True else literal(remedy.value)
-    if section == "columns":
-        return f"pass columns={{{literal(name)}: {value}}}"
+    if section in ("columns", "input.header"):
+        return f"pass {section.removeprefix('input.')}={{{literal(name)}: {value}}}"
     return f"pass {name}={value}"
 
 

@@ -128,9 +128,9 @@ class Sources:
 
     def _read(self, source: Source, label: str, fit: Fit, most: int) -> Table | None:
         with self._findings.carrying_on():
-            encoding = self._rules.input.encoding
+            encoding, header = self._rules.input.encoding, self._rules.input.header
             table = read_table(
-                source, label, fit, self._findings, most_rows=most, encoding=encoding
+                source, label, fit, self._findings, most_rows=most, encoding=encoding, header=header
             )
             if not len(table) and label != "choices":
                 raise InputError(table.emptiness())

@@ -82,12 +82,18 @@ class Columns(Section, frozen=True):
     choice_rank: str | None = None
 
 
+RowNumber: TypeAlias = Annotated[int, Meta(ge=0)]
+TableKind: TypeAlias = Literal["applicants", "programmes", "choices", "held", "responses", "join"]
+HeaderRows: TypeAlias = RowNumber | dict[TableKind, RowNumber]
+
+
 class Input(Section, frozen=True):
     unknown_choices: Literal["error", "skip"] = "error"
     duplicates: Literal["error", "last"] = "error"
     decimal: Literal[".", ","] | None = None
     dates: Literal["day-first", "month-first"] | None = None
     encoding: str | None = None
+    header: HeaderRows | None = None
     accept: tuple[str, ...] = ()
 
 

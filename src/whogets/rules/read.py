@@ -18,7 +18,16 @@ from whogets.common.files import opening
 from whogets.common.remedies import Remedy
 from whogets.common.text import did_you_mean, fold, fold_name, joined, listed, quoted
 from whogets.rules.consistency import inconsistencies
-from whogets.rules.model import Condition, Formula, Headers, Rules, Section, Test
+from whogets.rules.model import (
+    Condition,
+    Formula,
+    HeaderRows,
+    Headers,
+    Rules,
+    Section,
+    TableKind,
+    Test,
+)
 from whogets.rules.notation import READERS, shown, written
 
 RulesSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
@@ -193,6 +202,11 @@ def _wrong_value(value: object, kind: Any) -> str:
     if get_origin(kind) is Literal:
         hint = did_you_mean(str(value), get_args(kind))
         return f"{shown(value)} is not one of {listed(get_args(kind), 'or')}. {hint}".strip()
+    if kind == HeaderRows | None:
+        return (
+            "expected the number of a row, or 0 for no header; or one for each table, as in "
+            f"{{ programmes = 3 }}. The tables are {joined(get_args(TableKind), 'and')}."
+        )
     if get_origin(kind) is Union:
         return f'expected a whole number from 0 up, or "all"; not {shown(value)}.'
     if kind == Headers | None:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,8 @@ import polars as pl
 from whogets.common import limits
 from whogets.common.decoding import NAME_THE_ENCODING, decode
 from whogets.common.errors import Findings, InputError, Problem
-from whogets.tables.layout import Fit, filled, find_header, too_large
+from whogets.tables.header_row import Fit, filled, header_in
+from whogets.tables.layout import too_large
 from whogets.tables.table import Column, encode
 
 _HEAD_BYTES = 1 << 20
@@ -28,12 +29,18 @@ _MISREAD = ('^ +"', r"\r[^\n]")
 def peek_delimited(path: Path, file: str, fit: Fit) -> list[str]:
     """The header of a UTF-8 file, without reading its body. [] for any other file."""
     with path.open("rb") as stream:
-        header = _Dialect(stream.read(_HEAD_BYTES), file, fit).header
-    return [] if _NOT_UTF8.search("".join(header)) else header
+        header = _Dialect(stream.read(_HEAD_BYTES), file, fit, None).header
+    return [] if _NOT_UTF8.search("".join(header)) else list(header)
 
 
 def read_delimited(
-    path: Path, file: str, fit: Fit, most_rows: int, findings: Findings, encoding: str | None
+    path: Path,
+    file: str,
+    fit: Fit,
+    header_row: int | None,
+    most_rows: int,
+    findings: Findings,
+    encoding: str | None,
 ) -> tuple[list[Column], int]:
     """Every row of the file as a spreadsheet would show it, and the header's count of cells."""
     with path.open("rb") as stream:
@@ -42,13 +49,13 @@ def read_delimited(
     _refuse_too_many_rows(path, head, file, most_rows)
     first_line = head.partition(b"\n")[0].decode("utf-8", "replace")
     if not _NOT_UTF8.search(first_line):
-        dialect = _Dialect(head, file, fit)
+        dialect = _Dialect(head, file, fit, header_row)
         if (columns := dialect.stream(path)) is not None:
             return columns, len(dialect.header)
     data = decode(path.read_bytes(), file, findings, encoding, [NAME_THE_ENCODING]).encode()
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
-    dialect = _Dialect(data[:_HEAD_BYTES], file, fit)
+    dialect = _Dialect(data[:_HEAD_BYTES], file, fit, header_row)
     return dialect.stream(data) or dialect.read_row_by_row(data), len(dialect.header)
 
 
@@ -86,7 +93,7 @@ def _count_lines(path: Path, size: int) -> int:
 class _Dialect:
     """How one file is written, judged by its head."""
 
-    def __init__(self, head: bytes, file: str, fit: Fit) -> None:
+    def __init__(self, head: bytes, file: str, fit: Fit, header_row: int | None) -> None:
         self._file = file
         self._old_mac_lines = re.search(rb"\r[^\n]", head) is not None
         stated = _SEP_LINE.match(head)
@@ -99,7 +106,9 @@ class _Dialect:
             message = "is really a web page or XML. Open it in a spreadsheet, and save it as .xlsx."
             raise InputError(Problem(message, "unreadable file", file))
         separators = stated[2].decode() if stated and stated[2] not in b'" ' else _SEPARATORS
-        heads = [_head(text, each, fit) for each in separators]
+        if header_row == 0:  # With no header to go by, a comma loses a tie: it may be in a number.
+            separators = separators[::-1]
+        heads = [_head(text, each, fit, header_row) for each in separators]
         self._separator, rows, self.header = max(
             heads, key=lambda each: (fit(each.header[: limits.COLUMNS]), filled(each.header))
         )
@@ -171,15 +180,15 @@ class _Head(NamedTuple):
 
     separator: str
     rows: list[list[str]]
-    header: list[str]
+    header: Sequence[str]
 
 
-def _head(text: str, separator: str, fit: Fit) -> _Head:
+def _head(text: str, separator: str, fit: Fit, header_row: int | None) -> _Head:
     rows: list[list[str]] = []
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     with suppress(csv.Error):  # The full reading reports it, with its row.
-        rows.extend(islice(reader, 2 * limits.HEADER_SEARCH_ROWS))
-    if not rows:
-        return _Head(separator, [], [])
-    header_row = find_header([row[: limits.COLUMNS] for row in rows], fit)
-    return _Head(separator, rows, rows[header_row])
+        rows.extend(
+            islice(reader, min(header_row or 0, _HEAD_BYTES) + 2 * limits.HEADER_SEARCH_ROWS)
+        )
+    row, header = header_in([row[: limits.COLUMNS] for row in rows], fit, header_row)
+    return _Head(separator, rows, rows[row - 1] if 0 < row <= len(rows) else header)

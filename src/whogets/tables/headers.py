@@ -45,7 +45,7 @@ class Role:
         if self.given is not None and not any(map(self.matches, table.headers)):
             hint = did_you_mean(self.given, table.headers) or f"It has {listed(table.headers)}."
             message = f"no column {quoted(self.given)}, which was named for {self.what}. {hint}"
-            remedies = self._naming([], "To name another")
+            remedies = [*self._naming([], "To name another"), *table.header_remedies]
             raise InputError(table.problem(message, "missing column", remedies=remedies))
         found = [column for column in table.columns if self.matches(column.name)]
         if len(found) > 1:
@@ -67,7 +67,7 @@ class Role:
             f"Head one {quoted(self.example)}."
         )
         likely = [column for column in table.columns if self.likely(column)]
-        remedies = self._naming(likely, "Or, to name it")
+        remedies = [*self._naming(likely, "Or, to name it"), *table.header_remedies]
         raise InputError(table.problem(message, "missing column", remedies=remedies))
 
     def _naming(self, candidates: list[Column], when: str) -> list[Remedy]:

@@ -10,11 +10,11 @@ import polars as pl
 from whogets.common import limits
 from whogets.common.arrays import Ints
 from whogets.common.errors import Findings, InputError, Problem
-from whogets.common.text import quoted
+from whogets.common.remedies import Remedy
+from whogets.common.text import listed, quoted
+from whogets.tables.header_row import Fit as Fit
+from whogets.tables.header_row import Rows, header_in, heads_figures, looks_like_data
 from whogets.tables.table import Column, Table
-
-Fit = Callable[[Sequence[str]], int]
-"""How well a row would serve as a job's header: 0 for not at all, and more for better."""
 
 # A cell that already has apostrophes there gets one more, so that reading it back is exact.
 FORMULA = r"'*[=+\-@]"
@@ -26,21 +26,9 @@ def too_large(file: str, limit: str) -> InputError:
     return InputError(Problem(message, "over a limit", file))
 
 
-def find_header(rows: Sequence[Sequence[str]], fit: Fit) -> int:
-    """The row that fits best. A title can hold a header's word, so the fuller row wins a tie."""
-
-    def suitability(index: int) -> tuple[int, int, int]:
-        return fit(rows[index]), filled(rows[index]), -index
-
-    return max(range(min(len(rows), limits.HEADER_SEARCH_ROWS)), key=suitability, default=0)
-
-
-def filled(cells: Sequence[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())
-
-
-def head_of(columns: Sequence[Column]) -> list[Sequence[str]]:
-    first = slice(limits.HEADER_SEARCH_ROWS)
+def head_of(columns: Sequence[Column], stated: int | None) -> Rows:
+    """The rows that may hold the header, and some to compare them with."""
+    first = slice((stated or 0) + 2 * limits.HEADER_SEARCH_ROWS)
     return list(zip(*(column.take(first).cells() for column in columns), strict=True))
 
 
@@ -68,15 +56,37 @@ def take_off_formula_guards(table: Table) -> Table:
     return replace(table, columns=tuple(map(bare, table.columns)))
 
 
-def split_header(table: Table, fit: Fit) -> Table:
+def split_header(
+    table: Table, label: str, fit: Fit, stated: int | None, findings: Findings
+) -> Table:
     """Name the columns after the header row, and drop it with the titles above it."""
-    head = head_of(table.columns)
-    if not any(any(row) for row in head):
+    head, setting = head_of(table.columns, stated), f"input.header.{label}"
+    naming = Remedy(setting, when="To name the header's row")
+    row, names = header_in(head, fit, stated)
+    if not any(names):
+        if stated:
+            message = f"has nothing in row {stated}, which was named as its header."
+            raise InputError(table.problem(message, "header", remedies=[naming]))
         message = f"is empty. It needs a header within its first {limits.HEADER_SEARCH_ROWS} rows."
-        raise InputError(table.problem(message, "empty"))
-    row = find_header(head, fit)
-    named = tuple(replace(c, name=name) for c, name in zip(table.columns, head[row], strict=True))
-    return replace(table, columns=named).take(slice(row + 1, None))
+        is_longer = len(table) > limits.HEADER_SEARCH_ROWS
+        raise InputError(table.problem(message, "empty", remedies=[naming] if is_longer else []))
+
+    remedies = []
+    if stated is None:
+        is_unknown = not fit(names) and not heads_figures(head, row - 1)
+        if is_unknown or looks_like_data(head, row - 1):
+            remedies.append(Remedy(setting, 0, "If the table has no header"))
+        if is_unknown:
+            message = f"{listed(filter(None, names))} was taken for the header, but may be data."
+            settling = [*remedies, Remedy(setting, row, "If it is the header")]
+            findings.doubt(
+                "header", table.problem(message, "header", row=row - 1, remedies=settling)
+            )
+        if not fit(names) and len(table) > limits.HEADER_SEARCH_ROWS:
+            when = f"If the header is below the {limits.HEADER_SEARCH_ROWS} rows that are searched"
+            remedies.append(Remedy(setting, when=when))
+    named = tuple(replace(c, name=name) for c, name in zip(table.columns, names, strict=True))
+    return replace(table, columns=named, header_remedies=tuple(remedies)).take(slice(row, None))
 
 
 def drop_blank_rows_and_repeated_headers(table: Table) -> Table:

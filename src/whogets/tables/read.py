@@ -20,7 +20,7 @@ from whogets.common.text import did_you_mean, fold, listed, quoted
 from whogets.tables import layout
 from whogets.tables.delimited import peek_delimited, read_delimited
 from whogets.tables.frames import frame_sha256, read_frame
-from whogets.tables.layout import Fit
+from whogets.tables.header_row import Fit, Header, header_in, stated_row
 from whogets.tables.table import Column, Table
 from whogets.tables.totals import drop_totals
 from whogets.tables.workbook import is_workbook, open_workbook
@@ -41,16 +41,19 @@ def read_table(
     *,
     most_rows: int = limits.ROWS,
     encoding: str | None = None,
+    header: Header = None,
     totals: bool = True,
 ) -> Table:
     """Read a table as people really save it.
 
     `label` names a frame in messages, and `fit` tells the header from a title and the right
-    sheet from the others. With `totals`, a totals row is looked for.
+    sheet from the others. `header` is the user's setting, in which `label` is this table's key;
+    a frame has its own names. With `totals`, a totals row is looked for.
 
     Bad rows go to `findings`; an unreadable table raises `InputError`.
     """
     refuse_unknown_encoding(encoding)
+    stated = stated_row(header, label)
     header_cells = limits.COLUMNS  # Only a text file's rows can be longer than its header.
     if not isinstance(source, str | os.PathLike):
         table, sha256 = _from_frame(source, label)
@@ -63,13 +66,14 @@ def read_table(
             if signature.startswith(b"PAR1"):
                 table, _ = _from_frame(pl.scan_parquet(path.absolute(), glob=False), file)
             elif sheet or is_workbook(signature):
-                table = layout.split_header(_from_workbook(path, sheet, label, fit, findings), fit)
+                grid = _from_workbook(path, sheet, label, fit, stated, findings)
+                table = layout.split_header(grid, label, fit, stated, findings)
             else:
                 columns, header_cells = read_delimited(
-                    path.absolute(), file, fit, most_rows, findings, encoding
+                    path.absolute(), file, fit, stated, most_rows, findings, encoding
                 )
                 grid = layout.take_off_formula_guards(_grid(file, None, columns))
-                table = layout.split_header(grid, fit)
+                table = layout.split_header(grid, label, fit, stated, findings)
                 layout.notice_swallowed_rows(table, findings)
     findings.origins[label] = Origin(table.file, table.sheet, sha256)
     layout.refuse_long_cells(table)
@@ -127,7 +131,7 @@ def _from_frame(frame: Any, file: str) -> tuple[Table, Callable[[], str]]:
 
 
 def _from_workbook(
-    path: Path, wanted: str | None, label: str, fit: Fit, findings: Findings
+    path: Path, wanted: str | None, label: str, fit: Fit, stated: int | None, findings: Findings
 ) -> Table:
     file = str(path)
     book = open_workbook(path)
@@ -141,8 +145,8 @@ def _from_workbook(
     grids = {name: _grid(file, name, book.read(name)) for name in book.sheet_names}
     fits = {}
     for name, grid in grids.items():
-        if head := layout.head_of(grid.columns):
-            fits[name] = fit(head[layout.find_header(head, fit)])
+        if head := layout.head_of(grid.columns, stated):
+            fits[name] = fit(header_in(head, fit, stated)[1])
     if not fits:
         raise InputError(Problem("is empty. It needs a header row, and rows below.", "empty", file))
     fitting = [name for name in fits if fits[name] > 0]

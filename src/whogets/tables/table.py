@@ -130,6 +130,8 @@ class Table:
     columns: tuple[Column, ...]
     row_numbers: Ints | range
     """As a spreadsheet shows them."""
+    header_remedies: tuple[Remedy, ...] = ()
+    """What to offer if a column is missing, where the wrong row may have been taken as header."""
 
     def __len__(self) -> int:
         return len(self.row_numbers)

@@ -109,7 +109,8 @@ class _RoundReader:
     def read_table(self, source: Source, label: str, about: Role) -> tuple[Table, Column]:
         """A table that says something about each applicant, and its column of them."""
         fit = self.roles.seats_fit(self.roles.applicant, about)
-        table = read_table(source, label, fit, self.findings, encoding=self.rules.input.encoding)
+        encoding, header = self.rules.input.encoding, self.rules.input.header
+        table = read_table(source, label, fit, self.findings, encoding=encoding, header=header)
         return table, self.roles.applicant.require(self.roles.for_applicant(table))
 
     def read_held(self, source: Source) -> None:

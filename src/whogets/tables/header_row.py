@@ -1,0 +1,94 @@
+"""Which row of a grid is the header: the one that the user names, or the one that fits best."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from whogets.common import limits
+from whogets.common.errors import InputError, Problem
+
+Fit = Callable[[Sequence[str]], int]
+"""How well a row would serve as a job's header: 0 for not at all, and more for better."""
+Header: TypeAlias = int | Mapping[Any, int] | None
+"""The header's row, or 0 for none: of every table, or of some by their labels."""
+Rows: TypeAlias = Sequence[Sequence[str]]
+
+_FIGURE = re.compile(r"[-+]?\d[\d.,:/ %-]*|\S+@\S+\.\w+")  # a number, a date or an address
+_ROWS_COMPARED = 10
+
+
+def stated_row(header: Header, label: str) -> int | None:
+    """What the setting says of one table."""
+    row = header.get(label) if isinstance(header, Mapping) else header
+    if row is not None and (type(row) is not int or row < 0):
+        message = f"expected the number of a row, or 0 for no header; not {row!r}."
+        raise InputError(Problem(message, "usage", key="input.header"))
+    return row
+
+
+def header_in(rows: Rows, fit: Fit, stated: int | None) -> tuple[int, Sequence[str]]:
+    """The header's row as a spreadsheet numbers it, or 0 if there is none, and its cells."""
+    if stated == 0:
+        return 0, [_letters(index) for index in range(max(map(len, rows), default=0))]
+    row = _best_row(rows, fit) + 1 if stated is None else stated
+    return row, rows[row - 1] if row <= len(rows) else []
+
+
+def filled(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
+
+
+def looks_like_data(rows: Rows, index: int) -> bool:
+    """Whether a row is like those below it, and has no word that stands over figures."""
+    columns = _columns_under(rows, index)
+    is_alike = any(
+        cell in below or (_is_figure(cell) and all(map(_is_figure, below)))
+        for cell, below in columns
+    )
+    return is_alike and not heads_figures(rows, index)
+
+
+def heads_figures(rows: Rows, index: int) -> bool:
+    """Whether a row has a word over a column of figures, as only a header does."""
+    return any(
+        not _is_figure(cell) and all(map(_is_figure, below))
+        for cell, below in _columns_under(rows, index)
+    )
+
+
+def _best_row(rows: Rows, fit: Fit) -> int:
+    """A title can hold a header's word, so the fuller row wins a tie.
+
+    A cell of data can hold one too, such as `Student`, so data under a full row never wins.
+    """
+    searched = range(min(len(rows), limits.HEADER_SEARCH_ROWS))
+    widths = [filled(rows[index]) for index in searched]
+    for index in sorted(searched, key=lambda i: (-fit(rows[i]), -widths[i], i)):
+        is_under_a_full_row = max(widths[:index], default=0) >= widths[index]
+        if not (is_under_a_full_row and looks_like_data(rows, index)):
+            return index
+    return 0
+
+
+def _columns_under(rows: Rows, index: int) -> list[tuple[str, list[str]]]:
+    """Each filled cell of a row that has any below it, with the first of those."""
+    row = rows[index]
+    below = [other for other in rows[index + 1 : index + 1 + _ROWS_COMPARED] if other != row]
+    if not any(map(any, below)):  # The last row can only be compared with the one before it.
+        below = list(rows[max(index - 1, 0) : index])
+    columns = [
+        (cell, [other[at] for other in below if at < len(other) and other[at]])
+        for at, cell in enumerate(row)
+        if cell
+    ]
+    return [(cell, cells) for cell, cells in columns if cells]
+
+
+def _is_figure(cell: str) -> bool:
+    return _FIGURE.fullmatch(cell[:100]) is not None
+
+
+def _letters(index: int) -> str:
+    """A column's name in a spreadsheet: A to Z, then AA."""
+    rest, last = divmod(index, 26)
+    return (_letters(rest - 1) if rest else "") + chr(ord("A") + last)
