@@ -249,3 +249,15 @@ def test_a_table_can_be_pickled_and_its_hash_stays_behind(office):
     table = pickle.loads(pickle.dumps(read_table("marks.csv", "marks", len, findings)))
     assert table.column("score")[0] == "7"
     assert findings.origins["marks"].sha256() == hashlib.sha256(b"id,score\nA,7\n").hexdigest()
+
+
+def test_sorting_the_cutoffs_makes_none_of_them_false(office):
+    office.write(
+        applicants="id,score,choice 1\na,9,X\nb,8,Y", programmes="programme,seats\nX,1\nY,2"
+    )
+    office.admit()
+    path = Path("result/cutoffs.csv")
+    header, *rows = path.read_bytes().splitlines(keepends=True)
+    path.write_bytes(b"".join([header, *reversed(rows)]))
+    checks = whogets.load("result").verify().checks
+    assert [check.name for check in checks if check.failures] == ["files as published"]

@@ -26,9 +26,11 @@ DOUBTS = {
     "column-role": "A column could have been meant for something else.",
     # One person twice.
     "same-person": "Two rows may be one person.",
+    "family": "Some applicants may be in the wrong family.",
     # A row that may not be data.
     "not-data": "A row that was read as data may be a total, a note or a header.",
     "header": "Another row could be the header, or there may be none.",
     # A change between rounds.
+    "other-round": "The responses may not answer the round before.",
     "changed-rules": "The ranking or its seed is not that of the round before.",
 }

@@ -120,6 +120,8 @@ class Findings:
         """
         self._strict = strict
         self._accepted: list[str] = []
+        self.settled: set[str] = set()
+        """The doubts that a setting settles just by being given, even at its default."""
         self.wording: Wording = as_rule_or_keyword if has_rules else as_keyword
         self.problems: list[Problem] = []
         self.columns: dict[str, Any] = {}
@@ -177,7 +179,7 @@ class Findings:
         It names the place and both readings, and its remedies are the settings that settle it.
         """
         assert name in DOUBTS
-        if name in self._accepted:
+        if name in self._accepted or name in self.settled:
             return
         accept = Remedy("input.accept", [*self._accepted, name], "If it is right as it was read")
         doubt = replace(problem, doubt=name, remedies=(*problem.remedies, accept))

@@ -52,6 +52,7 @@ class Fitting:
         self._as_written, self._clean = as_written, clean
         self._nodes = list(walk(*(root for root, _ in criteria.all_roots())))
         self._operations = [node for node in self._nodes if isinstance(node, Operation)]
+        self._constants = {fold(spelt(n)) for n in self._nodes if isinstance(n, Constant)}
         self._used = {part for node in self._nodes for part in parts_of(node)}
         self._used |= {root for root, _ in criteria.in_force()}
         self._sorts: dict[Node, set[str]] = {}
@@ -105,7 +106,7 @@ class Fitting:
             if node.name in EQUALITIES:
                 self._notice_absent_values(node, findings)
             elif node.name == "times":
-                self._notice_percent_weights(node, findings)
+                self._doubt_percent_weights(node, findings)
             elif node.name in ORDERINGS:
                 self._notice_blank_bounds(node, findings)
 
@@ -122,12 +123,16 @@ class Fitting:
                 kind == "either" and as_number(text) in map(as_number, column.texts)
             ):
                 continue
-            hint = did_you_mean(text, column.texts.head(2000))
+            # A value that the rules test too, such as year 8 beside year 7, is no misspelling.
+            others = [each for each in column.texts.head(2000) if fold(each) not in self._constants]
+            hint = did_you_mean(text, others) if kind == "text" else ""
             message = f"nobody has the value {quoted(text)}. {hint}".strip()
-            findings.notice(
-                rule_problem(message, node.place, self._file),
-                f"The rules ask for a value of {quoted(column.name)} that nobody has.",
-            )
+            problem = rule_problem(message, node.place, self._file)
+            if hint:
+                findings.doubt("idle-rule", problem)
+            else:
+                public = f"The rules ask for a value of {quoted(column.name)} that nobody has."
+                findings.notice(problem, public)
 
     def _notice_blank_bounds(self, node: Operation, findings: Findings) -> None:
         """In a table of tests a blank bound is no bound, so people will expect that here too."""
@@ -154,11 +159,12 @@ class Fitting:
                     f"Where a programme's {quoted(found.column.name)} is blank, nobody meets it.",
                 )
 
-    def _notice_percent_weights(self, node: Operation, findings: Findings) -> None:
+    def _doubt_percent_weights(self, node: Operation, findings: Findings) -> None:
         for part in node.parts:
             if isinstance(part, Cell) and part.of_programme and self._scale_of(part) == "%":
                 notice = f"In a formula, 60% in {quoted(part.name)} counts as 60, not as 0.6."
-                findings.notice(rule_problem(notice, node.place, self._file), notice)
+                notice += " If it is a weight, write 0.6."
+                findings.doubt("percentage", rule_problem(notice, node.place, self._file))
 
     @staticmethod
     def _find(node: Node, tables: list[Table]) -> Found | None:

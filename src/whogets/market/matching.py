@@ -14,7 +14,7 @@ from whogets.tables.decimals import as_number
 from whogets.tables.numbers import Numbers
 from whogets.tables.table import Column
 
-_SEPARATOR = re.compile(r"[;,|\n]")
+SEPARATOR = re.compile(r"[;,|\n]")
 _BLANK = 0
 
 
@@ -76,7 +76,7 @@ class Matcher:
     def listed(self, value: Cells, lists: Cells, as_text: bool) -> Bools:
         tokens = self._column_tokens(value.column, as_text)
         # A name may hold a separator itself, as in "Art, Design".
-        pieces = 1 + int(value.column.texts.str.count_matches(_SEPARATOR.pattern).to_numpy().max())
+        pieces = 1 + int(value.column.texts.str.count_matches(SEPARATOR.pattern).to_numpy().max())
         known = self._entries.setdefault(lists.column, {})
         if (pieces, as_text) not in known:
             known[pieces, as_text] = np.array(
@@ -93,7 +93,7 @@ class Matcher:
 
 def _items(cell: str, most_pieces: int) -> list[str]:
     """The whole cell, and each run of its pieces between separators."""
-    cuts = [-1, *(separator.start() for separator in _SEPARATOR.finditer(cell)), len(cell)]
+    cuts = [-1, *(separator.start() for separator in SEPARATOR.finditer(cell)), len(cell)]
     items = [cell]
     for first, start in enumerate(cuts):
         items += [

@@ -84,6 +84,12 @@ class _Reader:
             wanted=lists.wanted,
             headers=dict(self.sources.headers) | family,
         )
+        if not len(market.wanted):
+            message = (
+                "nobody has a choice. Check that this is the right file, with the right columns."
+            )
+            source = people if choices is None else values
+            self.findings.doubt("no-choices", source.problem(message, "no choices"))
         report_unfit_cells(market, Criteria(rules), self.rules_file, self.findings)
         return MarketAsRead(market, rules, catalogue)
 

@@ -247,17 +247,13 @@ class Values:
                 within = np.ones(len(self.pairs), bool)
                 for bound, how in zip(bounds, (np.greater_equal, np.less_equal), strict=True):
                     if not is_absent(bound):
-                        within &= self._meets(value, how, self.numbers(bound))
+                        within &= self._compare(value, how, bound) | self.blank(bound)
                 return within
             case "sibling_placed", _:
                 assert self.pairs.sibling_placed is not None
                 return self.pairs.sibling_placed
         left, right = node.parts
         return self._compare(left, _ORDERINGS[node.name], right)
-
-    def _meets(self, value: Node, how: Callable[..., Bools], bound: Numbers) -> Bools:
-        bound = bound.to_end_of_day() if how is np.less_equal else bound
-        return arithmetic.compare(self.numbers(value), how, bound) | bound.blank
 
     def _compare(self, one: Node, how: Callable[..., Bools], other: Node) -> Bools:
         left, right = self.numbers(one), self.numbers(other)

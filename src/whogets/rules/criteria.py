@@ -201,7 +201,9 @@ class Criteria:
         value = self._value(name, place)
         is_number = value.sort not in (None, "text")
         options = test.one_of or ()
-        fits = not test.same_as and all(re.fullmatch(_NUMBER, text) for text in options)
+        fits = not test.same_as and all(
+            isinstance(each, Decimal) or re.fullmatch(_NUMBER, each) for each in options
+        )
         if is_number and not (fits and (test.yes is None or value.sort == "yes or no")):
             tests = "true or false" if value.sort == "yes or no" else "min or max"
             raise RuleError(
@@ -216,7 +218,7 @@ class Criteria:
         if test.yes is not None:
             yield value if test.yes else operation("not", (value,), place)
         if options:
-            constants = [Constant(Decimal(text) if is_number else text) for text in options]
+            constants = [Constant(Decimal(each) if is_number else each) for each in options]
             yield operation("one of", (value, *constants), place)
 
 

@@ -1,7 +1,7 @@
 """The rules, shaped as the file is. Every rule is an optional field with a neutral default."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date
 from decimal import Decimal
 from typing import Annotated, Literal, TypeAlias
 
@@ -10,15 +10,15 @@ from msgspec import Meta, Struct, field
 from whogets.common.text import fold
 
 EVERYONE_ELSE = "Everyone else"
-Bound: TypeAlias = Decimal | datetime | str
-"""A number, a date, or a column of the programmes table."""
+Bound: TypeAlias = Decimal | date | str
+"""A number, a date with or without a time, or a column of the programmes table."""
 
 
 @dataclass(frozen=True)
 class Test:
     """What one value must be. Every part that is given must hold."""
 
-    one_of: tuple[str, ...] | None = None
+    one_of: tuple[str | Decimal, ...] | None = None
     yes: bool | None = None
     min: Bound | None = None
     max: Bound | None = None

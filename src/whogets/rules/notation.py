@@ -12,7 +12,7 @@ from numbers import Integral
 from typing import Any
 
 from whogets.common import limits
-from whogets.common.text import did_you_mean, moment_text, quoted
+from whogets.common.text import did_you_mean, quoted
 from whogets.rules.formula import parse
 from whogets.rules.model import Bound, Formula, Key, Size, Test, Weight
 from whogets.rules.tree import cells_in
@@ -41,7 +41,7 @@ def _number(value: object) -> Decimal | None:
 
 def _bound(value: object) -> Bound | None:
     if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d([ T][\d:.]+)?", value):
-        value = datetime.fromisoformat(value)
+        value = datetime.fromisoformat(value) if value[10:] else date.fromisoformat(value)
     if isinstance(value, datetime):
         if value.tzinfo:
             raise ValueError(
@@ -49,7 +49,7 @@ def _bound(value: object) -> Bound | None:
             )
         return value
     if isinstance(value, date):
-        return datetime(value.year, value.month, value.day)
+        return value
     if value is None or isinstance(value, str):
         return value
     if (number := _number(value)) is None:
@@ -73,7 +73,7 @@ def _test(value: object) -> Test:
             raise ValueError(f"same_as names a programmes column, in quotes; not {shown(same_as)}.")
         if (low, high, same_as) == (None, None, None):
             raise ValueError("tests nothing. Give min, max or same_as.")
-        if type(low) is type(high) and isinstance(low, Decimal | datetime) and low > high:  # type: ignore[operator]
+        if type(low) is type(high) and isinstance(low, Decimal | date) and low > high:  # type: ignore[operator]
             raise ValueError(f"min ({low}) is above max ({high}), so nobody passes. Swap them.")
         return Test(min=low, max=high, same_as=same_as)
     values = value if isinstance(value, list | tuple) else [value]
@@ -81,7 +81,9 @@ def _test(value: object) -> Test:
         raise ValueError('expected "a value", a list of values, true, false or { min = 40 }.')
     if any(not str(each).strip() for each in values):
         raise ValueError("a blank never matches. Use false for a cell that is blank or says no.")
-    return Test(one_of=tuple(map(str, values)))
+    return Test(
+        one_of=tuple(each if isinstance(each, str) else Decimal(str(each)) for each in values)
+    )
 
 
 def _weight(value: object) -> Weight:
@@ -165,7 +167,4 @@ def written(value: Test | Weight | Key | Size | Formula | bool) -> Any:
         case Test(yes=bool() as yes):
             return yes
     parts = {key: getattr(value, key) for key in _TEST_KEYS if getattr(value, key) is not None}
-    return {
-        key: moment_text(part) if isinstance(part, datetime) else part
-        for key, part in parts.items()
-    }
+    return {key: str(part) if isinstance(part, date) else part for key, part in parts.items()}

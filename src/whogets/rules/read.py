@@ -62,6 +62,8 @@ def read_rules(source: RulesSource | None, findings: Findings) -> Rules:
         problems.append(Problem(_NO_SEED, KIND, file, key="ranking.seed", remedies=[_GIVE_A_SEED]))
     if problems:
         raise InputError(*problems)
+    if data and "ties" in data.get("ranking", {}):
+        findings.settled.add("id-order")
     if rules.leftover.distance and rules.leftover.place != "nearest":
         unused = "The leftover round's distance is not used."
         findings.notice(unused, unused, remedies=[Remedy("leftover.place", "nearest", "To use it")])

@@ -1,10 +1,10 @@
 """A tree of values, in words for someone who will never read a rules file."""
 
 from collections.abc import Collection, Sequence
-from datetime import date, datetime
+from datetime import date
 from decimal import Decimal
 
-from whogets.common.text import counted, fold_name, joined, moment_text, quoted
+from whogets.common.text import counted, fold_name, joined, quoted
 from whogets.rules.operations import is_absent
 from whogets.rules.tree import (
     Cell,
@@ -197,5 +197,5 @@ def best_count(node: Operation) -> str:
 def spelt(constant: Constant) -> str:
     value = constant.value
     if isinstance(value, date):
-        return moment_text(value) if isinstance(value, datetime) else value.isoformat()
+        return str(value)
     return f"{value:f}" if isinstance(value, Decimal) else value or ""

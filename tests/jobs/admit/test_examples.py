@@ -7,10 +7,12 @@ from functools import cache
 from pathlib import Path
 
 import polars as pl
+import pytest
 
 import whogets
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
+SAMPLE = Path(whogets.__file__).parent / "samples" / "admit"
 
 
 @cache
@@ -67,3 +69,11 @@ def test_anyone_can_recompute_a_ticket_that_was_drawn_for_a_family():
     assert why.to_dict()["choices"][0]["pools"][0]["lottery_number"] == min(tickets)
     assert f"begins {min(tickets)[:12]}" in why
     assert "the lowest of their 3 tickets" in why
+
+
+@pytest.mark.parametrize(
+    "folder", [*sorted(EXAMPLES.iterdir()), SAMPLE], ids=lambda path: path.name
+)
+def test_a_clean_admission_has_no_doubts(folder):
+    tables = folder / "applicants.csv", folder / "programmes.csv"
+    assert whogets.admit(*tables, rules=folder / "rules.toml", strict=True).doubts == ()

@@ -15,6 +15,7 @@ from whogets.jobs.admit.result.tabulate import stored_tables
 from whogets.jobs.admit.rounds import begin_round
 from whogets.jobs.admit.verify import check_allocation
 from whogets.market.read import read_market
+from whogets.market.reading import note_reading
 from whogets.results.csv import as_text
 from whogets.results.result import checked_run, refuse_if_too_long, wants_workbook
 from whogets.results.run import Progress, Stopwatch
@@ -57,6 +58,8 @@ def admit(
         before = None if earlier is None else earlier._record
         given = before.rules if before and rules is None else read_rules(rules, findings)
         findings.accept(given.input.accept)
+        if earlier and rules is None and all(each.name != "id-order" for each in earlier.doubts):
+            findings.settled.add("id-order")  # Stored rules no longer show what was left unsaid.
         read = read_market(applicants, programmes, choices, given, name_of(rules), findings)
         market, in_force = read.market, read.rules
         if wants_workbook(xlsx, findings):
@@ -65,6 +68,7 @@ def admit(
         if refused := list(objections(market, in_force, name_of(rules))):
             findings.add(*refused)
             raise findings.error()
+        note_reading(market, in_force, findings)
     with watch.stage("rank"):
         instance = prepare(market, in_force, start, findings)
         lottery = draw(instance, in_force.ranking.seed or "")

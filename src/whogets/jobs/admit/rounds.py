@@ -10,6 +10,7 @@ from whogets.common.arrays import Bools, Ints
 from whogets.common.errors import Findings, Problem
 from whogets.common.remedies import Remedy
 from whogets.common.text import counted, did_you_mean, fold, listed, quoted
+from whogets.jobs.admit.changed_rules import doubt_changed_ranking
 from whogets.jobs.admit.result.changes import seats_of
 from whogets.jobs.admit.result.record import Record
 from whogets.jobs.admit.start import History, Response, Start
@@ -48,6 +49,7 @@ def begin_round(
     reader = _RoundReader(read, findings)
     if after is not None:
         reader.continue_from(after)
+        doubt_changed_ranking(after.rules, read.rules, findings)
     elif held is not None:
         with findings.carrying_on():
             reader.read_held(held)
@@ -175,7 +177,13 @@ class _RoundReader:
         given = what.spread(np.array([_RESPONSES.get(text, 0) for text in what.folded], np.int8))
         rows = one_row_each(table, who, self.rules, findings)
         rows = rows[(numbers[rows] >= 0) & (given[rows] != Response.NONE)]
-        self.notice_other_seats(table, rows, numbers[rows])
+        if not len(rows) and not bad:
+            message = (
+                "has no response in it, so every holder counts as silent. Is it the template, "
+                "not yet filled in?"
+            )
+            findings.doubt("no-responses", table.problem(message, "response"))
+        self.doubt_other_seats(table, rows, numbers[rows])
         too_late = self.last_response[numbers[rows]] == Response.WITHDRAW
         for row in rows[too_late & (given[rows] != Response.WITHDRAW)][:5].tolist():
             message = f"{quoted(who[row])} withdrew in an earlier round, and stays withdrawn."
@@ -184,14 +192,13 @@ class _RoundReader:
         self.answered = numbers[rows[~too_late]]
         self.last_response[self.answered] = given[rows[~too_late]]
 
-    def notice_other_seats(self, table: Table, rows: Ints, who: Ints) -> None:
+    def doubt_other_seats(self, table: Table, rows: Ints, who: Ints) -> None:
         """A template from another round, or one that was half sorted, names the wrong seats."""
         if self.holdings is None:
             message = "there is no earlier round, so nobody's seat is held."
-            self.findings.notice(
-                table.problem(message, "response"),
-                "Responses were given, with no earlier round.",
-                remedies=[Remedy("after", when="To follow one")],
+            remedies = [Remedy("after", when="To follow one")]
+            self.findings.doubt(
+                "other-round", table.problem(message, "response", remedies=remedies)
             )
         elif (named := self.seats_named(table)) is not None:
             held = np.full(len(self.ids), -1)
@@ -203,10 +210,8 @@ class _RoundReader:
                     f"{quoted(named[stale[0]])} is not the seat that they hold ({len(stale):,} in "
                     "all). The responses were applied: check that this is the latest template."
                 )
-                self.findings.notice(
-                    table.problem(message, "response", named, stale[0]),
-                    "Some responses named a seat other than the one held.",
-                )
+                problem = table.problem(message, "response", named, stale[0])
+                self.findings.doubt("other-round", problem)
 
     def seats_named(self, responses: Table) -> Column | None:
         among, parts = self.roles.for_programme(responses), self.roles.programme_parts
@@ -242,9 +247,8 @@ class _RoundReader:
             self.findings.add(table.problem(message, "missing column", remedies=remedies))
             response[response == Response.SLIDE] = Response.FREEZE
         last_response = np.where(withdrawn, response, self.last_response)
-        last_response[last_response == Response.RELEASE] = (
-            Response.NONE
-        )  # It lasts for this round only.
+        # A release lasts for this round only.
+        last_response[last_response == Response.RELEASE] = Response.NONE
         start = Start(self.held_pools(withdrawn), response[: self.count], *self.transfers)
         gone = self.ids.filter(withdrawn & (np.arange(len(self.ids)) >= self.count))
         silenced = self.ids.filter(silent & withdrawn)

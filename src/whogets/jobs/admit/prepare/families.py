@@ -86,7 +86,7 @@ def families_of(
     market = everyone.market
     column = market.find(criteria.family).column
     family = _first_alike(column, folded=False)
-    _notice_odd_families(market, column, family, findings)
+    _doubt_odd_families(market, column, family, findings)
     stage = np.zeros(len(family), np.int32)
     if criteria.stage:
         stage = _stages(everyone, criteria.stage, findings)
@@ -104,7 +104,7 @@ def _first_alike(column: Column, *, folded: bool) -> Ints:
     return np.where(column.blank(), np.arange(len(column)), firsts[alike])
 
 
-def _notice_odd_families(market: Market, column: Column, family: Ints, findings: Findings) -> None:
+def _doubt_odd_families(market: Market, column: Column, family: Ints, findings: Findings) -> None:
     sizes = np.bincount(family)
     if sizes.max() > _USUAL_SIZE:
         row = int(sizes.argmax())
@@ -112,16 +112,14 @@ def _notice_odd_families(market: Market, column: Column, family: Ints, findings:
             f"{counted(sizes[row], 'applicant')} are in the family {quoted(column[row])}. If that "
             "stands for no family, leave their cells blank."
         )
-        notice = market.applicants.problem(message, "family", column, row)
-        findings.notice(notice, "One family is unusually large.")
+        findings.doubt("family", market.applicants.problem(message, "family", column, row))
     if len(set(column.folded)) < column.texts.n_unique():
         row = int(np.flatnonzero(_first_alike(column, folded=True) != family)[0])
         message = (
             f"{quoted(column[row])} differs from another family's id only in its letter case or "
             "spaces, and counts as a family of its own. If they are one, spell them alike."
         )
-        notice = market.applicants.problem(message, "family", column, row)
-        findings.notice(notice, "Two families' ids differ only in letter case or spaces.")
+        findings.doubt("family", market.applicants.problem(message, "family", column, row))
 
 
 def _stages(everyone: Values, key: SortKey, findings: Findings) -> Ints:

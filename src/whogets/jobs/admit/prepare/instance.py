@@ -9,6 +9,11 @@ from whogets.common.arrays import Bools, Ints, owners
 from whogets.common.errors import Findings, Problem
 from whogets.common.text import quoted
 from whogets.jobs.admit.prepare.families import Families, families_of, report_shared_programmes
+from whogets.jobs.admit.prepare.idle_rules import (
+    doubt_closed_programmes,
+    doubt_id_order,
+    doubt_idle_rules,
+)
 from whogets.jobs.admit.prepare.lists import RoundLists, round_lists
 from whogets.jobs.admit.prepare.merit import Order, merit_of, report_blanks
 from whogets.jobs.admit.prepare.qualifying import qualified
@@ -18,6 +23,7 @@ from whogets.jobs.admit.solve.minimums import Minimums
 from whogets.jobs.admit.solve.transfers import Pools
 from whogets.jobs.admit.start import Start, pool_label
 from whogets.market.market import Market
+from whogets.market.partial_matches import doubt_partial_matches
 from whogets.market.values import Pairs, Values
 from whogets.rules.criteria import Criteria
 from whogets.rules.model import Rules
@@ -80,6 +86,10 @@ def prepare(market: Market, rules: Rules, start: Start, findings: Findings) -> I
         ranked, ranked_for = everyone.at(_both_ways(pairs, may_follow)), _again(open_to, may_follow)
     if rules.ranking.blanks == "error":
         report_blanks(ranked, rules, criteria, start, ranked_for, findings)
+    doubt_idle_rules(ranked, rules, criteria, findings)
+    doubt_partial_matches(values, criteria, findings)
+    doubt_closed_programmes(values, open_to, sizes, findings)
+    doubt_id_order(rules, criteria, findings)
     findings.raise_problems()
 
     minimums = _minimums(values, criteria, open_to, sizes) if rules.minimum_names else None

@@ -1,6 +1,6 @@
 """How many seats each pool has, and how many slots each minimum."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from whogets.common.errors import Findings, Problem
 from whogets.common.text import counted, joined, quoted
 from whogets.jobs.admit.start import Start, pool_label
 from whogets.market.market import Market
-from whogets.rules.model import Quota, Rules
+from whogets.rules.model import Pool, Quota, Rules
 
 
 class Sizes(NamedTuple):
@@ -37,7 +37,8 @@ def sizes_of(market: Market, rules: Rules, findings: Findings) -> Sizes:
     for index, pool in enumerate(pools):
         if pool.extra:
             seats[:, index] = _asked(market, total, pool)
-    _notice_surprises(pools, seats, total, findings)
+    receivers = [index for index in rules.unfilled_to if index is not None]
+    _doubt_sizes(pools, seats, total, receivers, findings)
 
     slots = np.zeros((*seats.shape, max(len(pool.minimum) for pool in pools)), np.int64)
     for index, pool in enumerate(pools):
@@ -45,7 +46,7 @@ def sizes_of(market: Market, rules: Rules, findings: Findings) -> Sizes:
             continue
         own = _divide(market, seats[:, index], pool.minimum)
         slots[:, index, : len(pool.minimum)] = own
-        _notice_surprises(pool.minimum, own, seats[:, index], findings)
+        _doubt_sizes(pool.minimum, own, seats[:, index], (), findings)
         too_many = readable & (own.sum(axis=1) > seats[:, index])
         key = f"pool[{index + 1}].minimum"
         _report(market, findings, key, pool.minimum, own, seats[:, index], too_many)
@@ -105,24 +106,31 @@ def _asked(market: Market, total: Ints, quota: Quota) -> Ints:
     return shares
 
 
-def _notice_surprises(
-    quotas: Sequence[Quota], parts: Ints, total: Ints, findings: Findings
+def _doubt_sizes(
+    quotas: Sequence[Quota],
+    parts: Ints,
+    total: Ints,
+    receivers: Collection[int],
+    findings: Findings,
 ) -> None:
-    """A share that always rounds to nothing, or a number that never fits, is usually a slip."""
+    """A size that is always nothing, or a number that never fits, is usually a slip."""
     if not total.any():
         return
-    for quota, sizes in zip(quotas, parts.T, strict=True):
-        if quota.seats.percent and not sizes.any():
-            notice = (
-                f"{quoted(quota.name)} has no seats anywhere: its share comes to less than one."
-            )
-        elif (quota.seats.number or 0) > max(total.max(), sizes.max()):
-            notice = (
-                f"{quoted(quota.name)} asks for more seats than there are. Is a % sign missing?"
-            )
-        else:
+    for index, (quota, sizes) in enumerate(zip(quotas, parts.T, strict=True)):
+        name, size = quoted(quota.name), quota.seats
+        if (size.number or 0) > max(total.max(), sizes.max()):
+            message = f"{name} asks for more seats than there are. Is a % sign missing?"
+        elif sizes.any() or size.number == 0 or index in receivers:
             continue
-        findings.notice(notice, notice)
+        elif size.percent:
+            message = f"{name} has no seats anywhere: its share comes to less than one."
+        elif size.column:
+            message = f"{name} has no seats anywhere: its column is 0 for every programme."
+        else:
+            message = f"{name} has no seats anywhere: the others take them all."
+            if isinstance(quota, Pool) and not size.rest:
+                message += " If its seats are on top of the programme's, make it an extra pool."
+        findings.doubt("no-seats", Problem(message, "pool sizes", key="pool"))
 
 
 def _report(

@@ -18,6 +18,8 @@ def cutoffs_are_true(survey: Survey, seats: Ints, published: Published) -> Itera
     if len(published.get("programme", [])) != survey.count:
         yield f"cutoffs.csv should have {survey.count:,} rows, one for each programme and pool."
         return
+    rows = _rows_of_pools(true, published)
+    published = {header: [cells[row] for row in rows] for header, cells in published.items()}
     for header, cells in true.items():
         if header not in published:
             yield f"cutoffs.csv has no column {quoted(header)}."
@@ -28,6 +30,17 @@ def cutoffs_are_true(survey: Survey, seats: Ints, published: Published) -> Itera
                         f"cutoffs.csv gives {survey.facts.place(pool)} the {header} "
                         f"{quoted(printed)}, but the allocation has {quoted(right)}."
                     )
+
+
+def _rows_of_pools(true: Published, published: Published) -> list[int]:
+    """Each pool's row. Somebody may have sorted the file, which makes no cut-off false."""
+    in_place = list(range(len(true["programme"])))
+    if "pool" not in published:
+        return in_place
+    names = zip(published["programme"], published["pool"], strict=True)
+    row_of = dict(zip(names, in_place, strict=True))
+    pools = list(zip(true["programme"], true["pool"], strict=True))
+    return [row_of[pool] for pool in pools] if row_of.keys() == set(pools) else in_place
 
 
 class _Cutoffs:

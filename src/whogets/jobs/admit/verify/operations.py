@@ -154,7 +154,7 @@ class Operations:
             case "within", _:
                 value, least, most = (as_exact(part.value) for part in parts)
                 above = least.blank | compare(value, np.greater_equal, least)
-                return above & (most.blank | compare(value, np.less_equal, most.to_end_of_day()))
+                return above & (most.blank | compare(value, np.less_equal, _end_of(parts[2])))
             case "==", [one, other]:
                 return self._equal(one, other)
             case "!=", [one, other]:

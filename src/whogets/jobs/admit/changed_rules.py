@@ -1,0 +1,39 @@
+"""Doubt a later round whose ranking is not that of the round before."""
+
+from whogets.common.errors import Findings, Problem
+from whogets.common.remedies import Remedy
+from whogets.common.text import fold_name
+from whogets.rules.criteria import Criteria
+from whogets.rules.model import Rules
+from whogets.rules.tree import Named, walk
+from whogets.rules.words import Words
+
+
+def doubt_changed_ranking(before: Rules, now: Rules, findings: Findings) -> None:
+    """Waitlists were published by the old ranking, and a new one passes people over."""
+    old, new = _ranking_settings(before), _ranking_settings(now)
+    changed = [key for key in old if old[key] != new[key]]
+    for key in changed[:1]:  # The others often follow from it.
+        message = (
+            "is not as in the round before, so the waitlists of that round no longer hold. "
+            "Restore it, unless the change is meant."
+        )
+        remedies = [Remedy("rules", False, "To go on with that round's own rules")]
+        findings.doubt("changed-rules", Problem(message, "rules", key=key, remedies=remedies))
+
+
+def _ranking_settings(rules: Rules) -> dict[str, object]:
+    """All that decides the order, with the definitions of the values that it rests on."""
+    criteria, ranking, words = Criteria(rules), rules.ranking, Words()
+    ranked_by = walk(criteria.tickets, *(k.value for order in criteria.orders for k in order.keys))
+    named = [node for node in ranked_by if isinstance(node, Named)]
+    by = [[(fold_name(k.name), k.descending) for k in order.by] for order in criteria.orders]
+    return {
+        "ranking.by": by,
+        "ranking.ties": ranking.ties,
+        "ranking.seed": ranking.seed if ranking.is_lottery else None,
+        "ranking.tickets": ranking.tickets,
+        "tier": rules.tier,
+        "families": rules.families,
+        "values": {fold_name(each.name): words.value(each.definition) for each in named},
+    }
