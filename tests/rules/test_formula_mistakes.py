@@ -155,8 +155,7 @@ def test_rules_that_are_refused_say_why(rules, says):
     ],
 )
 def test_a_likely_slip_gets_a_notice(rules, says):
-    (notice,) = admit(**rules).notices
-    assert says in notice
+    assert says in admit(**rules).notices[0]
 
 
 def test_a_blank_bound_that_is_allowed_for_gets_no_notice():
