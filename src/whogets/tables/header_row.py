@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from whogets.common import limits
 from whogets.common.errors import InputError, Problem
+from whogets.tables.result_tables import is_result_header
 
 Fit = Callable[[Sequence[str]], int]
 """How well a row would serve as a job's header: 0 for not at all, and more for better."""
@@ -28,6 +29,8 @@ def stated_row(header: Header, label: str) -> int | None:
 
 def header_in(rows: Rows, fit: Fit, stated: int | None) -> tuple[int, Sequence[str]]:
     """The header's row as a spreadsheet numbers it, or 0 if there is none, and its cells."""
+    if rows and is_result_header(rows[0]):
+        return 1, rows[0]
     if stated == 0:
         return 0, [_letters(index) for index in range(max(map(len, rows), default=0))]
     row = _best_row(rows, fit) + 1 if stated is None else stated

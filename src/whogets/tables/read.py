@@ -21,6 +21,7 @@ from whogets.tables import layout
 from whogets.tables.delimited import peek_delimited, read_delimited
 from whogets.tables.frames import frame_sha256, read_frame
 from whogets.tables.header_row import Fit, Header, header_in, stated_row
+from whogets.tables.result_tables import with_points_settled
 from whogets.tables.table import Column, Table
 from whogets.tables.totals import drop_totals
 from whogets.tables.workbook import is_workbook, open_workbook
@@ -82,7 +83,7 @@ def read_table(
         table = drop_totals(table, findings)
     if len(table) > most_rows:
         raise layout.too_large(table.file, f"{most_rows:,} rows")
-    return layout.drop_unnamed_columns(table, header_cells, findings)
+    return with_points_settled(layout.drop_unnamed_columns(table, header_cells, findings))
 
 
 def peek_headers(source: Source, fit: Fit) -> list[str]:

@@ -1,0 +1,39 @@
+"""The tables that whogets writes. The settings describe the user's own files, and not these."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from whogets.tables.table import Column, Table
+
+# Each is known by some of its headers, which outlast a new name, an edit and a spreadsheet.
+_TELLING_HEADERS = (
+    {"applicant", "programme", "pool", "choice", "status"},
+    {"programme", "pool", "filled", "closing", "turned_away"},
+    {"programme", "pool", "position", "applicant"},
+    {"applicant", "programme", "response"},
+    {"applicant", "from_programme", "to_programme"},
+    {"package", "rack", "position", "status", "reason"},
+    {"rack", "placed", "used_weight", "used_volume"},
+    {"name", "pace", "days_to_finish", "most_efficient"},
+)
+# We never end a fraction with 0, so `1.500` was typed in later, and goes by the user's setting.
+_OUR_THOUSANDTHS = r"^-?[0-9]{1,3}\.[0-9]{2}[1-9]$"
+
+
+def is_result_header(cells: Iterable[str]) -> bool:
+    headers = set(cells)
+    return any(telling <= headers for telling in _TELLING_HEADERS)
+
+
+def with_points_settled(table: Table) -> Table:
+    """In a result's table, the point of `1.125` is a decimal point whatever the setting."""
+
+    def settled(column: Column) -> Column:
+        if column.stored_numbers is True:
+            return column
+        ours = column.texts.filter(column.texts.str.contains(_OUR_THOUSANDTHS))
+        return replace(column, stored_numbers=frozenset(ours).union(column.stored_numbers or ()))
+
+    if not is_result_header(table.headers):
+        return table
+    return replace(table, columns=tuple(map(settled, table.columns)))
