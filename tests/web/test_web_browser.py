@@ -7,6 +7,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import awkward
+import every_rule
 import pytest
 import xlsxwriter
 from playwright.sync_api import expect, sync_playwright
@@ -168,6 +169,26 @@ def test_a_bad_file_its_correction_and_rules_from_the_form(clerk, office):
     office.admit()
     assert office.seats() == {"A": "X", "B": "Y", "C": "X", "D": ""}
     clerk.gets_the_same_as("result")
+
+
+def test_rules_that_the_form_cannot_show_come_through_unchanged(clerk, office):
+    rules = every_rule.RULES["sections"]
+    office.write(applicants=every_rule.APPLICANTS, programmes=every_rule.PROGRAMMES, rules=rules)
+    office.admit("--out first")
+    office.admit("--after first --out second")
+    clerk.begin("Admissions")
+    clerk.open("More files")
+    clerk.choose(Applicants="applicants.csv", Programmes="programmes.csv", Rules_file="rules.toml")
+    clerk.press("Read the files")
+    expect(clerk.field("Programme's id")).to_have_value("School + Grade")
+    clerk.press("Check again")
+    clerk.press("Allocate the seats")
+    clerk.gets_the_same_as("first")
+    clerk.press("Start the next round")
+    clerk.open("The rules file")
+    assert clerk.download("Save the rules file", "button").read_text("utf-8") == rules
+    clerk.press("Allocate the seats")
+    clerk.gets_the_same_as("second")
 
 
 def test_put_away_from_dropped_files(clerk, office):

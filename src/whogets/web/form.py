@@ -2,12 +2,18 @@
 
 from whogets.web.controls import Field, Slot
 from whogets.web.jobs import EARLIER, RESPONSES
+from whogets.web.rule_rows import RANKING
+from whogets.web.rules_form import RulesForm
 from whogets.web.task import Task
 
 
 class Form:
     def __init__(self, task: Task) -> None:
-        self._task, self.rules = task, task.rules
+        self._task, self.rules = task, RulesForm(str(task.rules))
+        """As the controls show them: with the ranking that was found, if the rules give none."""
+        found = task.found_ranking
+        if found is not None and self.rules.is_readable and self.rules.get(RANKING.key) is None:
+            self.rules.set(RANKING.key, found)
 
     @property
     def rare_slots(self) -> list[Slot]:
@@ -45,7 +51,7 @@ class Form:
             return dict(field.options)
         names = self.headers(field)
         if not field.role:
-            names += self.rules.scores_and_flags
+            names += self.rules.value_names
         names += field.options
         blank = self.automatic(field) if field.role else "(none)"
         return {"": blank} | {name: name for name in names if name}

@@ -13,6 +13,7 @@ from whogets.web.controls import Field, column, option
 Row: TypeAlias = tuple[str, ...]
 NOTHING = "(nothing: all are tied)"
 _VALUES = ("applicants", "choices")
+_AS_IF_LEFT_OUT: list[object] = [("round", "down"), ("only", {}), ("minimum", []), ("extra", False)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,7 @@ class Rows:
             written = tomlkit.item({"value": self.write(rows, value)}).unwrap()["value"]
         except (AttributeError, LookupError, TypeError, ValueError):
             return None
-        return rows if _normal_form(written) == _normal_form(value) else None
+        return rows if value == [] or _normal_form(written) == _normal_form(value) else None
 
     def mistakes(self, row: Row) -> Iterator[str]:
         for text, field in zip(row, self.fields, strict=True):
@@ -53,8 +54,8 @@ class Rows:
 def _normal_form(value: Any) -> Any:
     """Without the differences that are only ways of writing a rule."""
     if isinstance(value, dict):
-        settings = {key: each for key, each in value.items() if (key, each) != ("round", "down")}
-        return {key: _normal_form(each) for key, each in settings.items() if each not in ([], {})}
+        settings = (setting for setting in value.items() if setting not in _AS_IF_LEFT_OUT)
+        return {key: _normal_form(each) for key, each in settings}
     if isinstance(value, list):
         return _normal_form(value[0]) if len(value) == 1 else [_normal_form(each) for each in value]
     return value

@@ -3,6 +3,8 @@
 So a loaded file keeps its comments, and every rule that the form has no control for.
 """
 
+import re
+from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
@@ -23,7 +25,11 @@ _TIES = {
     "reject-all": "Admit none, unless all fit",
 }
 _SEED = "Only for a lottery. Take a public value that nobody could know before applications closed."
-_LEFTOVER = {"none": "Stay unplaced", "most-vacant": "Get a seat where most are empty"}
+_LEFTOVER = {
+    "none": "Stay unplaced",
+    "most-vacant": "Get a seat where most are empty",
+    "nearest": "Get the nearest seat, by the rules file's distance",
+}
 _BLANKS = {"error": "Stop and tell me", "last": "Rank them last", "ineligible": "Don't place them"}
 _SILENCE = {
     "float": "Keep the seat, and may move up",
@@ -83,7 +89,7 @@ class RulesForm:
             self.is_readable = all(isinstance(section, dict) for section in sections)
 
     def __str__(self) -> str:
-        return self._document.as_string() if self.is_readable else self._text
+        return self._text
 
     def get(self, key: str) -> Any:
         value: Any = self._document.unwrap() if self.is_readable else {}
@@ -100,6 +106,9 @@ class RulesForm:
             table.pop(name, None)
         if value is not None:
             table[name] = value
+        # Only now, since writing the document out may put its sections in another order.
+        if self.is_readable:
+            self._text = self._document.as_string()
 
     def value(self, field: Field) -> str | list[str]:
         value = self.get(field.key)
@@ -107,6 +116,8 @@ class RulesForm:
             if isinstance(value, list):
                 return [str(header) for header in value]
             return [str(value)] if value else []
+        if isinstance(value, list):  # an id or a name in several columns
+            return " + ".join(map(str, value))
         return field.default if value is None else str(value)
 
     def rows(self, rows: Rows) -> list[Row] | None:
@@ -122,9 +133,9 @@ class RulesForm:
         ]
 
     @property
-    def scores_and_flags(self) -> list[str]:
-        """Their names, which rules use as they do columns."""
-        sections = (self.get("scores"), self.get("flags"))
+    def value_names(self) -> list[str]:
+        """Of the values, scores and flags, which rules use as they do columns."""
+        sections = (self.get("values"), self.get("scores"), self.get("flags"))
         return [name for section in sections if isinstance(section, dict) for name in section]
 
 
@@ -150,14 +161,26 @@ def edited(posted: MultiDict[str, str]) -> RulesForm:
             continue
         if field.kind == "columns":
             ticked = [header for header in posted.getlist(field.key) if header]
-            if set(ticked) != set(shown.value(field)):
+            if set(_as_sent(ticked)) != set(_as_sent(shown.value(field))):
                 rules.set(field.key, ticked or None)
-        elif (value := posted[field.key]) != shown.value(field):
+        elif _as_sent([value := posted[field.key]]) != _as_sent([str(shown.value(field))]):
             rules.set(field.key, None if value == field.default else value)
     for rows in ROWS:
         cells = [posted.getlist(f"{rows.key}.{field.key}") for field in rows.fields]
         sent = [tuple(map(str.strip, row)) for row in zip(*cells, strict=False)]
         filled = [row for row in sent if not rows.is_blank(row)]
-        if sent and filled != shown.rows(rows):
+        before = shown.rows(rows)
+        if not sent or before is None or rules.rows(rows) is None:
+            continue  # Rows never replace more than they can say, though it was only just typed.
+        if _as_sent_rows(filled) != _as_sent_rows(before):
             rules.set(rows.key, rows.write(filled, shown.get(rows.key)) if filled else None)
     return rules
+
+
+def _as_sent(texts: Iterable[str]) -> list[str]:
+    """A browser drops or respells a control's line breaks, and that is no edit."""
+    return [re.sub("[\r\n]", "", text) for text in texts]
+
+
+def _as_sent_rows(rows: list[Row]) -> list[list[str]]:
+    return [_as_sent(map(str.strip, row)) for row in rows]

@@ -71,6 +71,8 @@ class Task:
     headers: dict[str, list[str]] = field(default_factory=dict)
     found: dict[str, Any] = field(default_factory=dict)
     """Which column the library last took for what."""
+    found_ranking: list[str] | None = None
+    """What it ranked by, if the last check or run got that far."""
     checked: bool = False
     """Whether the tables and settings, as they now stand, have been run with no problem."""
     notices: list[Problem] = field(default_factory=list)
@@ -158,10 +160,10 @@ class Task:
     def check(self) -> None:
         """Run it without saving: nothing else finds every problem."""
         # Every fit finds the same problems, and the first needs no long search.
-        result = self._call(fit="first") if self.job.name == "stow" else self._call()
-        if self.job.has_rules and self.rules.is_readable and self.rules.get("ranking.by") is None:
-            # The form then shows which ranking the library took.
-            self.rules.set("ranking.by", result.rules["ranking"]["by"])
+        if self.job.name == "stow":
+            self._call(fit="first")
+        else:
+            self._call()
         self.checked = True
 
     def run(self) -> None:
@@ -180,7 +182,7 @@ class Task:
         self.checked = self.just_finished = True
 
     def _call(self, **more: Any) -> Any:
-        files = self._sources()
+        files, self.found_ranking = self._sources(), None
         self._read_headers(files)
         missing = [slot for slot in self.job.slots if slot.required and slot.key not in files]
         if missing:
@@ -196,6 +198,8 @@ class Task:
             files[RULES.key] = str(self._rules_path)
         result = self.job.call(files, self.typed, progress=self._announce, **more)
         self.found = result.columns
+        if self.job.has_rules:
+            self.found_ranking = result.rules["ranking"]["by"]
         self.notices = [self._with_users_file(notice) for notice in result.notice_details]
         return result
 
