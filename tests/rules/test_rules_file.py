@@ -130,6 +130,24 @@ def test_the_rules_that_init_suggests_run_too(office):
 
 
 @pytest.mark.parametrize(
+    ("applicants", "count"),
+    [
+        (APPLICANTS, 6),
+        ("id,score,choice 1\na,90,X\n", 6),
+        ("id,score,Art (%),if,Home town,choice 1\na,9,5,7,St. John's,X\nb,8,6,7,Ayr,X\n", 6),
+        ("id,choice 1\na,X\n", 2),
+    ],
+)
+def test_each_rule_that_init_suggests_runs_alone(office, applicants, count):
+    office.write(applicants=applicants, programmes=PROGRAMMES)
+    start, *suggestions = whogets.init("applicants.csv", "programmes.csv").split("\n##")
+    assert len(suggestions) == count
+    for suggestion in suggestions:
+        office.write(rules=start + "\n##" + suggestion.replace("\n# ", "\n"))
+        office.admit("--force")
+
+
+@pytest.mark.parametrize(
     ("applicants", "line"),
     [
         ("id,Age,Merit rank,choice 1\na,17,2,X\nb,18,1,X", 'by = ["Merit rank asc"]'),

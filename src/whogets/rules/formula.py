@@ -84,6 +84,20 @@ def parse(text: str, key: str, value_named: Callable[[str, Place], Node] = Cell)
     return _Reader(text, indent, key, value_named).value(expression, depth=0)
 
 
+def as_name(header: str) -> str:
+    """How a formula names the column with this header."""
+    is_plain = re.fullmatch("[A-Za-z][A-Za-z0-9_ ]*", header)
+    if is_plain and header.lower() not in (*_KEYWORDS, "programme"):
+        return header.replace(" ", "_")
+    return f"col({as_text(header)})"
+
+
+def as_text(text: str) -> str:
+    """How a formula quotes a text."""
+    text = " ".join(text.split())
+    return f'"{text}"' if "'" in text else f"'{text}'"
+
+
 def _shape_of(text: str, key: str) -> str:
     """The formula with a stand-in of the same length for each name, number and text.
 

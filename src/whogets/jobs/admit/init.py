@@ -15,7 +15,9 @@ from whogets.common.errors import Findings, InputError, Problem
 from whogets.common.text import printable
 from whogets.jobs.admit.prepare.instance import prepare
 from whogets.jobs.admit.start import Start
+from whogets.market.parts import headers_in
 from whogets.market.read import MarketAsRead, read_market
+from whogets.rules.formula import as_name, as_text
 from whogets.rules.read import read_rules
 from whogets.tables.dates import holds_dates
 from whogets.tables.headers import words_of
@@ -75,14 +77,18 @@ def init(
 
 def _settle(problems: tuple[Problem, ...], settings: Settings, doubts: dict[str, str]) -> bool:
     """Take the settings that these problems suggest. Was any of them new?"""
-    before = len(doubts)
+    settled = set()
     for problem in problems:
-        if problem.setting is not None and problem.setting[0] not in doubts:
-            key, value = problem.setting
-            section, _, name = key.partition(".")
+        if problem.setting is None:
+            continue
+        key, value = problem.setting
+        section, _, name = key.partition(".")
+        adds_a_part = key == "columns.programme" and problem.kind == "repeated id"
+        if key not in settled and (key not in doubts or adds_a_part):
             settings.setdefault(section, {})[name] = value
             doubts[key] = str(replace(problem, message=problem.cause))
-    return len(doubts) > before
+            settled.add(key)
+    return bool(settled)
 
 
 def _toml(value: object) -> str:
@@ -126,41 +132,63 @@ def _draft(read: MarketAsRead, settings: Settings, doubts: dict[str, str]) -> It
 
 
 def _likely_next(read: MarketAsRead) -> Iterator[str]:
-    """Common rules, written with this office's own columns where some look right for them."""
-    market = read.market
-    taken = {*map(str, market.headers.values()), *(key.name for key in read.rules.ranking.keys)}
+    """Common rules, written with this office's own columns. One that none suits is left out."""
+    market, keys = read.market, [key.name for key in read.rules.ranking.keys]
+    taken = {header for named in market.headers.values() for header in headers_in(named)}
+    taken |= set(keys)
     spare = [
         c for c in (*market.applicants.columns, *market.choices.columns) if c.name not in taken
     ]
     yes_no = [c for c in spare if _values(c) and set(c.folded) <= YES | NO]
-    marks = [c for c in spare if c not in yes_no and c.is_numeric()]
+    numeric = [c for c in spare if c not in yes_no and c.is_numeric()]
     groups = [
         c
         for c in spare
-        if c not in (*yes_no, *marks) and 1 < len(_values(c)) <= 8 and not holds_dates(c)
+        if c not in (*yes_no, *numeric) and 1 < len(_values(c)) <= 8 and not holds_dates(c)
     ]
-    mark = [*(c.name for c in marks), *(key.name for key in read.rules.ranking.keys), "score"][0]
-    bounds = [h for h in market.programmes.headers if {"min", "minimum"} & set(words_of(h).split())]
-    group, value = (groups[0].name, _values(groups[0])[-1]) if groups else ("category", "reserved")
-    blocks = [
-        ["A minimum mark: a number, or a column of the programmes table.", "[eligibility]"],
-        ['A weighted score. To rank by it: by = ["weighted desc"]', "[scores]"],
-        ["Reserved seats. Pools are tried in this order.", "[[pool]]", 'name = "Open"'],
-        ["Give empty seats to those who got none of their choices.", "[leftover]"],
-        ['How long each waitlist is, or "all".', "[waitlists]", "length = 100"],
-    ]
-    blocks[0].append(f"{_key(mark)} = {{ min = {_toml(bounds[0]) if bounds else 40} }}")
-    weights = ", ".join(f"{_key(name)} = 0.5" for name in [c.name for c in marks[:2]] or [mark])
-    blocks[1].append(f"weighted = {{ {weights} }}")
-    blocks[2].append('seats = "rest"')
-    if yes_no:
-        blocks[2] += ["[[pool.minimum]]", f"name = {_toml(yes_no[0].name)}", 'seats = "30%"']
-        blocks[2].append(f"only = {{ {_key(yes_no[0].name)} = true }}")
-    blocks[2] += ["[[pool]]", 'name = "Reserved"', 'seats = "20%"']
-    blocks[2] += [f"only = {{ {_key(group)} = {_toml(value)} }}", 'unfilled = "Open"']
-    blocks[3].append('place = "most-vacant"')
-    for title, *lines in blocks:
-        yield from ("", f"## {title}", *(f"# {line}" for line in lines))
+    marks = [*(column.name for column in numeric), *keys]
+    # Ways to pick some applicants out, the likeliest first.
+    tests = [f"{as_name(c.name)} == {as_text(_values(c)[-1])}" for c in groups]
+    tests += [as_name(column.name) for column in yes_no]
+    tests += [f"{as_name(mark)} >= 80" for mark in marks]
+
+    if marks:
+        headers = market.programmes.headers
+        bounds = [h for h in headers if {"min", "minimum"} & set(words_of(h).split())]
+        yield from _suggestion(
+            "A minimum mark: a number, or a column of the programmes table.",
+            "[eligibility]",
+            f"{_key(marks[0])} = {{ min = {_toml(bounds[0]) if bounds else 40} }}",
+        )
+        yield from _suggestion(
+            'A formula. To rank by it: by = ["weighted desc"]',
+            "[values]",
+            f"weighted = {_toml(' + '.join(f'0.5 * {as_name(mark)}' for mark in marks[:2]))}",
+        )
+    if tests:
+        yield from _suggestion(
+            "A priority group, which goes before everyone else. Add more below it.",
+            "[[tier]]",
+            'name = "Priority"',
+            f"only = {_toml(as_name(yes_no[0].name) if yes_no else tests[0])}",
+        )
+        pools = ["[[pool]]", 'name = "Open"', 'seats = "rest"']
+        if yes_no:
+            pools += ["[[pool.minimum]]", f"name = {_toml(yes_no[0].name)}", 'seats = "30%"']
+            pools.append(f"only = {_toml(as_name(yes_no[0].name))}")
+        pools += ["[[pool]]", 'name = "Reserved"', 'seats = "20%"']
+        pools += [f"only = {_toml(tests[0])}", 'unfilled = "Open"']
+        yield from _suggestion("Reserved seats. Pools are tried in this order.", *pools)
+    yield from _suggestion(
+        "Give empty seats to those who got none of their choices.",
+        "[leftover]",
+        'place = "most-vacant"',
+    )
+    yield from _suggestion('How long each waitlist is, or "all".', "[waitlists]", "length = 100")
+
+
+def _suggestion(title: str, *lines: str) -> list[str]:
+    return ["", f"## {title}", *(f"# {line}" for line in lines)]
 
 
 def _values(column: Column) -> list[str]:
