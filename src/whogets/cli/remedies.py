@@ -6,7 +6,7 @@ from functools import partial
 import click
 
 from whogets.common.errors import Problem, worded
-from whogets.common.remedies import Remedy, as_keyword, literal
+from whogets.common.remedies import ELIGIBILITY, Remedy, as_keyword, literal
 
 # Where a command's parameter has another name than the library's keyword.
 _PARAMETERS = {"path": "out"}
@@ -29,6 +29,8 @@ def _flag_for(flags: dict[str, str], key: str) -> str | None:
 def _action(flags: dict[str, str], remedy: Remedy) -> str:
     if remedy.key == "sheet":  # It goes in the file's name, as it does in Python.
         return as_keyword(remedy)
+    if remedy.key == ELIGIBILITY:
+        return f"set {ELIGIBILITY} = {literal(remedy.value)} at the top of the rules file"
     section, _, name = remedy.key.rpartition(".")
     flag = _flag_for(flags, remedy.key)
     if flag is None and section:

@@ -14,6 +14,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+ELIGIBILITY = "eligibility"
+"""The one key of the rules that stands in no section."""
+
 
 @dataclass(frozen=True)
 class Remedy:
@@ -69,7 +72,7 @@ def as_keyword(remedy: Remedy) -> str:
 
 def as_rule_or_keyword(remedy: Remedy) -> str:
     """Python's wording, for a job with rules. They may be a dict or a file."""
-    if "." not in remedy.key:
+    if "." not in remedy.key and remedy.key != ELIGIBILITY:
         return as_keyword(remedy)
     if remedy.value is False:
         return f"leave {remedy.key} out of the rules"

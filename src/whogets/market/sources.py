@@ -10,6 +10,7 @@ from whogets.common import limits
 from whogets.common.arrays import Ints
 from whogets.common.errors import Findings, InputError
 from whogets.common.remedies import Remedy
+from whogets.common.text import fold_name, quoted
 from whogets.market.parts import checked_ids, headers_in, joined_column
 from whogets.market.roles import Roles
 from whogets.rules.model import Rules
@@ -32,12 +33,14 @@ class Sources:
         self.roles = Roles(rules.columns)
         self.headers = findings.columns
         """What has been taken for each role so far. An error reports it too."""
+        self._applicants_headers: set[str] = set()
 
     def applicants(self, source: Source) -> Table | None:
         """In id order, if they have ids."""
         table = self._read(source, "applicants", self.roles.applicants_fit(), limits.APPLICANTS)
         if table is None:
             return None
+        self._applicants_headers = set(map(fold_name, table.headers))
         has_seats = any(map(self.roles.seats.matches, table.headers))
         if has_seats and not any(map(self.roles.id.matches, table.headers)):
             message = "looks like the programmes. Give the applicants first."
@@ -77,8 +80,26 @@ class Sources:
         if len(parts) > 1:
             self.headers.setdefault("institute", parts[0].name)
         ids = checked_ids(table, parts, self._findings)
-        advice = "Give each programme one row."
-        return table.take(distinct_rows(table, ids, self._findings, advice, folded=True))
+        advice, remedies = "Give each programme one row.", self._further_part(table, parts)
+        rows = distinct_rows(table, ids, self._findings, advice, folded=True, remedies=remedies)
+        return table.take(rows)
+
+    def _further_part(self, table: Table, parts: list[Column]) -> list[Remedy]:
+        """A column that tells apart the rows of each id, as the grade does a school's."""
+        distinct = joined_column(parts).cells().n_unique()
+        if distinct == len(table):
+            return []
+        theirs = [c for c in table.columns if fold_name(c.name) in self._applicants_headers]
+        # One row that was entered twice is no sign of a second part.
+        others = table.columns if distinct * 1.5 <= len(table) else ()
+        taken = [self.headers.get(role) for role in ("seats", "programme_name")]
+        for column in (*theirs, *others):
+            is_free = column not in parts and column.name not in taken and not column.blank().any()
+            if is_free and joined_column([*parts, column]).is_distinct():
+                headers = [each.name for each in (*parts, column)]
+                when = f"If its {quoted(column.name)} is part of a programme's id"
+                return [Remedy("columns.programme", headers, when)]
+        return []
 
     def choices(self, source: Source) -> Table | None:
         return self._read(source, "choices", self.roles.choices_fit(), limits.ROWS)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from whogets import Problem, Remedy
+from whogets.common.remedies import ELIGIBILITY, literal
 from whogets.common.text import listed, quoted
 from whogets.web.controls import Field
 from whogets.web.jobs import WORKBOOK_LABEL, Job
@@ -47,6 +48,8 @@ def _action(job: Job, remedy: Remedy) -> str | None:
         return "fill in “Sheet of …” under the file"
     if remedy.key == "xlsx":
         return f"{'tick' if remedy.value else 'untick'} “{WORKBOOK_LABEL}”"
+    if remedy.key == ELIGIBILITY:  # a formula, which the rows of minimum marks can't hold
+        return f"put {ELIGIBILITY} = {literal(remedy.value)} at the top of the rules file"
     field = field_for(job, remedy.key)
     if field is None:
         in_rules_file = job.has_rules and "." in remedy.key
