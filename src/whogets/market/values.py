@@ -233,7 +233,9 @@ class Values:
                 return _any([self.equal(value, option) for option in options])
             case "!=" | "none of", (value, *options):
                 equal = _any([self.equal(value, option) for option in options])
-                return ~equal & ~_any(list(map(self.blank, node.parts)))
+                # A blank in a list is no entry of it, as a blank cell is an empty list.
+                compared = node.parts if node.name == "!=" else [value]
+                return ~equal & ~_any(list(map(self.blank, compared)))
             case "same as", (one, other):
                 (ours,), (theirs,) = self._spellings(one), self._spellings(other)
                 return self._matcher.equal(ours, theirs, as_text=True)
