@@ -25,7 +25,7 @@ _CHECKS = {
     "wasted seats": "No seat is empty while someone entitled to it would rather have it.",
     "passed-over merit": "Nobody was turned away in favour of someone with a weaker claim.",
     "minimums": "Each guaranteed minimum is met, as far as its members applied.",
-    "tie policy": "Tied applicants were admitted or turned away together.",
+    "tie policy": "Ties, or twins, that the rules keep together were not split.",
     "pool sizes": "The seats given out are those in the programmes table.",
     "transfers": "Empty seats moved between pools only as the rules say.",
     "held seats": "Nobody who kept a seat from earlier is worse off.",

@@ -1,17 +1,20 @@
 """What each operation of a formula makes of the values of its parts, in the verifier's own code."""
 
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from functools import lru_cache, reduce
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from whogets.common.arrays import Bools, Ints, starts_of
+from whogets.common.text import fold
 from whogets.jobs.admit.verify import exact
 from whogets.jobs.admit.verify.exact import Exact, Points, compare
 from whogets.jobs.admit.verify.texts import Listings, Matches, Texts, Written, joined
 from whogets.rules.operations import matched_as, names_a_day
 from whogets.rules.tree import Constant, Node, Operation, whole_number
+from whogets.tables.numbers import Numbers
 
 
 class Programmes(NamedTuple):
@@ -43,7 +46,7 @@ _ARITHMETIC: dict[str, Callable[..., Exact | Points]] = {
     "point": Points.at,
 }
 _NOTHING = Exact(np.zeros(1, np.int64), np.ones(1, bool), 0, 1)
-_PAIRS_OF_COLUMNS_KEPT = 4096
+_PAIRS_OF_COLUMNS_KEPT = 512
 
 
 def as_exact(value: Value) -> Exact:
@@ -96,6 +99,21 @@ def _first_that_holds(tests: Sequence[Bools]) -> Ints:
     return first
 
 
+def _places_among(texts: Texts, subject: Node, constants: tuple[Node, ...]) -> Ints:
+    """For each text, the first of these texts and numbers that it equals; or how many they are."""
+    places: dict[bool, dict[str, int]] = {}
+    for place, node in enumerate(constants):
+        assert isinstance(node, Constant)
+        value = node.value
+        spelling = Numbers.of(value).text(0) if isinstance(value, Decimal) else fold(str(value))
+        places.setdefault(matched_as(subject, node) != "text", {}).setdefault(spelling, place)
+    found = [
+        [place_of.get(text, len(constants)) for text in texts.spellings(numbers=as_numbers)]
+        for as_numbers, place_of in places.items()
+    ]
+    return np.where(texts.blank, len(constants), np.min(found, axis=0))
+
+
 def _end_of(part: Part) -> Exact:
     """The last moment that a date stands for. Any other value is its own end."""
     value = as_exact(part.value)
@@ -115,6 +133,7 @@ class Operations:
         # The cases come in many portions, so whatever depends only on the columns is kept.
         kept = lru_cache(_PAIRS_OF_COLUMNS_KEPT)
         self._matches, self._listings, self._joined = kept(Matches), kept(Listings), kept(joined)
+        self._places = kept(_places_among)
 
     def apply(self, node: Operation, parts: list[Part]) -> Value:
         values = [part.value for part in parts]
@@ -187,11 +206,11 @@ class Operations:
         return Written(self._joined(*columns), exact.pick(which, codes))
 
     def _first_equal(self, subject: Part, options: list[Part]) -> Ints:
-        cells = subject.value
-        constants = all(isinstance(option.node, Constant) for option in options)
-        if constants and isinstance(cells, Written) and len(cells.texts) < len(cells.codes):
-            each_text = Part(subject.node, Written(cells.texts, np.arange(len(cells.texts))))
-            return self._first_equal(each_text, options)[cells.codes]
+        cells, nodes = subject.value, tuple(option.node for option in options)
+        plain = all(isinstance(node, Constant) and node.sort != "date" for node in nodes)
+        if plain and isinstance(cells, Written):
+            # A list may have thousands of entries: too many to compare with each cell in turn.
+            return self._places(cells.texts, subject.node, nodes)[cells.codes]
         return _first_that_holds([self._equal(subject, option) for option in options])
 
     def _equal(self, one: Part, other: Part) -> Bools:

@@ -64,11 +64,20 @@ class Shortlist:
     """Finds who may be the best at each programme, in portion after portion of one queue."""
 
     def __init__(self, facts: Facts, by: SortOrder, *, whole_ties: bool) -> None:
-        self._programmes = len(facts.market.programme_ids)
+        self._facts, self._programmes = facts, len(facts.market.programme_ids)
         self._keys: list[Callable[[Cases], Ints]] = [partial(facts.sort_key, k) for k in by.keys]
         if not whole_ties:
-            self._keys.append(lambda cases: facts.tie_breakers(cases)[0])
+            self._keys.append(self._tie_break)
         self._mark: Ints | None = None
+
+    def _tie_break(self, cases: Cases) -> Ints:
+        if len(self._keys) == 1:
+            return self._facts.tie_breakers(cases)[0]
+        # Most are alone at their programme by now, and need no lottery number.
+        rivals = np.flatnonzero(np.bincount(cases.programme)[cases.programme] > 1)
+        values = np.zeros(len(cases), np.uint64)
+        values[rivals] = self._facts.tie_breakers(cases.only(rivals))[0]
+        return values
 
     def of(self, cases: Cases) -> Ints:
         """Their places among these cases. Each key need only look at who is still level."""
