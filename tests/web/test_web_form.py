@@ -2,6 +2,7 @@
 
 import html
 import io
+import re
 import threading
 import time
 import tomllib
@@ -215,6 +216,26 @@ def test_a_notice_has_the_users_file_and_a_button_that_settles_it(client, tmp_pa
     assert page.count(str(tmp_path)) == 1  # at the foot of every page
     client.post("/1/", data={"settle": "0"})
     assert "Notices" not in (page := settled(client)) and '<option value="," selected>' in page
+
+
+def test_the_page_shows_the_reading_and_a_doubt_can_be_accepted(client):
+    applicants = "id,name,score,choice 1\nA7,Ana Lee,70,X\nB8,Bo Li,71,X\n"
+    rules = {"rules-shown": "", "rules-text": "[ranking]\nby = []\n"}
+    page = send(client, "admit", ADMISSION | {"applicants": applicants}, **rules)
+    assert "A7 (Ana Lee): wants X" in page
+    assert "there are doubts about them" in page and "Doubts that could change" in page
+    assert 'value="2">Accept it</button>' in page
+    client.post("/1/", data={"settle": "2"})
+    page = html.unescape(settled(client))
+    assert "there are doubts" not in page and 'accept = ["id-order"]' in page
+
+
+def test_a_doubt_of_a_job_with_no_rules_can_be_accepted(client):
+    packages = "id;weight;priority\nP1;1,250;1\nP2;2.5;1\n"
+    page = send(client, "stow", {"packages": packages, "racks": "rack,capacity\nR,5"})
+    client.post("/1/", data={"settle": re.search(r'value="(\d)">Accept it', page)[1]})
+    page = settled(client)
+    assert "there are doubts" not in page and 'value="decimal-mark"' in page
 
 
 def test_a_sheet_is_asked_for_in_each_front_ends_words(client, office):

@@ -47,6 +47,7 @@ class Job:
             # Any other text in a number's place goes to the library, to be refused in its words.
             is_count = control.kind == "number" and text.isdecimal() and len(text) < 20
             keywords[control.key.removeprefix("input.")] = int(text) if is_count else text or None
+        keywords["accept"] = (keywords["accept"] or "").split()
         return keywords
 
 
@@ -71,6 +72,7 @@ RESPONSES = Slot(
     "A row for each holder who answered: applicant, and response (float, slide, freeze, release "
     "or withdraw).",
 )
+_ACCEPT = Field("input.accept", "Doubts that are right as read", "Their buttons fill this in.")
 _FITS = {
     "first": "The first rack that takes it",
     "best": "The rack left with the least room",
@@ -119,6 +121,7 @@ _STOW = Job(
         option("priority_order", "The most urgent has", _URGENT),
         DECIMAL,
         ENCODING,
+        _ACCEPT,
     ),
 )
 _PACE = Job(
@@ -151,6 +154,7 @@ _PACE = Job(
         Field("class_code", "Only this class", "Leave it empty to count everyone."),
         DATES,
         ENCODING,
+        _ACCEPT,
     ),
     {"pages": "180", "days": "14", "class_code": "ENG1D-2"},
 )

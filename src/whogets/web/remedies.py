@@ -46,6 +46,8 @@ def _takes_one_press(job: Job, remedy: Remedy) -> bool:
 def _action(job: Job, remedy: Remedy) -> str | None:
     if remedy.key == "sheet":  # Its example has our name for the file, not the user's.
         return "fill in “Sheet of …” under the file"
+    if remedy.key == "input.accept":
+        return "accept it"
     if remedy.key == "xlsx":
         return f"{'tick' if remedy.value else 'untick'} “{WORKBOOK_LABEL}”"
     if remedy.key == ELIGIBILITY:  # a formula, which the rows of minimum marks can't hold

@@ -51,6 +51,7 @@ class Finished:
     folder: Path
     title: str
     notices: list[Problem]
+    reading: dict[str, str]
     uploads: dict[str, Upload]
     typed: dict[str, str]
     rules: str
@@ -76,6 +77,7 @@ class Task:
     checked: bool = False
     """Whether the tables and settings, as they now stand, have been run with no problem."""
     notices: list[Problem] = field(default_factory=list)
+    reading: dict[str, str] = field(default_factory=dict)
     error: InputError | None = None
     results: list[Finished] = field(default_factory=list)
     just_finished: bool = False
@@ -121,6 +123,10 @@ class Task:
         return replace(problem, file=names.get(Path(problem.file or ""), problem.file))
 
     @property
+    def has_doubts(self) -> bool:
+        return any(notice.doubt for notice in self.notices)
+
+    @property
     def has_holders(self) -> bool:
         """Whether anyone holds a seat already, from the last round or from elsewhere."""
         return EARLIER.key in self.uploads or "held" in self.uploads
@@ -133,7 +139,8 @@ class Task:
         if self.job.has_rules:
             self.rules.set(remedy.key, remedy.value)
         elif control := field_for(self.job, remedy.key):
-            self.typed[control.key] = str(remedy.value)
+            value = remedy.value
+            self.typed[control.key] = " ".join(value) if isinstance(value, list) else str(value)
 
     def start(self, work: Callable[[], None]) -> None:
         """Returns when the work is done, or when it is time to show progress instead."""
@@ -176,7 +183,13 @@ class Task:
         title = f"{self.job.title}, round {result.round}" if self.job.has_rules else self.job.title
         self.results.append(
             Finished(
-                folder, title, self.notices, dict(self.uploads), dict(self.typed), str(self.rules)
+                folder,
+                title,
+                self.notices,
+                self.reading,
+                dict(self.uploads),
+                dict(self.typed),
+                str(self.rules),
             )
         )
         self.checked = self.just_finished = True
@@ -197,7 +210,7 @@ class Task:
             self._rules_path.write_text(str(self.rules), "utf-8")
             files[RULES.key] = str(self._rules_path)
         result = self.job.call(files, self.typed, progress=self._announce, **more)
-        self.found = result.columns
+        self.found, self.reading = result.columns, result.reading
         if self.job.has_rules:
             self.found_ranking = result.rules["ranking"]["by"]
         self.notices = [self._with_users_file(notice) for notice in result.notice_details]
