@@ -33,6 +33,12 @@ _choices = click.option(
     metavar="FILE",
     help="A table with one row for each choice: applicant, programme, rank.",
 )
+_join = click.option(
+    "--join",
+    metavar="FILE",
+    multiple=True,
+    help="A table of more values, by applicant or by applicant and programme; repeat it as needed.",
+)
 
 
 def _out(default: str | None) -> Callable[[F], F]:
@@ -84,6 +90,7 @@ def _run_job(job: str, *, out: str | None, force: bool, **arguments: Any) -> Non
 @click.argument("applicants")
 @click.argument("programmes")
 @_choices
+@_join
 @click.option("--rules", metavar="FILE", help="A rules file. `whogets init` drafts one.")
 @_strict
 @_out("result")
@@ -105,14 +112,21 @@ def admit(**arguments: Any) -> None:
 @click.argument("applicants")
 @click.argument("programmes")
 @_choices
+@_join
 @_encoding
-def init(applicants: str, programmes: str, choices: str | None, encoding: str | None) -> None:
+def init(
+    applicants: str,
+    programmes: str,
+    choices: str | None,
+    join: tuple[str, ...],
+    encoding: str | None,
+) -> None:
     """Print a commented rules file that fits these tables.
 
     Keep it with: whogets init APPLICANTS PROGRAMMES > rules.toml
     """
     with progress():
-        text = whogets.init(applicants, programmes, choices=choices, encoding=encoding)
+        text = whogets.init(applicants, programmes, choices=choices, join=join, encoding=encoding)
     # It is meant to become a file, and TOML is UTF-8 whatever the terminal is.
     click.echo(text.encode(), nl=False)
 

@@ -64,6 +64,13 @@ class Catalogue:
         # pandas writes the id 101 as 101.0 in any column that has a blank.
         return self._index.get(key, self._index.get(re.sub(r"(?<=\d)\.0$", "", key), UNKNOWN))
 
+    def is_named_in(self, column: Column) -> bool:
+        """Whether at least half of what a column holds is programmes, going by its first texts."""
+        sample = column.texts.filter(column.texts != "").head(50)
+        found = [self.find(name) for text in sample for name in self.split(text)]
+        known = sum(programme >= 0 for programme in found)
+        return known > 0 and known >= found.count(UNKNOWN)
+
     def completed(self, chosen: Chosen, findings: Findings) -> Ints:
         """Each choice's programme, or a negative number. An id of one part is whole already."""
         return chosen.found

@@ -1,5 +1,6 @@
 """Read the applicants, programmes and choices into a `Market`, finding every problem there is."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -12,6 +13,7 @@ from whogets.market.choices import Lists, from_columns, from_long_table
 from whogets.market.cleaning import cleaned, unknown_names
 from whogets.market.default_ranking import with_ranking
 from whogets.market.fitting import Fitting, report_unfit_cells
+from whogets.market.joins import Joins, as_sources
 from whogets.market.market import Market
 from whogets.market.parted_catalogue import catalogue_of
 from whogets.market.roles import choice_number
@@ -40,9 +42,12 @@ def read_market(
     rules: Rules,
     rules_file: str,
     findings: Findings,
+    join: Source | Sequence[Source] | None = None,
 ) -> MarketAsRead:
     """Raises `InputError` if the tables can't be made sense of. Bad cells go to `findings`."""
-    return _Reader(rules, rules_file, findings).read(applicants, programmes, choices)
+    return _Reader(rules, rules_file, findings).read(
+        applicants, programmes, choices, as_sources(join)
+    )
 
 
 class _Reader:
@@ -53,18 +58,26 @@ class _Reader:
         self.sources, self.criteria = Sources(rules, findings), Criteria(rules)
         mentions = (cell for cell, _ in readings(self.criteria.all_roots()))
         self.mentioned = {fold_name(cell.name) for cell in mentions if not cell.of_programme}
+        self.joins: Joins | None = None
 
-    def read(self, applicants: Source, programmes: Source, choices: Source | None) -> MarketAsRead:
+    def read(
+        self, applicants: Source, programmes: Source, choices: Source | None, join: list[Source]
+    ) -> MarketAsRead:
         people, offered = self.sources.applicants(applicants), self.sources.programmes(programmes)
         id_column = self.sources.taken(people, "id")
         ids = id_column.cells() if id_column else None  # None too if every id was bad
         catalogue = self._catalogue(offered)
+        if join:
+            people = self._joined(people, id_column, catalogue, join)
         choice_columns: list[Column] = []
         if choices is not None:
             values, lists = self._long_lists(choices, people, offered, ids, catalogue)
         else:
             choice_columns, lists = self._wide_lists(people, catalogue)
             values = lists.values if lists else _NO_TABLE
+        if self.joins and people is not None:
+            lists = lists and self.joins.with_choices_values(lists, people)
+            values = lists.values if lists else None
         if people is not None:  # The ids and the lists have what these columns held.
             spent = [c for c in (*choice_columns, id_column) if c and not self._is_mentioned(c)]
             people = people.without(*spent)
@@ -87,6 +100,21 @@ class _Reader:
         report_unfit_cells(market, Criteria(rules), self.rules_file, self.findings)
         return MarketAsRead(market, rules, catalogue)
 
+    def _joined(
+        self,
+        people: Table | None,
+        ids: Column | None,
+        catalogue: Catalogue | None,
+        join: list[Source],
+    ) -> Table:
+        """A fault stops the reading here, since the rules' names may be in an unread file."""
+        if people is None or not ids or catalogue is None:
+            raise self.findings.error()
+        self.joins = Joins(people, ids, catalogue, self.rules, self.mentioned, self.findings)
+        if not self.joins.read(join):
+            raise self.findings.error()
+        return self.joins.with_applicants_values()
+
     def _is_mentioned(self, column: Column) -> bool:
         return fold_name(column.name) in self.mentioned
 
@@ -105,6 +133,8 @@ class _Reader:
             return [], None
         named, columns, lists = self.rules.columns.choices, [], None
         spare = people.without(*self.sources.taken_parts(people, "id"))
+        if named is None:  # Joined columns are values, such as a mark for each subject.
+            spare = spare.without(*(column for column in spare.columns if column.elsewhere))
         with self.findings.carrying_on():
             columns = find_choice_columns(spare, named, self.sources.roles, catalogue)
             self.sources.headers["choices"] = [column.name for column in columns]
@@ -164,7 +194,11 @@ class _Reader:
     def _refuse_early(self, people: Table, offered: Table, choices: Source) -> None:
         """Don't make a mistaken rules file wait while a very large table is read."""
         choice_headers = peek_headers(choices, self.sources.roles.choices_fit())
-        values = [*people.headers, *choice_headers]
+        values = [
+            *people.headers,
+            *choice_headers,
+            *(self.joins.choice_headers if self.joins else ()),
+        ]
         mistakes = unknown_names(self.criteria, self.rules_file, values, offered.headers)
         missing = [mistake for mistake in mistakes if mistake.kind == "missing column"]
         if choice_headers and missing:

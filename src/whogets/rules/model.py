@@ -7,6 +7,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct, field
 
+from whogets.common import limits
 from whogets.common.text import fold
 
 EVERYONE_ELSE = "Everyone else"
@@ -80,6 +81,7 @@ class Columns(Section, frozen=True):
     choice_applicant: str | None = None
     choice_programme: str | None = None
     choice_rank: str | None = None
+    timestamp: str | None = None
 
 
 RowNumber: TypeAlias = Annotated[int, Meta(ge=0)]
@@ -89,7 +91,9 @@ HeaderRows: TypeAlias = RowNumber | dict[TableKind, RowNumber]
 
 class Input(Section, frozen=True):
     unknown_choices: Literal["error", "skip"] = "error"
-    duplicates: Literal["error", "last"] = "error"
+    duplicates: Literal["error", "last", "latest"] = "error"
+    grid: Literal["ranks", "ratings", "ticks"] | None = None
+    seats: Annotated[int, Meta(ge=0, le=limits.SEATS)] | None = None
     decimal: Literal[".", ","] | None = None
     dates: Literal["day-first", "month-first"] | None = None
     encoding: str | None = None

@@ -12,8 +12,33 @@ from whogets.common.arrays import Bools, Ints, gather
 from whogets.common.background import each
 from whogets.common.errors import Findings, Problem
 from whogets.common.remedies import Remedy
-from whogets.common.text import fold, fold_name
+from whogets.common.text import fold, fold_name, quoted
 from whogets.tables.numbers import Numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Elsewhere:
+    """Where the cells of a column came from, if it was joined to its table from another file."""
+
+    file: str
+    sheet: str | None
+    row_numbers: Ints
+    """Each cell's row there, or 0 if the file has none for it."""
+    keys: tuple["Column", ...]
+    """What each cell's row was looked up by."""
+
+    def take(self, rows: Ints | slice) -> "Elsewhere":
+        keys = tuple(key.take(rows) for key in self.keys)
+        return replace(self, row_numbers=self.row_numbers[rows], keys=keys)
+
+    def placed(self, problem: Problem, row: int | None) -> Problem:
+        problem = replace(problem, file=self.file, sheet=self.sheet, row=None)
+        if row is None:
+            return problem
+        if self.row_numbers[row]:
+            return replace(problem, row=int(self.row_numbers[row]))
+        key = " at ".join(quoted(each[row]) for each in self.keys)
+        return replace(problem, message=f"{problem.message} There is no row for {key}.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +51,7 @@ class Column:
     stored_numbers: frozenset[str] | bool = False
     """The texts (or all of them) that a workbook or a frame stored as numbers. We wrote those
     out ourselves, so their point is a decimal point whatever the user's locale."""
+    elsewhere: Elsewhere | None = None
 
     @classmethod
     def of(cls, cells: pl.Series) -> "Column":
@@ -79,7 +105,8 @@ class Column:
         return Numbers.from_plain(self.texts)
 
     def take(self, rows: Ints | slice) -> "Column":
-        return replace(self, codes=gather(self.codes, rows))
+        elsewhere = self.elsewhere and self.elsewhere.take(rows)
+        return replace(self, codes=gather(self.codes, rows), elsewhere=elsewhere)
 
     def pruned(self) -> "Column":
         """With the texts that no cell holds any more blanked, so that nobody judges them."""
@@ -176,7 +203,7 @@ class Table:
         remedies: Sequence[Remedy] = (),
     ) -> Problem:
         """A problem (or a notice) about the table, a column, or a cell. `row` counts from 0."""
-        return Problem(
+        problem = Problem(
             message,
             kind,
             self.file,
@@ -186,6 +213,9 @@ class Table:
             value=None if column is None or row is None else column[row],
             remedies=remedies,
         )
+        if column is not None and column.elsewhere is not None:
+            return column.elsewhere.placed(problem, row)
+        return problem
 
     def report(
         self,

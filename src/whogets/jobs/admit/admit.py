@@ -1,6 +1,7 @@
 """The admissions job from end to end: read, prepare, draw, allocate, tabulate, verify."""
 
 import os
+from collections.abc import Sequence
 
 from whogets.common.errors import Findings, InputError, Problem
 from whogets.common.remedies import Remedy
@@ -29,6 +30,7 @@ def admit(
     programmes: Source,
     *,
     choices: Source | None = None,
+    join: Source | Sequence[Source] | None = None,
     rules: RulesSource | None = None,
     after: Result | str | os.PathLike[str] | None = None,
     held: Source | None = None,
@@ -44,6 +46,8 @@ def admit(
     were handed out elsewhere. With `strict`, a doubt about the input is an error. With `xlsx`,
     saving adds a workbook. `progress` is called with the name of each stage.
 
+    `join` is a table, or a list of them, with more values of each applicant or of each choice.
+
     Raises `InputError` with every problem found, or `CheckFailed` if the check fails.
     """
     if after is not None and held is not None:
@@ -57,7 +61,7 @@ def admit(
         before = None if earlier is None else earlier._record
         given = before.rules if before and rules is None else read_rules(rules, findings)
         findings.accept(given.input.accept)
-        read = read_market(applicants, programmes, choices, given, name_of(rules), findings)
+        read = read_market(applicants, programmes, choices, given, name_of(rules), findings, join)
         market, in_force = read.market, read.rules
         if wants_workbook(xlsx, findings):
             refuse_if_too_long("allocation", len(market.applicant_ids))

@@ -6,7 +6,7 @@ That is no silent guess: it is written where the user will read it, and can chan
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -52,6 +52,7 @@ def init(
     programmes: Source,
     *,
     choices: Source | None = None,
+    join: Source | Sequence[Source] | None = None,
     encoding: str | None = None,
 ) -> str:
     """The text of a rules file for these tables, with `encoding` if one is given.
@@ -65,7 +66,7 @@ def init(
         findings = Findings()
         try:
             rules = read_rules(settings, findings)
-            read = read_market(applicants, programmes, choices, rules, "rules", findings)
+            read = read_market(applicants, programmes, choices, rules, "rules", findings, join)
             prepare(read.market, read.rules, Start.first_round(read.market, read.rules), findings)
             return "\n".join(map(printable, _draft(read, settings, doubts))) + "\n"
         except InputError as error:
