@@ -1,7 +1,7 @@
 """Efficient readers: the slowest in the class who still read the pace that the book needs."""
 
 from whogets.classic.lines import Lines
-from whogets.common.text import quoted
+from whogets.common.text import printable, quoted
 from whogets.jobs.pace.solve import most_efficient
 
 _NOBODY = "None of the readers are perfectly efficient.\n"
@@ -44,7 +44,7 @@ def _classmates(
             continue
         pace = lines.whole(words[at], number, "the pages a day")
         if words[at + 1 :] == code:
-            names.append(" ".join(words[:at]))
+            names.append(printable(" ".join(words[:at])))
             paces.append(pace)
     lines.findings.raise_problems()
     return names, paces
