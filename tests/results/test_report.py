@@ -173,7 +173,7 @@ def test_put_away(office):
     )
     page = report_of(whogets.stow(Path("packages.csv").absolute(), "racks.csv"))
     assert "R1 100% by packages" in page.text and "R2 75% by weight" in page.text
-    assert ["P3", "Too heavy for the room left", "1", "50"] in page.rows
+    assert ["P3", "No rack is strong enough", "1", "50"] in page.rows
     assert [row[:2] for row in page.rows if row[0].isdigit()] == [
         *(["1", "P2"], ["2", "P5"]),
         *(["1", "P4"], ["2", "P1"]),

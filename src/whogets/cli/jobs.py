@@ -69,6 +69,30 @@ def _by_role(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> d
     return headers
 
 
+def _header(kinds: str) -> Callable[[F], F]:
+    return click.option(
+        "--header",
+        metavar="[KIND=]N",
+        multiple=True,
+        callback=_by_kind,
+        help=f"The row of the headers, or 0 for none: of both tables, or of the {kinds}.",
+    )
+
+
+def _by_kind(
+    _: click.Context, __: click.Parameter, given: tuple[str, ...]
+) -> int | dict[str, int] | None:
+    rows: dict[str, int] = {}
+    for each in given:
+        kind, _equals, row = (part.strip() for part in each.rpartition("="))
+        if not row.isdecimal() or len(row) > 9:
+            raise click.BadParameter(f"{quoted(row)} is not the number of a row, or 0 for none.")
+        rows[kind] = int(row)
+    if len(rows) < len(given) or ("" in rows and len(rows) > 1):
+        raise click.BadParameter("give one row for both tables, or one for each kind.")
+    return rows.get("", rows or None)
+
+
 def _run_job(job: str, *, out: str | None, force: bool, **arguments: Any) -> None:
     """Call the library, save the result and print its summary. A bad `--out` is refused first."""
     with progress() as stage:
@@ -161,9 +185,11 @@ def init(
     "--decimal", type=click.Choice([".", ","]), help="The decimal mark, for numbers such as 1,250."
 )
 @_columns(
-    "id, weight, priority, volume, zone; rack, capacity, max_weight, max_volume, rack_zone, used, "
-    "used_weight, used_volume"
+    "id, weight, priority, volume, zone, quantity, weight_unit, volume_unit; rack, capacity, "
+    "max_weight, max_volume, rack_zone, used, used_weight, used_volume, rack_weight_unit, "
+    "rack_volume_unit"
 )
+@_header("packages or the racks")
 @_encoding
 @_accept
 @_strict
@@ -173,8 +199,9 @@ def init(
 def stow(**arguments: Any) -> None:
     """Put packages into racks, check the result and write it out.
 
-    PACKAGES has an id, a weight and a priority. RACKS has a rack, and any of capacity, max_weight
-    and max_volume. Each is a CSV file, a workbook (book.xlsx or book.xlsx:Sheet) or a Parquet file.
+    PACKAGES has an id and a weight, and perhaps a priority or a quantity. RACKS has a rack, and any
+    of capacity, max_weight and max_volume. Each is a CSV file, a workbook (book.xlsx or
+    book.xlsx:Sheet) or a Parquet file.
     """
     _run_job("stow", **arguments)
 
@@ -193,6 +220,7 @@ def stow(**arguments: Any) -> None:
     help="How to read dates such as 03/04/2027.",
 )
 @_columns("name, surname, pace, class, read, timestamp; roster_name, roster_surname, roster_class")
+@_header("responses or the roster")
 @_encoding
 @_accept
 @_strict

@@ -23,6 +23,8 @@ def for_terminal(problem: Problem, command: click.Command) -> Problem:
 def _flag_for(flags: dict[str, str], key: str) -> str | None:
     if key.startswith("columns."):
         return flags.get("columns")
+    if key.startswith("input.header."):
+        return flags.get("header")
     return flags.get(_PARAMETERS.get(key, key.removeprefix("input.")))
 
 
@@ -43,7 +45,9 @@ def _action(flags: dict[str, str], remedy: Remedy) -> str:
     if remedy.value is True:
         return f"add {flag}"
     if section == "columns":
-        return f"use {flag} {name}={literal(remedy.value or '...')}"
+        return f"use {flag} {name}={literal('...' if remedy.value is None else remedy.value)}"
+    if section == "input.header":
+        return f"use {flag} {name}={literal(remedy.value)}"
     if isinstance(remedy.value, list | tuple):
         return "use " + " ".join(f"{flag} {each}" for each in remedy.value)
     if remedy.value is None:

@@ -109,8 +109,8 @@ _STOW = Job(
         Slot("racks", "Racks", "A row each: rack, and capacity or max_weight.", required=True),
     ),
     (
-        *_columns("packages", 3, id="Package's id", weight="Weight", priority="Priority"),
-        *_columns("packages", 0, volume="Volume", zone="Package's zone"),
+        *_columns("packages", 2, id="Package's id", weight="Weight", priority="Priority"),
+        *_columns("packages", 0, volume="Volume", zone="Package's zone", quantity="Quantity"),
         *_columns("racks", 1, rack="Rack's id", rack_zone="Rack's zone", capacity="Most packages"),
         *_columns("racks", 0, max_weight="Most weight", max_volume="Most volume"),
         *_columns("racks", 0, used="Packages there already", used_weight="Weight there already"),

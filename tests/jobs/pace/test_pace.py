@@ -11,6 +11,7 @@ import pytest
 
 import whogets
 from whogets.jobs.pace.read.roles import FORM
+from whogets.jobs.pace.verify import check_readers
 
 FIXTURE = Path(__file__).parents[2] / "fixtures" / "pace-format-1"
 PACE = "pace form.csv --pages 50 --days 5"
@@ -37,7 +38,7 @@ def test_it_equals_reading_day_by_day(seed):
             "name": rng.choice("abcdefghijklmnoABC"),
             "class": rng.choice(["E1", "e 1", "E2"]),
             "pace": Decimal(rng.randint(1, 30)) / 2,
-            "pages read": rng.choice([0, rng.randint(0, pages - 1)]),
+            "pages read": rng.choice([0, rng.randint(0, pages - 1), pages]),
         }
         for minute in rng.sample(range(60), 40)
     ]
@@ -50,11 +51,11 @@ def test_it_equals_reading_day_by_day(seed):
             assert said["status"] == ("superseded" if row in ours else "other_class")
             continue
         left = pages - row["pages read"]
-        needed = next(pace for pace in range(1, 99) if days_taken(pace, left) <= days)
+        needed = next(pace for pace in range(99) if pace * days >= left)
         takes = days_taken(row["pace"], left)
         status = "behind" if takes > days else "ahead" if row["pace"] > needed else "perfect"
         assert (said["needed"], said["days_to_finish"], said["status"]) == (needed, takes, status)
-        finishers += [said] * (takes <= days)
+        finishers += [said] if 0 < takes <= days else []
     slowest = [said for said in finishers if all(said["pace"] <= f["pace"] for f in finishers)]
     assert [said for said in got if said["most_efficient"]] == slowest
 
@@ -224,11 +225,10 @@ def test_two_students_with_one_first_name_are_not_merged_in_silence():
     assert not notices(form | {"Email": ["a@x.example", "A@x.example"], "ID": [1, 2]})
 
 
-def test_a_loosely_matched_column_is_named():
+def test_a_loosely_matched_pace_is_a_doubt_if_its_answers_are_unlikely():
     form = {"Name": ["Al"], "Pages": [50], "Minutes per day": [20]}
     assert '"Pages": is taken as the pages read a day' in notices(form)
-    assert not notices(form, columns={"pace": "Pages"})
-    assert "as the pages read already" in notices({"Name": ["Al"], "pace": 5, "Read": 9})
+    assert not notices(form, columns={"pace": "Pages"}) and not notices(form | {"Pages": [12]})
 
 
 @pytest.mark.parametrize("header", ["Pages read today", "How many pages do you have left?"])
@@ -242,6 +242,66 @@ def test_yes_or_no_is_not_taken_for_pages(header):
     assert readers({"name": ["Al"], "pace": 5, header: "No"})["status"].item() == "behind"
 
 
-def test_a_roster_name_with_the_surname_first_is_suggested():
-    roster = pl.DataFrame({"name": ["Lee, Ana"]})
-    assert 'Did you mean "Lee, Ana"?' in notices({"name": ["Ana Lee"], "pace": 5}, roster=roster)
+@pytest.mark.parametrize(
+    ("answered", "roster", "missing"),
+    [
+        (["Ana Lee"], ["Lee, Ana"], []),
+        (["jose diaz-oneil", "Soren Lukasz"], ["Díaz O’Neil, José", "Łukasz Søren"], []),
+        (["Li Wei"], ["Wei Li", "Li Wei"], ["Wei Li"]),
+        (["Le An"], ["Lê An", "Lệ An"], ["Lê An", "Lệ An"]),
+        (["किरण"], ["करण"], ["करण"]),
+    ],
+)
+def test_a_rosters_names_match_in_any_order_and_with_any_accents(answered, roster, missing):
+    got = readers({"name": answered, "pace": 5}, roster=pl.DataFrame({"name": roster}))
+    assert got.filter(status="missing")["name"].to_list() == missing
+
+
+SAMS = {"name": ["Sam Ash", "Sam Ash"], "pace": [2, 20]}
+
+
+@pytest.mark.parametrize(
+    ("form", "roster", "is_doubt"),
+    [
+        (SAMS | {"class": ["7B", "7A"]}, ["Sam Ash"], True),
+        (SAMS | {"class": ["7B", "7A"]}, None, True),
+        (SAMS | {"class": ["7B", "7A"], "Email": ["a@x.example", "b@x.example"]}, None, False),
+        (SAMS | {"class": ["7B", "7A"]}, {"name": ["Sam Ash"] * 2, "class": ["7A", "7B"]}, False),
+        (SAMS | {"Trieda": ["7B", "7A"]}, None, True),
+        (SAMS | {"name": ["Sam Ash", "Ash, Sám"]}, None, True),
+        (SAMS | {"name": ["Sam Ash", "Sam"], "Email": "a@x.example"}, None, True),
+        (SAMS | {"name": ["Sam Ash", "Bo Oak"], "Email": "anonymous"}, None, False),
+        (SAMS | {"name": ["Sam Ash", "Bo Oak"], "Teacher's email": "t@x.example"}, None, False),
+        (SAMS, ["Sam Ash"], False),
+        (SAMS, ["Sam Ash", "sam ash"], True),
+    ],
+)
+def test_one_student_as_two_or_two_as_one_is_a_doubt(form, roster, is_doubt):
+    if roster is not None:
+        roster = pl.DataFrame(roster if isinstance(roster, dict) else {"name": roster})
+    result = whogets.pace(pl.DataFrame(form), pages=50, days=5, roster=roster)
+    assert [doubt.name for doubt in result.doubts] == (["same-person"] if is_doubt else [])
+
+
+@pytest.mark.parametrize(
+    "header", ["Which form are you in?", "Which form (or grade) are you in?", "Grade", "Klasse"]
+)
+def test_other_words_for_a_class_are_found(header):
+    assert readers(SAMS | {header: ["7B", "7A"]})["status"].to_list() == ["behind", "ahead"]
+    both = readers(SAMS | {header: ["7B", "7A"], "class": "E"})
+    assert both["status"].to_list() == ["superseded", "ahead"]
+
+
+def test_a_format_1_folder_is_held_to_the_rules_of_its_day():
+    form = pl.DataFrame({"name": ["Ana Lee", "Bo"], "pace": [0, 10], "pages read": [50, 0]})
+    store = whogets.pace(form, pages=50, days=5, roster=pl.DataFrame({"name": ["Lee, Ana"]}))._store
+    responses, roster, now = map(store.frame, store.names)
+    absent = pl.DataFrame({"name": ["Lee, Ana"], "status": ["missing"]})
+    then = now.with_columns(most_efficient=pl.Series([True, False]))
+    then = pl.concat([then, absent], how="diagonal")
+
+    def failed(*more):
+        checks = check_readers(responses, roster, store.run.rules, then, *more)
+        return [check.name for check in checks if check.failures]
+
+    assert failed(1) == [] and failed() == ["most efficient", "who is missing"]

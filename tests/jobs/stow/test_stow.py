@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 import whogets
+from whogets.jobs.stow.verify import check_placements
 
 FIXTURE = Path(__file__).parents[2] / "fixtures" / "stow-format-1"
 TIGHT = {
@@ -132,10 +133,10 @@ def test_a_point_among_decimal_commas_is_never_guessed(office):
 def test_what_may_be_an_oversight_gets_a_notice(office):
     office.write(
         packages="id,weight,priority,qty,zone\na,1,3,2,\nb,1,2,1,cold\nc,1,1,1,colt\n",
-        racks="rack,capacity,max_volume,used,zone,SWL\nA,1,1,0,cold,9\nB,1,1,2,cold,9\n",
+        racks="rack,capacity,max_volume,used,zone\nA,1,1,0,cold\nB,1,1,2,cold\n",
     )
     said = office.run(STOW, expect=0).err
-    for words in ('"qty"', '"SWL"', "no volume", "over a limit already", "1 unzoned package sits"):
+    for words in ('quantity="qty"', "over a limit already", "1 unzoned package sits"):
         assert words in said
     assert 'no rack is in that zone. Did you mean "cold"?' in said
 
@@ -202,7 +203,7 @@ def test_stock_that_reads_two_ways_is_asked_about(office, headers, as_weight, as
     assert f"--column {as_weight}" in said and f"--column {as_count}" in said
     assert "Placed 0 of 3" in office.run(f"{STOW} --column {as_weight}", expect=0).out
     done = office.run(f"{STOW} --force --column {as_count}", expect=0)
-    assert f"Placed {placed} of 3" in done.out and "no rack has a limit on" in done.err
+    assert f"Placed {placed} of 3" in done.out and not done.err
 
 
 @pytest.mark.parametrize(
@@ -220,11 +221,129 @@ def test_stock_that_reads_one_way_is_taken(office, racks, placed, noticed):
     assert f"Placed {placed} of 3" in done.out and bool(done.err) == noticed
 
 
-def test_zones_and_limits_under_unknown_headers_get_a_notice(office):
+def test_zones_and_limits_under_unknown_headers_are_doubts(office):
     office.write(
         packages="id,weight,priority,Storage,Contents\na,1,1,Cold,5 kg of peas\n",
         racks="rack,capacity,Type,SWL\nA,1,dry,50 kg\nB,1,cold,none\n",
     )
     said = office.run(STOW, expect=0).err
     assert '--column zone="Storage"' in said and '--column rack_zone="Type"' in said
-    assert '"SWL" are not used' in said and "Contents" not in said
+    assert '--column max_weight="SWL"' in said and "Contents" not in said
+
+
+def doubts(packages, racks, **options):
+    def frame(text):
+        return pl.read_csv(text.encode(), infer_schema=False)
+
+    return [doubt.name for doubt in whogets.stow(frame(packages), frame(racks), **options).doubts]
+
+
+SHELF = "rack,Max weight (kg)\nA,100\n"
+
+
+@pytest.mark.parametrize(
+    ("packages", "racks", "name", "settings"),
+    [
+        (
+            HEAVY,
+            "rack,Capacity\nA,100",
+            "column-role",
+            ["capacity=Capacity", "max_weight=Capacity"],
+        ),
+        (
+            HEAVY,
+            "rack,Capacity,Already loaded (kg)\nA,99,9",
+            "column-role",
+            ["max_weight=Capacity"],
+        ),
+        (HEAVY, "rack,max_weight,used\nA,99,9", "column-role", ["used=used", "used_weight=used"]),
+        (HEAVY, "rack,slots,Traglast\nA,3,100", "unused-column", ["max_weight=Traglast"]),
+        (HEAVY, "rack,Max kg,Belegt (kg)\nA,99,9", "unused-column", ["used_weight="]),
+        (HEAVY, "rack,Max kg,Stock\nA,99,9", "unused-column", ["used_weight=Stock"]),
+        (HEAVY, "rack,Max kg,Current load\nA,99,50%", "percentage", []),
+        (HEAVY, "rack,Max kg,Current load (%)\nA,99,50", "percentage", []),
+        ("id,kg,priority,Qty\na,1,1,2", SHELF, "unused-column", ["quantity=Qty", "quantity="]),
+        ("Pallet,kg,Qty\na,90,2", SHELF, "column-role", ["quantity=Qty", "quantity="]),
+        ("id,kg,Eile\na,1,1\nb,1,3", SHELF, "unused-column", ["priority=Eile", "priority="]),
+        ("id,kg,Urgent?\na,1,x\nb,1,", SHELF, "unused-column", ["priority="]),
+        ("id,weight,UOM\na,1,kg\nb,1,lb", SHELF, "unused-column", ["weight_unit="]),
+        ("id,kg,Size\na,1,0.5", "rack,max_volume\nA,1", "unused-column", ["volume=Size"]),
+    ],
+)
+def test_a_doubt_is_gone_once_it_is_settled_either_way(packages, racks, name, settings):
+    assert doubts(packages, racks) == [name]
+    assert doubts(packages, racks, accept=[name], strict=True) == []
+    for setting in settings:
+        assert doubts(packages, racks, columns=dict([setting.split("=")])) == []
+
+
+@pytest.mark.parametrize(
+    ("packages", "racks"),
+    [
+        (HEAVY, "Location,Aisle,Level,Height (cm),Max weight (kg)\nA,12,3,180,100"),
+        (HEAVY, "Location,Aisle,Max height (cm),Capacity\nA,41,180,4"),
+        ("id,kg,priority,Qty,Order no,Price\na,1,1,1,5001,9.5", "rack,max_volume\nA,1"),
+        ("id,kg,Site,Fragile,Line\na,1,Hull,no,1\nb,2,Hull,yes,2", "rack,slots,Site\nA,5,Hull"),
+        ("id,weight,Unit\na,1,kg", SHELF),
+        ("SKU,Qty,Unit weight (kg),Line weight (kg)\na,2,3,6", SHELF),
+    ],
+)
+def test_a_tidy_file_has_no_doubts(packages, racks):
+    assert doubts(packages, racks) == []
+
+
+@pytest.mark.parametrize("decimal", ["", "--decimal ,", "--decimal ."])
+def test_two_days_with_units_and_decimal_commas(office, decimal):
+    office.write(
+        monday="Parcel no;Weight (kg);Volume (m3);Priority\nA;12,125;0,5;1\n",
+        racks="Location;Max weight (kg);Max volume (m3)\nR1;1.000;1,125\n",
+        tuesday="id,Weight (kg),volume\nB,987,0.62\nC,0.5,0.63\nD,988,0\n",
+        pounds="id,Weight (lb),volume\nE,1,0\n",
+    )
+    said = office.run("stow monday.csv racks.csv --decimal , --out monday", expect=0).out
+    assert "weight (kg)" in said and "12.125 of 1000" in said and "weight 12.125 kg" in said
+    assert list(office.rows("monday/racks.csv")[0].items())[-2:] == [
+        ("weight_unit", "kg"),
+        ("volume_unit", "m³"),
+    ]
+    office.run(f"stow tuesday.csv monday/racks.csv {decimal} --strict", expect=0)
+    placements = office.rows("result/placements.csv")
+    assert [row["reason"] for row in placements] == ["", "volume", "weight"]
+    [rack] = office.rows("result/racks.csv")
+    assert (rack["used_weight"], rack["used_volume"], rack["volume_unit"]) == (
+        "999.125",
+        "1.12",
+        "m³",
+    )
+    assert "with a place free was 0.875 kg" in office.run("why result D", expect=0).out
+    assert "Volume (m³)" in Path("result/report.html").read_text("utf-8")
+    said = office.run("stow pounds.csv result/racks.csv --out wednesday", expect=2).err
+    assert 'is in kg, but "Weight (lb)" of the packages is in lb' in said
+
+
+def test_a_format_1_racks_file_serves_for_the_next_delivery():
+    packages = pl.DataFrame({"id": ["a", "b"], "weight": [1, 2]})
+    result = whogets.stow(packages, FIXTURE / "racks.csv", strict=True)
+    assert sum(result.racks["used_weight"]) == 25 + sum(
+        result.placements.filter(status="placed")["weight"]
+    )
+    assert result.placements["status"][0] == "placed" and "Not used" not in result.reading
+
+
+def test_units_that_were_changed_fail_the_check():
+    store = whogets.stow(pl.DataFrame({"id": ["a"], "kg": 1}), pl.read_csv(SHELF.encode()))._store
+    packages, racks, placements, use = map(store.frame, store.names)
+    spoilt = use.with_columns(weight_unit=pl.lit("lb"))
+    checks = check_placements(packages, racks, store.run.rules, placements, spoilt)
+    assert [check.name for check in checks if check.failures] == ["use of racks"]
+
+
+def test_no_rack_is_strong_enough_is_told_from_no_room_left(office):
+    office.write(packages="id,kg,zone\na,60,\nb,70,\nc,250,\nd,90,cold\n")
+    office.write(racks="rack,Max kg,zone\nA,100,\nB,50,cold\n")
+    said = office.run(STOW, expect=0).out
+    assert "kept out by weight: b\n" in said and "no rack is strong enough: c\n" in said
+    assert "no rack of its zone is strong enough: d\n" in said
+    assert "Even when empty, no rack is strong" in office.run("why result c", expect=0).out
+    report = Path("result/report.html").read_text("utf-8")
+    assert report.count("No rack is strong enough") == report.count("Too heavy for the room") == 1

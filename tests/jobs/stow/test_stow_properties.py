@@ -145,6 +145,19 @@ def test_the_whole_job_equals_a_direct_solution(seed):
         assert got == directly(packages, racks, fit, sign)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_quantities_with_no_priority_equal_the_packages_listed_one_by_one(seed):
+    packages, racks = storeroom(seed, 16, 5)
+    rng, rows, singles = random.Random(seed), [], []
+    for package in packages:
+        del package["priority"]
+        rows.append(package | {"Qty": (count := rng.randint(0, 4))})
+        ids = [f"{package['id']}#{n + 1}" for n in range(count)] if count != 1 else [package["id"]]
+        singles += [package | {"id": each, "priority": 0} for each in ids]
+    placed = stow(rows, racks).placements["package", "rack", "position", "reason"]
+    assert {row[0]: row[1:] for row in placed.rows()} == directly(singles, racks, "first", 1)
+
+
 def test_greedy_fits_and_their_reasons_equal_a_direct_solution():
     seen = set()
     for seed in range(CASES):

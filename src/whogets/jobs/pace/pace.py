@@ -8,10 +8,7 @@ from whogets.common.errors import Findings
 from whogets.jobs.pace.prepare import prepare
 from whogets.jobs.pace.read.options import read_options
 from whogets.jobs.pace.read.tables import read_tables
-from whogets.jobs.pace.result.notices import (
-    notice_names_off_the_roster,
-    notice_repeats_on_the_roster,
-)
+from whogets.jobs.pace.result.notices import notice_names_off_the_roster
 from whogets.jobs.pace.result.record import readers_table
 from whogets.jobs.pace.result.result import PaceResult
 from whogets.jobs.pace.solve import forecast
@@ -35,6 +32,7 @@ def pace(
     dates: Literal["day-first", "month-first"] | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
+    header: int | Mapping[str, int] | None = None,
     accept: Sequence[str] = (),
     strict: bool = False,
     xlsx: bool = False,
@@ -46,6 +44,7 @@ def pace(
     which counts along with `today`. `class_code` sets other classes aside, and `roster` shows who
     has not answered. `dates` settles dates such as 03/04/2027, and `columns` gives the header of
     any role whose header is unusual. `encoding` is the code page of files that aren't Unicode.
+    `header` is the row of the headers, or 0 for none; or that for some tables, by their names.
     `accept` names the doubts that are right as read, and with `strict` any other is an error.
     With `xlsx`, saving adds a workbook. `progress` is called with the name of each stage.
 
@@ -53,7 +52,7 @@ def pace(
     """
     findings, watch = Findings(has_rules=False, strict=strict), Stopwatch(progress)
     findings.accept(accept)
-    rules = read_options(pages, days, due, today, class_code, dates, findings)
+    rules = read_options(pages, days, due, today, class_code, dates, header, findings)
 
     with watch.stage("read"), sharing_workbooks():
         tables = read_tables(responses, roster, rules, columns, encoding, findings)
@@ -63,7 +62,6 @@ def pace(
         readers = readers_table(tables.responses, instance, forecasts)
         if roster is not None:
             notice_names_off_the_roster(tables.responses, tables.roster, instance, findings)
-            notice_repeats_on_the_roster(tables.roster, rules.get("class"), findings)
     with watch.stage("verify"):
         checks = check_readers(tables.responses, tables.roster, rules, readers)
 

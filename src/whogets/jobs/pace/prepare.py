@@ -9,7 +9,13 @@ from typing import Any, Literal, NamedTuple
 import polars as pl
 
 from whogets.common.text import quoted
-from whogets.jobs.pace.read.people import Person, fold_class, latest_answers, people_of
+from whogets.jobs.pace.read.people import (
+    Person,
+    fold_class,
+    latest_answers,
+    people_of,
+    roster_names,
+)
 from whogets.jobs.pace.solve import Reader
 
 
@@ -74,9 +80,10 @@ def _absentees(
     roster: pl.DataFrame, answered: Sequence[Person | None], wanted_class: str
 ) -> list[Absentee]:
     classes_by_name = defaultdict[str, set[str]](set)
+    on_roster = roster_names((person.name for person in answered if person), roster["name"])
     for person in answered:
-        if person is not None:
-            classes_by_name[person.name].add(person.class_code)
+        if person is not None and person.name in on_roster:
+            classes_by_name[on_roster[person.name]].add(person.class_code)
 
     absentees: dict[Person, Absentee] = {}
     for row, person in zip(roster.iter_rows(named=True), people_of(roster), strict=True):

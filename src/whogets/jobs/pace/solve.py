@@ -22,9 +22,11 @@ class Forecast(NamedTuple):
 
 
 def forecast(readers: Sequence[Reader], days: int) -> list[Forecast]:
-    paces = [reader.pace for reader in readers]
-    paces_needed = [Fraction(reader.pages_left, days) for reader in readers]
-    slowest = set(most_efficient(paces, paces_needed))
+    """Those who have finished already don't compete to be the most efficient."""
+    competing = [index for index, reader in enumerate(readers) if reader.pages_left > 0]
+    paces = [readers[index].pace for index in competing]
+    paces_needed = [Fraction(readers[index].pages_left, days) for index in competing]
+    slowest = {competing[place] for place in most_efficient(paces, paces_needed)}
     return [_forecast(reader, days, index in slowest) for index, reader in enumerate(readers)]
 
 

@@ -5,6 +5,7 @@ the published figure against what it must mean.
 """
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
@@ -32,8 +33,17 @@ class _Reader(NamedTuple):
 
 
 def check_readers(
-    responses: pl.DataFrame, roster: pl.DataFrame, rules: Mapping[str, Any], readers: pl.DataFrame
+    responses: pl.DataFrame,
+    roster: pl.DataFrame,
+    rules: Mapping[str, Any],
+    readers: pl.DataFrame,
+    stored_format: int | None = None,
 ) -> list[Check]:
+    """A folder in format 1 is held to the rules of its day.
+
+    Then a name matched only as the roster spelt it, and those who had finished competed.
+    """
+    is_format_1 = stored_format == 1
     answers = responses.fill_null("").to_dicts()
     as_text = readers.cast(pl.String).fill_null("")
     # A column that the file has lost reads as blank.
@@ -49,12 +59,16 @@ def check_readers(
         for answer, row, status in zip(answers, published, statuses, strict=True)
         if status is None
     ]
+    senders = {(fold_typed(answer["name"]), _code(answer["class"])) for answer in answers}
+    if not is_format_1:
+        senders = _as_the_roster_spells(senders, roster)
+    rivals = [reader for reader in counted if reader.left > 0 or is_format_1]
     return [
         one_row_each,
         judged("answers set aside", _set_aside_truly(answers, published, statuses)),
         judged("who finishes", _figures_are_true(counted, rules["days"])),
-        judged("most efficient", _slowest_finishers_are_marked(counted, rules["days"])),
-        judged("who is missing", _absentees_are_listed(answers, roster, absent, rules)),
+        judged("most efficient", _slowest_finishers_are_marked(counted, rivals, rules["days"])),
+        judged("who is missing", _absentees_are_listed(senders, roster, absent, rules)),
     ]
 
 
@@ -165,23 +179,44 @@ def _true_status(reader: _Reader, days: int) -> str:
     return "ahead" if reader.pace > needed else "perfect"
 
 
-def _slowest_finishers_are_marked(counted: list[_Reader], days: int) -> Iterator[str]:
-    """The most efficient are all of those who finish at the lowest pace at which anyone does."""
-    lowest = min((reader.pace for reader in counted if reader.finishes_in(days)), default=None)
+def _slowest_finishers_are_marked(
+    counted: list[_Reader], rivals: list[_Reader], days: int
+) -> Iterator[str]:
+    """The most efficient are all the rivals who finish at the lowest pace at which any does."""
+    paces = {reader.who: reader.pace for reader in rivals if reader.finishes_in(days)}
+    lowest = min(paces.values(), default=None)
     for reader in counted:
-        deserved = reader.pace == lowest and reader.finishes_in(days)
+        deserved = reader.pace == lowest and reader.who in paces
         marked = reader.row["most_efficient"] in ("yes", "true")
         if deserved != marked:
             should = "should" if deserved else "should not"
             yield f"{reader.who} {should} be marked as the most efficient."
 
 
+def _words(name: str) -> tuple[str, ...]:
+    """A folded name's words in any order, with no accent or punctuation."""
+    letters = unicodedata.normalize("NFD", name)
+    for odd, plain in zip("øłđı,.-", "oldi   ", strict=True):
+        letters = letters.replace(odd, plain)
+    kept = (letter for letter in letters if letter != "'" and not "\u0300" <= letter <= "\u036f")
+    return tuple(sorted("".join(kept).split()))
+
+
+def _as_the_roster_spells(
+    senders: set[tuple[str, str]], roster: pl.DataFrame
+) -> set[tuple[str, str]]:
+    """A sender stands for the roster's name that has their words, if it has just one such."""
+    names = {fold_typed(name) for name in roster["name"]}
+    times = Counter(map(_words, names))
+    spelling = {words: name for name in names if times[words := _words(name)] == 1}
+    return {(spelling.get(_words(name), name), code) for name, code in senders if name}
+
+
 def _absentees_are_listed(
-    answers: list[dict[str, Any]], roster: pl.DataFrame, absent: list[Row], rules: Row
+    senders: set[tuple[str, str]], roster: pl.DataFrame, absent: list[Row], rules: Row
 ) -> Iterator[str]:
     """After the answers come the class's names on the roster that gave none, once each."""
     wanted = _code(rules.get("class", ""))
-    senders = {(fold_typed(answer["name"]), _code(answer["class"])) for answer in answers}
     senders_names = {name for name, _ in senders}
 
     def person(row: Row) -> tuple[str, str]:

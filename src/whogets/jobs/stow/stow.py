@@ -32,6 +32,7 @@ def stow(
     decimal: Literal[".", ","] | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
+    header: int | Mapping[str, int] | None = None,
     accept: Sequence[str] = (),
     strict: bool = False,
     xlsx: bool = False,
@@ -43,6 +44,7 @@ def stow(
     package; `optimal` searches for up to `time_limit` seconds. With `priority_order="asc"`, 1 is
     more urgent than 2. `decimal` settles numbers such as 1,250, and `columns` gives the header of
     any role whose header is unusual. `encoding` is the code page of files that aren't Unicode.
+    `header` is the row of the headers, or 0 for none; or that for some tables, by their names.
     `accept` names the doubts that are right as read, and with `strict` any other is an error.
     With `xlsx`, saving adds a workbook. `progress` is called with the name of each stage.
 
@@ -50,10 +52,10 @@ def stow(
     """
     findings, watch = Findings(has_rules=False, strict=strict), Stopwatch(progress)
     findings.accept(accept)
-    rules = read_options(fit, priority_order, time_limit, decimal, findings)
+    rules = read_options(fit, priority_order, time_limit, decimal, header, findings)
 
     with watch.stage("read"), sharing_workbooks():
-        tables = read_tables(packages, racks, columns, decimal, encoding, findings)
+        tables = read_tables(packages, racks, rules, columns, encoding, findings)
         if wants_workbook(xlsx, findings):
             refuse_if_too_long("placements", len(tables.packages))
     with watch.stage("rank"):

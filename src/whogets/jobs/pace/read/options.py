@@ -8,7 +8,8 @@ from whogets.common.errors import Findings, Problem
 from whogets.common.remedies import Remedy
 from whogets.common.text import quoted
 from whogets.tables.dates import ORDERS, readings
-from whogets.tables.picking import refuse_unless_among
+from whogets.tables.header_row import Header
+from whogets.tables.picking import header_rule, refuse_unless_among
 
 _LARGEST_COUNT = 1_000_000
 
@@ -20,6 +21,7 @@ def read_options(
     today: date | str | None,
     class_code: str | None,
     dates: str | None,
+    header: Header,
     findings: Findings,
 ) -> dict[str, Any]:
     """The rules in force, as `run.json` keeps them.
@@ -58,7 +60,7 @@ def read_options(
         rules["class"] = str(class_code)
     if dates is not None:
         rules["dates"] = dates
-    return rules
+    return rules | header_rule(header, ("responses", "roster"), findings)
 
 
 def _days_until(

@@ -1,11 +1,16 @@
 """Which answers are one person's, and which of those is the latest."""
 
-from collections.abc import Sequence
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import polars as pl
 
 from whogets.common.text import fold_typed
+
+_PLAIN_LETTERS = str.maketrans("øłđı", "oldi")
 
 
 class Person(NamedTuple):
@@ -18,6 +23,31 @@ class Person(NamedTuple):
 def fold_class(code: str | None) -> str:
     """A class code, whatever its letter case and spaces."""
     return fold_typed(code or "").replace(" ", "")
+
+
+def name_words(name: str) -> tuple[str, ...]:
+    """The same for `Díaz, José` as for `Jose Diaz`."""
+    letters = unicodedata.normalize("NFD", fold_typed(name)).translate(_PLAIN_LETTERS)
+    plain = re.sub("[\u0300-\u036f']", "", letters)  # Other scripts' marks are vowels, and stay.
+    return tuple(sorted(re.sub("[,.-]", " ", plain).split()))
+
+
+def roster_names(names: Iterable[str | None], roster: Iterable[str]) -> dict[str, str]:
+    """The roster's name for each of these that it has, all folded.
+
+    That is the same name; or else the only one with the same words, whatever their accents.
+    """
+    spellings = defaultdict[tuple[str, ...], set[str]](set)
+    for name in roster:
+        spellings[name_words(name)].add(fold_typed(name))
+    found = {}
+    for name in {fold_typed(name) for name in names if name}:
+        alike = spellings[name_words(name)]
+        if name in alike:
+            found[name] = name
+        elif len(alike) == 1:
+            [found[name]] = alike
+    return found
 
 
 def people_of(table: pl.DataFrame) -> list[Person | None]:

@@ -15,18 +15,13 @@ _CLASS = "class|classroom|section|group|period|course|homeroom"
 _PERSON = "student|pupil|reader"
 _SURNAME = "(last|family|second) ?(name|initial)|surname"
 _WHOLE_NAME = f"(first|given|full)( ?name)?|name (and |with |plus )?({_SURNAME})"
-_DAILY = "(a|per|each|every|pages?) (day|night|evening)|daily|nightly|ppd"
+DAILY = "(a|per|each|every|pages?) (day|night|evening)|daily|nightly|ppd"
 _SO_FAR = "already|so far|to date|until now|up to now|have you read"
 NOT_A_TOTAL = (
-    f"{_DAILY}|left|remain(ing)?|to go|still|unread|today|tonight|yesterday|last (night|time)"
+    f"{DAILY}|left|remain(ing)?|to go|still|unread|today|tonight|yesterday|last (night|time)"
     "|(this|that) (morning|evening|session)|weeks?|weekly|weekend|months?|since"
 )
 """Words that make a number of pages something other than all those read so far."""
-UNMISTAKABLE = {
-    "pace": f"{_DAILY}|^pace$",
-    "read": "already|so far|to date|(until|up to) now|total|^pages read$|(current|what|which) page",
-}
-"""Words that leave no doubt of a role. A header that is taken without them gets a notice."""
 _NAME = "|".join(
     [
         f"({_PERSON})s?|who are you",
@@ -39,6 +34,17 @@ _NAME = "|".join(
 )
 _SURNAME_ALONE = _containing(_SURNAME, never=f"{_WHOLE_NAME}|parent|teacher|guardian|author")
 _CLASS_CODE = _containing(f"({_CLASS})(code|id)?", never="pages?|books?|read|enjoy|like|comments?")
+_OTHER_CLASS = "form|grade|year|set|stream|division|house|klasse|classe|clase|curso|turma|grupo"
+FURTHER_CLASS_HEADERS = "|".join(
+    [
+        f"((your|school|tutor) )?({_OTHER_CLASS})( (or )?({_OTHER_CLASS}|level))?",
+        _containing(
+            _OTHER_CLASS, "are you in|is your|s your", never="pages?|books?|read|birth|last"
+        ),
+    ]
+)
+FURTHER_NAME_HEADERS = "forenames?|child|learner|nombre|nome|nom|naam|vorname"
+"""Both count only where no usual header is found."""
 
 FORM = {
     "name": Role("the reader's name", _NAME, "name"),
@@ -47,7 +53,7 @@ FORM = {
         "|".join(
             [
                 "pages|(reading )?(pace|speed|rate)|ppd|daily reading",
-                _containing("pages?", _DAILY, never="weeks?|weekly|minutes|hours"),
+                _containing("pages?", DAILY, never="weeks?|weekly|minutes|hours"),
             ]
         ),
         "pages per day",

@@ -23,7 +23,7 @@ _CHECKS = {
     "one row for each answer": "Every answer to the form appears once.",
     "answers set aside": "Each answer that is not counted has a true reason.",
     "who finishes": "Each reader's pace, pages and days add up.",
-    "most efficient": "They are the slowest of those who finish.",
+    "most efficient": "They are the slowest of those who have pages left and will finish.",
     "who is missing": "Everyone on the roster who has not answered is listed.",
 }
 

@@ -36,7 +36,11 @@ class PaceResult(JobResult):
             table = self._published("readers.csv")
             readers = pl.DataFrame({column.name: column.values() for column in table.columns})
         checks = check_readers(
-            store.frame("responses"), store.frame("roster"), store.run.rules, readers
+            store.frame("responses"),
+            store.frame("roster"),
+            store.run.rules,
+            readers,
+            store.run.format,
         )
         return self._verdict_on(checks)
 

@@ -7,6 +7,7 @@ import polars as pl
 
 from whogets.common.errors import InputError, Problem
 from whogets.common.text import counted, did_you_mean, fold_typed, quoted
+from whogets.jobs.pace.read.people import name_words
 from whogets.jobs.pace.result.wording import SET_ASIDE, against_need, in_pages, task_of
 from whogets.results.csv import as_text
 from whogets.results.explanation import Explanation, explained
@@ -15,6 +16,9 @@ from whogets.results.explanation import Explanation, explained
 def explain(readers: pl.DataFrame, rules: Mapping[str, Any], name: str) -> Explanation:
     names, wanted = readers["name"].fill_null(""), fold_typed(name)
     is_theirs = [each != "" and fold_typed(each) == wanted for each in names]
+    if not any(is_theirs):  # It may be typed as the roster has it.
+        words = name_words(name)
+        is_theirs = [each != "" and name_words(each) == words for each in names]
     rows = readers.filter(pl.Series(is_theirs))
     if rows.is_empty():
         hint = did_you_mean(name, names) or "readers.csv lists them all."
@@ -46,6 +50,8 @@ def _sentences(answer: Mapping[str, Any]) -> list[str]:
         return [f"set aside, because {quoted(answer['class'])} is another class."]
     if status in SET_ASIDE:
         return [f"set aside as {SET_ASIDE[status]}: {note}."]
+    if answer["pages_left"] == 0:
+        return ["has finished the book."]
     days = answer["days_to_finish"]
     takes = "never get read" if days is None else f"take {counted(days, 'day')}"
     sums = f"At {in_pages(answer['pace'])} a day, the {answer['pages_left']:,} left {takes}."
@@ -54,5 +60,5 @@ def _sentences(answer: Mapping[str, Any]) -> list[str]:
         return [f"will not finish, by {short}.", f"{sums} The pace needed is {answer['needed']:,}."]
     sentences = ["will finish.", f"{sums} That is {against_need(answer)}."]
     if answer["most_efficient"]:
-        sentences.append("Nobody who finishes reads more slowly.")
+        sentences.append("Nobody who has pages left and will finish reads more slowly.")
     return sentences

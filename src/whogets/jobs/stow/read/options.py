@@ -6,11 +6,17 @@ from math import inf
 from typing import Any
 
 from whogets.common.errors import Findings, Problem
-from whogets.tables.picking import refuse_unless_among
+from whogets.tables.header_row import Header
+from whogets.tables.picking import header_rule, refuse_unless_among
 
 
 def read_options(
-    fit: str, priority_order: str, time_limit: object, decimal: str | None, findings: Findings
+    fit: str,
+    priority_order: str,
+    time_limit: object,
+    decimal: str | None,
+    header: Header,
+    findings: Findings,
 ) -> dict[str, Any]:
     """The rules in force, as `run.json` keeps them. Raises `InputError` for any bad option."""
     refuse_unless_among("fit", fit, ("first", "best", "emptiest", "optimal"), findings)
@@ -23,6 +29,7 @@ def read_options(
     if fit == "optimal" and find_spec("ortools") is None:
         message = '"optimal" needs OR-Tools. Install it with: pip install "whogets[optimal]"'
         findings.add(Problem(message, "usage", key="fit"))
+    header_rows = header_rule(header, ("packages", "racks"), findings)
     findings.raise_problems()
 
     rules: dict[str, Any] = {"fit": fit, "priority_order": priority_order}
@@ -30,7 +37,7 @@ def read_options(
         rules["time_limit"] = Decimal(str(time_limit))
     if decimal:
         rules["decimal"] = decimal
-    return rules
+    return rules | header_rows
 
 
 def _is_seconds(value: object) -> bool:

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from whogets.tables.headers import Role, words_of
+from whogets.tables.picking import NO_USUAL_HEADER, header_has
 from whogets.tables.table import Column
 
 
@@ -15,6 +16,11 @@ class Measure(NamedTuple):
     """The racks' column for the limit."""
     used: str
     """The racks' column for the stock that is there already."""
+
+    @property
+    def unit(self) -> str:
+        """The column that gives its unit. A count has none."""
+        return f"{self.name}_unit"
 
 
 MEASURES = (
@@ -54,6 +60,17 @@ AMOUNT = rf"(?i)^-?\d[\d., ]*(%|{_COUNT}|{_ANY_UNIT})?\.?$"
 """A cell that holds a number, with or without its unit."""
 NAMES_NO_MEASURE = f"capacity( used)?|in use|{_USED}( ?capacity)?"
 """Headers that are taken for counts, but which people put over weights and volumes too."""
+# Words that hint at what a column which nothing uses is about.
+OF_MEASURE = {"packages": _COUNT, "weight": f"{_WEIGHT}|payload|swl|wll", "volume": _VOLUME}
+OF_ANY_MEASURE = (
+    f"{_USED}|in use|already|loaded|stock|on hand|full|fill(ed)?|free|available|remaining|left"
+    "|spare|limit|max(imum)?|cap(acity)?"
+)
+OF_ANOTHER_THING = (
+    "length|width|height|depth|distance|[cm]m|temp(erature)?|humidity|price|cost|value|date|year"
+    "|days|aisle|row|bay|level|floor|shelf|tier|line|order|seq(uence)?|id|no|number|code|barcode"
+)
+QUANTITY = "qty|quantity|count|pieces|pcs|units|(number|no) of (packages|parcels|boxes|pallets)"
 
 
 def _limit(measure: str, unit: str) -> str:
@@ -63,6 +80,11 @@ def _limit(measure: str, unit: str) -> str:
 
 def _in_use(measure: str, unit: str) -> str:
     return f"({_USED} ?{measure}|{measure} ?(used|in use))({unit})?|({_USED}|in use){unit}"
+
+
+def _there_already(measure: str, unit: str) -> str:
+    there = "((already|currently) (loaded|stored|used|there)|loaded|stored|(in )?stock|on hand)"
+    return f"({there} {measure}|{measure} {there})({unit})?|{there}{unit}"
 
 
 PACKAGES = {
@@ -76,13 +98,16 @@ PACKAGES = {
         "the package's weight",
         f"((gross|package) )?(weight|wt|mass)({_WEIGHT_UNIT})?|kg|lbs?",
         "weight",
-        likely=Column.is_numeric,
+        likely=lambda column: column.is_numeric() + header_has(column, _WEIGHT),
     ),
     "priority": Role("the priority", "(priority|prio|urgency)( level)?", "priority"),
     "volume": Role(
         "the package's volume", f"(package )?{_VOLUME}({_VOLUME_UNIT})?|m3|cbm", "volume"
     ),
     "zone": Role("the package's zone", _ZONE, "zone"),
+    "quantity": Role("the quantity of packages alike", NO_USUAL_HEADER, "quantity"),
+    "weight_unit": Role("the unit of weight", NO_USUAL_HEADER, "weight_unit"),
+    "volume_unit": Role("the unit of volume", NO_USUAL_HEADER, "volume_unit"),
 }
 RACKS = {
     "rack": Role(
@@ -104,12 +129,22 @@ RACKS = {
     ),
     "used_weight": Role("the weight there already", _in_use(_WEIGHT, _WEIGHT_UNIT), "used_weight"),
     "used_volume": Role("the volume there already", _in_use(_VOLUME, _VOLUME_UNIT), "used_volume"),
+    "rack_weight_unit": Role("the unit of weight", NO_USUAL_HEADER, "weight_unit"),
+    "rack_volume_unit": Role("the unit of volume", NO_USUAL_HEADER, "volume_unit"),
 }
+FURTHER_HEADERS = {
+    "id": "sku|sscc|lpn|(product|article|part)( (id|no|number|code))?",
+    "weight": f"((unit|item) weight|weight (each|per (unit|item|package)))({_WEIGHT_UNIT})?",
+    "max_weight": f"(swl|wll|safe working load|(max(imum)? )?payload)({_WEIGHT_UNIT})?",
+    "used_weight": _there_already(_WEIGHT, _WEIGHT_UNIT),
+    "used_volume": _there_already(_VOLUME, _VOLUME_UNIT),
+}
+"""These count only where a role's usual headers find nothing."""
 
 
 def unit_of(header: str, measure: str) -> str | None:
-    """The unit of `weight` or `volume` that a header ends with, if it does."""
+    """The unit of `weight` or `volume` that a header or a cell ends with, if it does."""
     for unit, spellings in _UNITS[measure].items():
-        if re.search(f"(^| )({spellings})$", words_of(header)):
+        if re.search(f"(^| )({spellings})$", re.sub(r"^[\d ]+", "", words_of(header))):
             return unit
     return None

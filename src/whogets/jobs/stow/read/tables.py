@@ -1,7 +1,7 @@
 """Read packages and racks into clean tables of text, finding every problem that can be found."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,18 +11,28 @@ from whogets.common.arrays import Ints
 from whogets.common.errors import Findings
 from whogets.common.remedies import Remedy
 from whogets.common.text import listed, quoted
-from whogets.jobs.stow.read.doubts import notice_unused, question_stock
-from whogets.jobs.stow.read.picked import Picked
-from whogets.jobs.stow.read.roles import MEASURES, PACKAGES, RACKS, unit_of
+from whogets.jobs.stow.read import units
+from whogets.jobs.stow.read.in_words import first_rows, reading
+from whogets.jobs.stow.read.quantities import doubt_line_weights, one_row_each
+from whogets.jobs.stow.read.roles import FURTHER_HEADERS, MEASURES, PACKAGES, QUANTITY, RACKS
+from whogets.jobs.stow.read.unused import doubt_unused
 from whogets.tables.decimals import clean_counts, clean_decimals
-from whogets.tables.ids import check_ids, distinct_rows, refuse_error_cells
-from whogets.tables.picking import Picker
+from whogets.tables.ids import check_ids, distinct_rows, natural_order, refuse_error_cells
+from whogets.tables.picking import Picked, Picker
 from whogets.tables.read import Source
 from whogets.tables.table import Column, Table
 
-_IDS = ("id", "rack")
 _ZONES = ("zone", "rack_zone")
-_COUNTS = ("capacity", "used")
+_COUNTS = ("capacity", "used", "quantity")
+_DECIMALS = (
+    "priority",
+    "weight",
+    "volume",
+    "max_weight",
+    "max_volume",
+    "used_weight",
+    "used_volume",
+)
 _LIMITS = [measure.limit for measure in MEASURES]
 
 
@@ -36,67 +46,116 @@ class Tables(NamedTuple):
 def read_tables(
     packages_source: Source,
     racks_source: Source,
+    rules: Mapping[str, Any],
     named: Mapping[str, str] | None,
-    decimal: str | None,
     encoding: str | None,
     findings: Findings,
 ) -> Tables:
     """`named` has the user's header for some roles. Raises `InputError` with every problem."""
-    named = named or {}
-    picker = Picker(PACKAGES | RACKS, named, findings, encoding)
+    picker = Picker(PACKAGES | RACKS, named, findings, encoding, rules.get("header"))
     packages = racks = rows_by_id = None
     with findings.carrying_on():
-        needs, wants = ["id", "weight", "priority"], ["volume", "zone"]
-        packages = Picked(*picker.read(packages_source, "packages", needs, wants, limits.PACKAGES))
+        packages = _read_packages(picker, packages_source, findings)
     with findings.carrying_on():
-        needs, wants = ["rack"], [role for role in RACKS if role != "rack"]
-        racks = Picked(*picker.read(racks_source, "racks", needs, wants, limits.RACKS))
+        racks = _read_racks(picker, racks_source, findings)
 
-    commas = any(_has_decimal_commas(picked) for picked in (packages, racks) if picked)
+    both = [picked for picked in (packages, racks) if picked]
+    commas = any(map(_has_decimal_commas, both))
+    for picked in both:
+        units.doubt_percentages(picked, findings)
+        _clean(picked, rules.get("decimal"), findings, decimal_commas=commas)
     if packages:
-        packages = _cleaned(packages, decimal, findings, decimal_commas=commas)
         rows_by_id = _check_ids(packages, "id", "package", findings)
         _refuse_blanks(packages, racks, findings)
     if racks:
-        racks = _cleaned(racks, decimal, findings, decimal_commas=commas)
         _check_ids(racks, "rack", "rack", findings)
-        _refuse_no_limits(racks, named, findings)
-        question_stock(racks, named, findings)
+        _refuse_no_limits(racks, findings)
     if packages and racks:
-        _refuse_mixed_units(packages, racks, findings)
+        unit_of = {m.unit: units.unit_for(m, packages, racks, findings) for m in MEASURES[1:]}
     findings.raise_problems()
     assert packages and racks and rows_by_id is not None
 
-    notice_unused(packages, racks, findings)
-    return Tables(
-        packages.frame(PACKAGES).rename({"id": "package"}),
-        racks.frame(RACKS).rename({"rack_zone": "zone"}),
-        rows_by_id,
+    units.doubt_counts_or_weights(packages, racks, findings)
+    doubt_unused(packages, racks, findings)
+    packages_frame = _frame(packages, "id", "weight", "priority", "volume", "zone")
+    packages_frame = packages_frame.rename({"id": "package"})
+    if "quantity" in packages.columns:
+        doubt_line_weights(packages, findings)
+        packages_frame = one_row_each(packages_frame, packages, findings)
+        rows_by_id = natural_order(packages_frame["package"])
+    racks_frame = _frame(racks, "rack", *_LIMITS, "rack_zone", *(m.used for m in MEASURES))
+    racks_frame = racks_frame.rename({"rack_zone": "zone"}).with_columns(
+        pl.lit(unit, pl.String).alias(name) for name, unit in unit_of.items()
     )
+    findings.reading += reading(packages, racks, rules["priority_order"])
+    findings.first_row = first_rows(*(f.row(0, named=True) for f in (packages_frame, racks_frame)))
+    return Tables(packages_frame, racks_frame, rows_by_id)
+
+
+def _read_packages(picker: Picker, source: Source, findings: Findings) -> Picked:
+    main = ["id", "weight", "priority"]
+    packages = picker.read(source, "packages", PACKAGES, main, limits.PACKAGES)
+    for role in "id", "weight":
+        packages.fill(role, FURTHER_HEADERS[role], len, findings)
+        packages.require(role, findings)
+    # Beside a priority, the first release took each row for one package, and so does this one.
+    if "priority" not in packages.columns:
+        packages.fill("quantity", QUANTITY, Column.is_numeric, findings)
+    for measure in MEASURES[1:]:
+        packages.fill(measure.unit, f"{measure.name} (unit|uom)", len, findings)
+    return packages
+
+
+def _read_racks(picker: Picker, source: Source, findings: Findings) -> Picked:
+    racks = picker.read(source, "racks", RACKS, ["rack"], limits.RACKS)
+    units.refuse_stock_that_reads_two_ways(racks, findings)
+    racks.require("rack", findings)
+    for role in "max_weight", "used_weight", "used_volume":
+        racks.fill(role, FURTHER_HEADERS[role], _holds_plain_amounts, findings)
+    for measure in MEASURES[1:]:
+        racks.fill(f"rack_{measure.unit}", f"{measure.name} (unit|uom)", len, findings)
+    # A result's racks.csv is the next delivery's racks, and its `placed` is in its `used` too.
+    if "used" in racks.columns:
+        racks.table = racks.table.without(racks.table.column("placed"))
+    return racks
+
+
+def _holds_plain_amounts(column: Column) -> bool:
+    """Numbers that read one way. Any others would stop a file that the first release ran."""
+    return column.texts.str.contains(r"^([0-9]{1,20}([.,][0-9]{1,2})?)?$").all()
+
+
+def _frame(picked: Picked, *roles: str) -> pl.DataFrame:
+    """A column for each of these roles, all blank where none was picked."""
+    blank = pl.repeat(None, len(picked.table), dtype=pl.String, eager=True)
+    columns = picked.columns
+    return pl.DataFrame({r: columns[r].values() if r in columns else blank for r in roles})
 
 
 def _has_decimal_commas(picked: Picked) -> bool:
-    numbers = [column for role, column in picked.columns.items() if role not in _IDS + _ZONES]
+    numbers = [column for role, column in picked.columns.items() if role in _COUNTS + _DECIMALS]
     return any(column.texts.str.contains(r"^\d+,\d\d?$").any() for column in numbers)
 
 
-def _cleaned(
+def _clean(
     picked: Picked, decimal: str | None, findings: Findings, *, decimal_commas: bool
-) -> Picked:
+) -> None:
     """Among `decimal_commas`, a limit of 1.000 is never taken for 1 without asking."""
-    table, columns = picked.table, dict(picked.columns)
+    table, columns = picked.table, picked.columns
     if len(table) == 0:
         findings.add(table.emptiness())
-    for role, column in picked.columns.items():
+    for role, column in list(columns.items()):
         if role in _ZONES:
             refuse_error_cells(table, column, findings)
         elif role in _COUNTS:
-            columns[role] = clean_counts(table, column, findings, decimal, blank_allowed=True)
-        elif role not in _IDS:
+            may_be_blank = role != "quantity"
+            columns[role] = clean_counts(
+                table, column, findings, decimal, blank_allowed=may_be_blank
+            )
+        elif role in _DECIMALS:
             columns[role] = clean_decimals(table, column, findings, decimal, whole=decimal_commas)
             if role != "priority":
                 _refuse_negatives(table, columns[role], findings)
-    return Picked(table, columns)
 
 
 def _refuse_negatives(table: Table, column: Column, findings: Findings) -> None:
@@ -127,17 +186,14 @@ def _refuse_blanks(packages: Picked, racks: Picked | None, findings: Findings) -
             packages.table.report(findings, "blank", column, rows, lambda _: f"is blank. {advice}")
 
     refuse("weight", "Write the package's weight.")
-    refuse("priority", "Write a number, such as 0.")
+    if packages.has_values("priority"):
+        refuse("priority", "Write a number, such as 0.")
     if packages.has_values("volume") and racks and racks.has_values("max_volume"):
         refuse("volume", "Write the package's volume, since racks have a limit on it.")
 
 
-def _refuse_no_limits(racks: Picked, named: Mapping[str, str], findings: Findings) -> None:
-    if any(role in racks.columns for role in _LIMITS):
-        return
-    # A limit's usual header goes unpicked only if two columns have one. The picker refuses that.
-    unnamed = [RACKS[role] for role in _LIMITS if role not in named]
-    if any(role.matches(column.name) for role in unnamed for column in racks.unpicked()):
+def _refuse_no_limits(racks: Picked, findings: Findings) -> None:
+    if any(role in racks.columns or role in racks.refused for role in _LIMITS):
         return
     message = (
         f"no column for a rack's limit among {listed(racks.table.headers)}. "
@@ -145,18 +201,3 @@ def _refuse_no_limits(racks: Picked, named: Mapping[str, str], findings: Finding
     )
     remedies = [Remedy("columns.max_weight", when="Or, to name a limit on weight")]
     findings.add(racks.table.problem(message, "missing column", remedies=remedies))
-
-
-def _refuse_mixed_units(packages: Picked, racks: Picked, findings: Findings) -> None:
-    for measure in MEASURES[1:]:  # A count has no unit.
-        first_header = first_unit = ""
-        for picked, role in (packages, measure.name), (racks, measure.limit), (racks, measure.used):
-            if role not in picked.columns:
-                continue
-            column = picked.columns[role]
-            unit = unit_of(column.name, measure.name)
-            if unit and not first_unit:
-                first_header, first_unit = column.name, unit
-            elif unit and unit != first_unit:
-                message = f"is in {unit}, but {quoted(first_header)} is in {first_unit}."
-                findings.add(picked.table.problem(f"{message} Use one unit.", "units", column))

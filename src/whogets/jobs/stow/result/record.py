@@ -47,7 +47,8 @@ def placements_table(instance: Instance, rack_of: Ints, fit: str, rows_by_id: In
     packages = instance.packages_table[rows_by_id]
     outcomes = outcome_of_turn[turn_of_row[rows_by_id]]
     numbers = [_decimals(packages[name]) for name in ("priority", "weight", "volume")]
-    return pl.DataFrame([packages["package"], *outcomes.get_columns(), *numbers, packages["zone"]])
+    table = pl.DataFrame([packages["package"], *outcomes.get_columns(), *numbers, packages["zone"]])
+    return _with_units(table, instance)
 
 
 def racks_afterwards(instance: Instance, rack_of: Ints) -> pl.DataFrame:
@@ -59,7 +60,14 @@ def racks_afterwards(instance: Instance, rack_of: Ints) -> pl.DataFrame:
     for measure, units, scale in zip(MEASURES, used, instance.scales, strict=True):
         amounts = Numbers(units, np.zeros(len(table), bool), scale).series()
         columns += [_decimals(table[measure.limit]), amounts.alias(measure.used)]
-    return pl.DataFrame(columns).with_columns(pl.col("capacity", "used").cast(pl.Int64))
+    use = pl.DataFrame(columns).with_columns(pl.col("capacity", "used").cast(pl.Int64))
+    return _with_units(use, instance)
+
+
+def _with_units(table: pl.DataFrame, instance: Instance) -> pl.DataFrame:
+    """In every row, so that any rows copied from it keep them."""
+    units = {measure.unit: instance.racks_table[measure.unit][0] for measure in MEASURES[1:]}
+    return table.with_columns(pl.lit(unit, pl.String).alias(name) for name, unit in units.items())
 
 
 def _decimals(cells: pl.Series) -> pl.Series:

@@ -7,7 +7,8 @@ import polars as pl
 
 from whogets.common.text import counted
 from whogets.jobs.stow.read.roles import MEASURES, Measure
-from whogets.jobs.stow.result.summary import search_in_words, use_of_limits
+from whogets.jobs.stow.result.reasons import never_fits
+from whogets.jobs.stow.result.summary import heading, search_in_words, use_of_limits
 from whogets.results.charts import Bar, Chart
 from whogets.results.outline import Figure, Listing, Outline, Part, Points, Section, share
 from whogets.results.run import Run
@@ -45,8 +46,8 @@ def outline(placements: pl.DataFrame, racks: pl.DataFrame, run: Run) -> Outline:
     use = _use_of_racks(racks)
     sections = [
         Section("How full each rack is", [*_fullness(racks), use]),
-        Section("Overflow", list(_overflow(overflow))),
-        Section("The rules in force", [Points(list(_rules(run, placed)))]),
+        Section("Overflow", list(_overflow(overflow, racks))),
+        Section("The rules in force", [Points(list(_rules(run, placed, placements)))]),
     ]
     if placed:
         sections.append(Section("Put-away list", list(_lists(placements, racks)), own_page=True))
@@ -106,26 +107,31 @@ def _use_of_racks(racks: pl.DataFrame) -> Listing:
 
 def _filled_columns(packages: pl.DataFrame, *names: str) -> list[pl.Expr]:
     """Those of these columns that aren't all blank, under their headings."""
-    return [pl.col(name).alias(name.capitalize()) for name in names if packages[name].count()]
+    filled = [name for name in names if packages[name].count()]
+    return [pl.col(name).alias(heading(name, packages).capitalize()) for name in filled]
 
 
-def _overflow(overflow: pl.DataFrame) -> Iterator[Part]:
+def _overflow(overflow: pl.DataFrame, racks: pl.DataFrame) -> Iterator[Part]:
     if overflow.is_empty():
         yield "None: every package has a place."
         return
     yield f"{counted(len(overflow), 'package fits', 'packages fit')} in no rack."
+    never = never_fits(overflow, racks).str.replace("^no", "No")
     frame = overflow.select(
         pl.col("package").alias("Package"),
-        pl.col("reason").replace(_REASONS).alias("Why"),
+        pl.coalesce(never, pl.col("reason").replace(_REASONS)).alias("Why"),
         *_filled_columns(overflow, "zone", "priority", "weight", "volume"),
     )
     is_long = len(frame) > _RACKS_CHARTED
     yield Listing("Overflow", frame, "placements.csv", searchable=is_long, most_rows=_MOST_ROWS)
 
 
-def _rules(run: Run, placed: int) -> Iterator[tuple[str, str]]:
+def _rules(run: Run, placed: int, placements: pl.DataFrame) -> Iterator[tuple[str, str]]:
     first = "lowest" if run.rules["priority_order"] == "asc" else "highest"
-    yield "Order", f"The {first} priority number goes first; then the lightest; then by row."
+    if placements["priority"].count():
+        yield "Order", f"The {first} priority number goes first; then the lightest; then by row."
+    else:
+        yield "Order", "The lightest goes first; then by row."
     yield "Choice of rack", _FITS[run.rules["fit"]]
     if "proved" in run.details:
         yield "The search", " ".join(search_in_words(run.details, placed))

@@ -7,6 +7,7 @@ import polars as pl
 
 from whogets.common.text import counted, joined, printable
 from whogets.jobs.stow.read.roles import MEASURES
+from whogets.jobs.stow.result.reasons import never_fits
 from whogets.results.csv import as_text
 from whogets.results.plain import SCREEN_ROWS, plain_table
 from whogets.results.run import Run
@@ -30,8 +31,9 @@ def summary(placements: pl.DataFrame, racks: pl.DataFrame, run: Run) -> str:
         lines += search_in_words(run.details, placed)
     if len(overflow):
         lines += ["", f"{counted(len(overflow), 'package fits', 'packages fit')} nowhere:"]
-    for reason, ids in overflow.group_by("reason").agg("package").sort("reason").iter_rows():
-        lines.append(printable(f"  kept out by {reason}: {joined(ids, most=_PACKAGES_NAMED)}"))
+    why = pl.coalesce(never_fits(overflow, racks), "kept out by " + pl.col("reason"))
+    for reason, ids in overflow.group_by(why=why).agg("package").sort("why").iter_rows():
+        lines.append(printable(f"  {reason}: {joined(ids, most=_PACKAGES_NAMED)}"))
     return "\n".join([*lines, "", _use_of_racks(racks)])
 
 
@@ -42,10 +44,10 @@ def search_in_words(details: Mapping[str, Any], placed: int) -> list[str]:
     comparison += ", but fewer of a more urgent priority." if by_first > placed else "."
     if details["proved"]:
         return [f"Proved best, priority by priority. {comparison}"]
+    of_which = f"Of priority {details['priority']}, it" if details["priority"] else "It"
     return [
         f"Valid, but not proved best: {_CAUSES[details['cause']]}.",
-        f"Of priority {details['priority']}, it places {details['placed']:,}, and the bound is "
-        f"{details['bound']:,}.",
+        f"{of_which} places {details['placed']:,}, and the bound is {details['bound']:,}.",
         comparison,
     ]
 
@@ -67,5 +69,11 @@ def use_of_limits(racks: pl.DataFrame) -> pl.DataFrame:
         if racks[measure.limit].count():
             used, limit = text[measure.used], text[measure.limit]
             use = (used + " of " + limit).zip_with(limit != "", used)
-            columns.append(use.alias(measure.name))
+            columns.append(use.alias(heading(measure.name, racks)))
     return pl.DataFrame(columns)
+
+
+def heading(name: str, table: pl.DataFrame) -> str:
+    """`weight (kg)`, if the table gives a unit. Those of the first release give none."""
+    unit = table.row(0, named=True).get(f"{name}_unit")
+    return f"{name} ({unit})" if unit else name

@@ -8,9 +8,11 @@ import numpy as np
 import polars as pl
 
 from whogets.common.arrays import Bools, Ints
-from whogets.common.text import counted, joined, ordinal
+from whogets.common.text import counted, ordinal
 from whogets.jobs.stow.prepare import Instance
+from whogets.jobs.stow.read.in_words import traits_of, with_unit
 from whogets.jobs.stow.read.roles import MEASURES
+from whogets.jobs.stow.result.reasons import never_fits
 from whogets.jobs.stow.result.record import judged_at
 from whogets.jobs.stow.solve.storeroom import (
     COUNT,
@@ -63,6 +65,7 @@ def explain(instance: Instance, placements: pl.DataFrame, fit: str, package: str
         facts["room"] = str(_room_left(racks_then, rack_of[turn], need))
     else:
         facts["most_to_spare"] = _most_to_spare(racks_then, other_zone, short, instance.scales)
+        facts["never"] = never_fits(placements.slice(row, 1), instance.racks_table).item()
     return explained(facts, _in_words(facts))
 
 
@@ -107,19 +110,20 @@ def _in_words(facts: dict[str, Any]) -> list[str]:
         outcome = f"goes to rack {facts['rack']}, position {facts['position']:,}"
     else:
         outcome = f"fits nowhere: it is kept out by {facts['reason']}"
-    given = [name for name in ("priority", "weight", "volume", "zone") if facts[name]]
-    traits = joined([f"{name} {facts[name]}" for name in given])
-    lines = [f"{facts['package']} {outcome}.", f"It has {traits}."]
+    lines = [f"{facts['package']} {outcome}.", f"It has {traits_of(facts)}."]
 
     if placed and facts["fit"] == "optimal":
         lines.append("The search put it there, to place as many of each priority as it could.")
         return lines
     could_take_it = facts["racks"] - sum(facts["ruled_out"].values())
     lines += _racks_in_words(facts, could_take_it)
-    if not placed:
+    if not placed and facts["never"]:
+        lines.append(f"Even when empty, {facts['never']}.")
+    elif not placed:
         racks = "any rack of its zone" if facts["zone"] else "any rack"
         for measure, most in facts["most_to_spare"].items():
-            lines.append(f"The most {measure} to spare in {racks} with a place free was {most}.")
+            amount = with_unit(most, measure, facts)
+            lines.append(f"The most {measure} to spare in {racks} with a place free was {amount}.")
     elif could_take_it > 1:
         room = f"{float(Fraction(facts['room'])):.1%} of its tightest limit"
         lines.append(_FITS[facts["fit"]].format(rack=facts["rack"], room=room))

@@ -47,7 +47,8 @@ def overflow_reasons(packages: Packages, racks: Racks, rack_of: Ints, judged_at:
     if len(overflowed) == 0:
         return reasons
     history = _history(packages, racks, rack_of, judged_at)
-    free_if_empty = np.where(racks.limits == NO_LIMIT, racks.free(packages), racks.limits)
+    beyond = np.zeros(packages.needs.shape, bool)
+    beyond[:, overflowed] = beyond_every_rack(packages.take(overflowed), racks)
     racks_in = racks.by_zone()
     for zone in np.unique(packages.zone[overflowed]).tolist():
         turns = overflowed[packages.zone[overflowed] == zone]
@@ -55,13 +56,26 @@ def overflow_reasons(packages: Packages, racks: Racks, rack_of: Ints, judged_at:
             reasons[turns] = Reason.ZONE
             continue
         needs = packages.needs[:, turns]
-        short_if_empty = free_if_empty[:, racks_in[zone]].max(axis=1, keepdims=True) < needs
-        never_fits = short_if_empty[WEIGHT] | short_if_empty[VOLUME]
+        short_if_empty = beyond[:, turns]
+        never_fits = short_if_empty.any(axis=0)
         in_zone = slice(None) if zone == NO_ZONE else racks.zone[history.rack] == zone
         short = _most_free(history, in_zone, judged_at[turns]) < needs
         reason_then = np.where(short[COUNT], Reason.CAPACITY, _weight_or_volume(short))
         reasons[turns] = np.where(never_fits, _weight_or_volume(short_if_empty), reason_then)
     return reasons
+
+
+def beyond_every_rack(packages: Packages, racks: Racks) -> Bools:
+    """By measure and package: whether its weight or volume is over every limit in its zone."""
+    free_if_empty = np.where(racks.limits == NO_LIMIT, racks.free(packages), racks.limits)
+    beyond = np.zeros(packages.needs.shape, bool)
+    racks_in = racks.by_zone()
+    for zone in racks_in.keys() & np.unique(packages.zone).tolist():
+        turns, its_racks = np.flatnonzero(packages.zone == zone), racks_in[zone]
+        most = free_if_empty[:, its_racks].max(axis=1, keepdims=True)
+        beyond[:, turns] = most < packages.needs[:, turns]
+    beyond[COUNT] = False
+    return beyond
 
 
 def _weight_or_volume(short: Bools) -> Ints:

@@ -81,6 +81,9 @@ class Claims:
         if not use["rack"].equals(facts.racks["rack"]):
             yield "The racks that are listed are not those of the racks table."
             return
+        for name in {"weight_unit", "volume_unit"} & set(facts.racks.columns):
+            if not use[name].equals(facts.racks[name]):
+                yield f"The racks are not listed with the {name} that they were read in."
         expected = {"placed": facts.amounts(COUNT, self.gain[COUNT])}
         for measure, (_, _, name) in enumerate(COLUMNS):
             expected[name] = facts.amounts(measure, facts.stock[measure] + self.gain[measure])
