@@ -62,6 +62,10 @@ def read_tables(
     names = pl.DataFrame(schema={"name": pl.String, "class": pl.String})
     if roster:
         names = _names_and_classes(roster, "roster_").drop_nulls("name")
+        if names.is_empty():
+            message = "has no names, so nobody is listed as missing."
+            problem = roster.table.problem(message, "empty", roster.columns["roster_name"])
+            findings.doubt("column-role", problem)
         doubt_repeats_on_the_roster(roster, names, rules.get("class"), findings)
         if "roster" not in rules.get("header", {}):
             _doubt_roster_header(roster, answers, findings)

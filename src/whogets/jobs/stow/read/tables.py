@@ -1,6 +1,7 @@
 """Read packages and racks into clean tables of text, finding every problem that can be found."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,7 +58,7 @@ def read_tables(
     with findings.carrying_on():
         packages = _read_packages(picker, packages_source, findings)
     with findings.carrying_on():
-        racks = _read_racks(picker, racks_source, findings)
+        racks = _read_racks(picker, racks_source, rules.get("decimal"), findings)
 
     both = [picked for picked in (packages, racks) if picked]
     commas = any(map(_has_decimal_commas, both))
@@ -106,12 +107,14 @@ def _read_packages(picker: Picker, source: Source, findings: Findings) -> Picked
     return packages
 
 
-def _read_racks(picker: Picker, source: Source, findings: Findings) -> Picked:
+def _read_racks(picker: Picker, source: Source, decimal: str | None, findings: Findings) -> Picked:
     racks = picker.read(source, "racks", RACKS, ["rack"], limits.RACKS)
     units.refuse_stock_that_reads_two_ways(racks, findings)
     racks.require("rack", findings)
     for role in "max_weight", "used_weight", "used_volume":
-        racks.fill(role, FURTHER_HEADERS[role], _holds_plain_amounts, findings)
+        racks.fill(
+            role, FURTHER_HEADERS[role], partial(_reads_as_amounts, racks.table, decimal), findings
+        )
     for measure in MEASURES[1:]:
         racks.fill(f"rack_{measure.unit}", f"{measure.name} (unit|uom)", len, findings)
     # A result's racks.csv is the next delivery's racks, and its `placed` is in its `used` too.
@@ -120,9 +123,11 @@ def _read_racks(picker: Picker, source: Source, findings: Findings) -> Picked:
     return racks
 
 
-def _holds_plain_amounts(column: Column) -> bool:
-    """Numbers that read one way. Any others would stop a file that the first release ran."""
-    return column.texts.str.contains(r"^([0-9]{1,20}([.,][0-9]{1,2})?)?$").all()
+def _reads_as_amounts(table: Table, decimal: str | None, column: Column) -> bool:
+    """Any other cells would stop a file that the first release ran."""
+    trial = Findings()
+    _refuse_negatives(table, clean_decimals(table, column, trial, decimal, whole=True), trial)
+    return not trial.problems
 
 
 def _frame(picked: Picked, *roles: str) -> pl.DataFrame:
