@@ -1,14 +1,25 @@
 """Which of the applicants' columns hold their choices."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 
 from whogets.common.errors import Findings, InputError
 from whogets.common.remedies import Remedy
-from whogets.common.text import did_you_mean, fold, listed
+from whogets.common.text import did_you_mean, listed
 from whogets.market.catalogue import Catalogue
-from whogets.market.roles import Roles, choice_number, grid_parts
+from whogets.market.grid_headers import as_grid, questions
+from whogets.market.roles import Roles, choice_number, grid_parts, place_in
+from whogets.rules.model import Rules
+from whogets.tables.headers import words_of
 from whogets.tables.table import Column, Table
+
+_HIGHEST_RATING = 10
+_NO_CHOICE = re.compile(
+    r"\b(current(ly)?|present|previous|former|last (year|term)|attend\w*|feeder|home|catchment"
+    r"|zoned?|siblings?|brothers?|sisters?)\b"
+)
+"""Words that explain why a column names programmes."""
 
 
 def _naming(when: str, headers: list[str] | None = None) -> list[Remedy]:
@@ -16,21 +27,24 @@ def _naming(when: str, headers: list[str] | None = None) -> list[Remedy]:
 
 
 def find_choice_columns(
-    table: Table, named: str | tuple[str, ...] | None, roles: Roles, catalogue: Catalogue
+    table: Table, rules: Rules, roles: Roles, catalogue: Catalogue
 ) -> list[Column]:
     """The applicants' columns that hold choices: numbered ones in order, a grid, or one list."""
+    named = rules.columns.choices
     if named is not None:
         names = [named] if isinstance(named, str) else named
         return [replace(roles.choices, given=name).require(table) for name in names]
-    numbered = _numbered_columns(table)
-    grids = defaultdict(list)
-    for column in table.without(*numbered).columns:
-        if parts := grid_parts(column.name):
-            grids[fold(parts[0])].append(column)
+    grids = _grids(table, catalogue)
+    numbered = _numbered_columns(table.without(*(c for grid in grids for c in grid)), catalogue)
+    if grids and not any(_is_plain(c.name) or catalogue.is_named_in(c) for c in numbered):
+        numbered = []  # such as `Why is that your first choice?`
     # Each layout's columns. Two columns that each hold a whole list are two layouts.
     layouts = [numbered] if numbered else []
     layouts += [[column] for column in table.columns if roles.choices.matches(column.name)]
-    layouts += [g for g in grids.values() if any(grid_programme(c, catalogue) >= 0 for c in g)]
+    layouts += [g for g in grids if grid_parts(g[0].name) and not choice_number(g[0].name)]
+    # Marks in subjects may have programmes' names too, so any other grid comes last.
+    others = [grid for grid in grids if rules.input.grid or not _look_like_marks(grid)]
+    layouts = layouts or list(filter(_look_like_ranks, others)) or others
     if len(layouts) == 1:
         return layouts[0]
     if layouts:
@@ -41,14 +55,15 @@ def find_choice_columns(
     message = (
         f'no choices among {listed(table.headers)}. Head them "choice 1", "choice 2" and so on.'
     )
-    likely = [column.name for column in table.columns if _names_programmes(column, catalogue)]
+    likely = [column.name for column in table.columns if catalogue.is_named_in(column)]
+    likely = _series(likely) or likely
     likely = likely or [header for header in table.headers if catalogue.find(header) >= 0]
     remedies = _naming("Or, to name them", likely)
     remedies.append(Remedy("choices", when="If they are in a table of their own"))
     raise InputError(table.problem(message, "missing column", remedies=remedies))
 
 
-def notice_doubtful_columns(
+def doubt_other_columns(
     table: Table,
     taken: list[Column],
     unused: list[Column],
@@ -56,36 +71,77 @@ def notice_doubtful_columns(
     findings: Findings,
 ) -> None:
     """A misspelt header would lose a choice in silence, and an unusual one might add one."""
-    numbered = {column.name: choice_number(column.name) for column in taken}
-    unusual = [name for name, found in numbered.items() if found and not found[1]]
-    # Marks and counters can pass for numeric programme ids, so there the header must help.
-    missed = [
-        column.name
-        for column in unused
-        if _names_programmes(column, catalogue)
-        and (not column.is_numeric() or did_you_mean(column.name, numbered))
-    ]
-    if missed:
-        message = f"{listed(missed)} names programmes, but was not taken for a choice."
-        findings.notice(
-            table.problem(message, "choices", remedies=_naming("If it is one, to list them all")),
-            "A column that names programmes was not taken for a choice.",
-        )
+
+    def doubt(columns: list[Column], what: str, when: str) -> None:
+        message = f"{listed(column.name for column in columns)} {what}"
+        problem = table.problem(message, "choices", remedies=_naming(when))
+        findings.doubt("choice-columns", problem)
+
+    headers = [column.name for column in taken]
+    if missed := [column for column in unused if _may_be_a_choice(column, headers, catalogue)]:
+        what = "names programmes, but was not taken for a choice."
+        doubt(missed, what, "To list the choices, with it or without")
+    for grid in filter(_look_like_ranks, _grids(replace(table, columns=tuple(unused)), catalogue)):
+        doubt(grid, "could be a grid of choices, but was not taken for one.", "To list the choices")
+    if grid_names := as_grid(taken, catalogue, stated=False):
+        listed_there = set(map(catalogue.find, grid_names.values()))
+        absent = catalogue.spellings_but(listed_there)
+        near = [c for c in unused if _holds_places(c) and did_you_mean(c.name, absent)]
+        if near:
+            what = "is like a programme that the grid lacks, but was not taken for a choice."
+            doubt(near, what, "To list the choices, with it or without")
+        return
+    unusual = [c for c in taken if choice_number(c.name) and not _is_plain(c.name)]
     if 0 < len(unusual) < len(taken):
-        message = f"{listed(unusual)} was taken for a choice too."
-        findings.notice(
-            table.problem(message, "choices", remedies=_naming("If it is not one, to list them")),
-            "A column with an unusual header was taken for a choice.",
-        )
+        doubt(unusual, "was taken for a choice too.", "To list the choices, with it or without")
 
 
-def _names_programmes(column: Column, catalogue: Catalogue) -> bool:
-    sample = column.texts.filter(column.texts != "").head(50)
-    known = [catalogue.find(name) >= 0 for text in sample for name in catalogue.split(text)]
-    return any(known) and sum(known) * 2 >= len(known)
+def _may_be_a_choice(column: Column, taken: list[str], catalogue: Catalogue) -> bool:
+    if _NO_CHOICE.search(words_of(column.name)) or not catalogue.is_named_in(column):
+        return False
+    # Marks and counters can pass for numeric programme ids, so there the header must help.
+    return not column.is_numeric() or bool(did_you_mean(column.name, taken))
 
 
-def _numbered_columns(table: Table) -> list[Column]:
+def _grids(table: Table, catalogue: Catalogue) -> list[list[Column]]:
+    """One column is a grid only in a form's own brackets."""
+    groups = [g for g in questions(table, catalogue) if len(g) > 1 or grid_parts(g[0].name)]
+    return [group for group in groups if as_grid(group, catalogue, stated=False)]
+
+
+def _holds_places(column: Column) -> bool:
+    texts = column.texts.filter(column.texts != "").head(50)
+    return len(texts) > 0 and all(map(place_in, texts))
+
+
+def _look_like_ranks(grid: list[Column]) -> bool:
+    places = [place_in(text) for column in grid for text in column.texts.head(50) if text]
+    return 1 in places and all(place and place <= len(grid) for place in places)
+
+
+def _look_like_marks(grid: list[Column]) -> bool:
+    places = [place_in(text) or 0 for column in grid for text in column.texts.head(50)]
+    return max(places) > max(len(grid), _HIGHEST_RATING)
+
+
+def _is_plain(header: str) -> bool:
+    """Whether it says which choice it is and nothing else, but for a remark such as (optional)."""
+    found = choice_number(re.sub(r"\(.*\)", "", header[:1000]))
+    return found is not None and found[1]
+
+
+def _series(headers: list[str]) -> list[str]:
+    """The most headers that differ only in a number, in its order, such as `Wunsch 1` and on."""
+    alike: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
+    for header in headers:
+        words = words_of(header)
+        for number in re.finditer(r"\d{1,6}", words):
+            alike[words[: number.start()], words[number.end() :]][int(number[0])] = header
+    longest = max(alike.values(), key=len, default={})
+    return [longest[number] for number in sorted(longest)] if len(longest) > 1 else []
+
+
+def _numbered_columns(table: Table, catalogue: Catalogue) -> list[Column]:
     """`Choice 1` is the first choice rather than `Why choice 1?`, which serves if it is alone."""
     candidates: dict[int, dict[bool, list[Column]]] = defaultdict(lambda: defaultdict(list))
     for column in table.columns:
@@ -95,15 +151,11 @@ def _numbered_columns(table: Table) -> list[Column]:
     for number in sorted(candidates):
         meant = candidates[number][True] or candidates[number][False]
         if len(meant) > 1:
+            meant = list(filter(catalogue.is_named_in, meant)) or meant
+        if len(meant) > 1:
             names = listed(column.name for column in meant)
             message = f"the columns {names} could each be choice {number}."
             remedies = _naming("To say which")
             raise InputError(table.problem(message, "ambiguous column", remedies=remedies))
         columns += meant
     return columns
-
-
-def grid_programme(column: Column, catalogue: Catalogue) -> int:
-    whole = catalogue.find(column.name)
-    parts = grid_parts(column.name)
-    return catalogue.find(parts[1]) if parts and whole < 0 else whole

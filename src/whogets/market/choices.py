@@ -1,6 +1,5 @@
 """Every layout of choices, to the one that the rest of the job uses: flat lists with starts."""
 
-from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -9,10 +8,11 @@ import polars as pl
 
 from whogets.common.arrays import Bools, Ints, gather, in_blocks, owners, runs, starts_of
 from whogets.common.errors import Findings, Problem
+from whogets.common.remedies import Remedy
 from whogets.common.text import counted, quoted
-from whogets.market.catalogue import SKIPPED, UNKNOWN, Catalogue, Chosen
-from whogets.market.choice_columns import grid_programme
-from whogets.market.roles import choice_number, grid_parts, place_in
+from whogets.market.catalogue import Catalogue, Chosen
+from whogets.market.grid import in_order, ranks_in, read_grid
+from whogets.market.grid_headers import as_grid, doubt_ranks_or_ids
 from whogets.tables.ids import nearest_id, positions
 from whogets.tables.table import Column, Table
 
@@ -25,12 +25,17 @@ class Lists(NamedTuple):
 
 
 def from_columns(
-    table: Table, columns: list[Column], catalogue: Catalogue, findings: Findings
+    table: Table, columns: list[Column], kind: str | None, catalogue: Catalogue, findings: Findings
 ) -> Lists:
-    """The choices in the applicants' own table."""
-    numbered = all(choice_number(column.name) for column in columns)
-    if not numbered and any(grid_programme(column, catalogue) >= 0 for column in columns):
-        starts, wanted = _from_grid(table, columns, catalogue, findings)
+    """The choices in the applicants' own table. `kind` is what the rules say that a grid holds."""
+    named = as_grid(columns, catalogue, stated=kind is not None)
+    if kind is None:
+        doubt_ranks_or_ids(table, columns, named is not None, catalogue, findings)
+    if named is None:
+        refuse_unless_ranks(table, kind, findings)
+    if named is not None:
+        grid = read_grid(table, named, kind, catalogue, findings)
+        starts, wanted = _without_gaps(in_order(grid, table, list(named), kind, findings))
     elif len(columns) == 1:
         starts, wanted = _from_one_cell(table, columns[0], catalogue, findings)
     else:
@@ -42,6 +47,16 @@ def from_columns(
         _notice_repeats(table, row, catalogue.ids[wanted[repeats[0]]], len(repeats), findings)
         starts, wanted = starts - np.searchsorted(repeats, starts), np.delete(wanted, repeats)
     return Lists(starts, wanted, Table(table.file, table.sheet, (), range(len(wanted))))
+
+
+def refuse_unless_ranks(table: Table, kind: str | None, findings: Findings) -> None:
+    """For choices that are no grid, and would be read as if the rules had said nothing."""
+    if kind not in (None, "ranks"):
+        message = (
+            f"the rules expect a grid of {kind}. Give each programme a column, under its name."
+        )
+        remedies = [Remedy("input.grid", False, "Or, if the choices are in order")]
+        findings.add(table.problem(message, "choices", remedies=remedies))
 
 
 def _programmes(table: Table, column: Column, catalogue: Catalogue, findings: Findings) -> Ints:
@@ -59,14 +74,7 @@ def _without_gaps(cells: Ints) -> tuple[Ints, Ints]:
 def _from_one_cell(
     table: Table, column: Column, catalogue: Catalogue, findings: Findings
 ) -> tuple[Ints, Ints]:
-    lists, unknown = [], {}
-    for code, text in enumerate(column.texts):
-        names = catalogue.split(text)
-        found = list(map(catalogue.find, names))
-        if UNKNOWN in found:
-            unknown[code] = [name for name in names if catalogue.find(name) == UNKNOWN]
-        lists.append([programme for programme in found if programme >= 0])
-    catalogue.report(table, column, unknown, findings)
+    lists = catalogue.find_lists(table, column, findings)
     lengths = np.array([len(each) for each in lists])
     flat: Ints = np.fromiter(chain.from_iterable(lists), catalogue.dtype)
     first = starts_of(lengths)[column.codes]
@@ -75,46 +83,6 @@ def _from_one_cell(
     wanted = catalogue.completed(Chosen(table, column, chosen, owners(starts)), findings)
     gaps = np.flatnonzero(wanted < 0)
     return starts - np.searchsorted(gaps, starts), np.delete(wanted, gaps)
-
-
-def _from_grid(
-    table: Table, columns: list[Column], catalogue: Catalogue, findings: Findings
-) -> tuple[Ints, Ints]:
-    programmes: Ints = np.array([grid_programme(c, catalogue) for c in columns], catalogue.dtype)
-    for column, programme in zip(columns, programmes, strict=True):
-        if programme < 0:
-            name = (grid_parts(column.name) or ("", column.name))[1]
-            problem = table.problem(catalogue.complaint(name), "unknown programme", column)
-            if catalogue.skips:
-                message = f"skipped as not among the programmes: {quoted(name)}."
-                findings.notice(replace(problem, message=message), SKIPPED)
-            else:
-                findings.add(problem)
-    ranks = np.stack([_ranks(table, column, findings) for column in columns], axis=1)
-    wanted = np.where(ranks >= 0, programmes, -1)
-    for index, column in enumerate(columns):
-        wanted[:, index] = catalogue.completed(Chosen(table, column, wanted[:, index]), findings)
-    order = np.argsort(ranks, axis=1, kind="stable")
-    ranks = np.take_along_axis(ranks, order, axis=1)
-
-    def clash(where: list[int]) -> Problem:
-        row, place = where
-        first, second = (columns[index] for index in order[row, place : place + 2])
-        message = f"{quoted(first.name)} has the same rank. Give each choice its own."
-        return table.problem(message, "repeated rank", second, row)
-
-    findings.add_each(np.argwhere((ranks[:, 1:] == ranks[:, :-1]) & (ranks[:, 1:] >= 0)), clash)
-    return _without_gaps(np.take_along_axis(wanted, order, axis=1))
-
-
-def _ranks(table: Table, column: Column, findings: Findings) -> Ints:
-    """Each cell's rank among the applicant's choices, or -1."""
-    places = [place_in(text) if text else -1 for text in column.texts]
-    bad = [code for code, place in enumerate(places) if not place]  # 0 may be first, or unwanted
-    remedy = "is not a rank. Write 1 for the first choice and so on, or leave an unwanted one out."
-    table.report_texts(findings, "not a rank", column, bad, lambda t: f"{quoted(t)} {remedy}")
-    ranks = np.array([place or -1 for place in places])
-    return column.spread(ranks.astype(np.int16 if ranks.max() < 1 << 15 else np.int32))
 
 
 def applicant_numbers(table: Table, column: Column, ids: pl.Series, findings: Findings) -> Ints:
@@ -154,7 +122,7 @@ def from_long_table(
     applicant = applicant_numbers(table, who, ids, findings)
     chosen = Chosen(table, what, catalogue.find_each(table, what, findings))
     wanted = catalogue.completed(chosen._replace(people=people, applicant=applicant), findings)
-    ranks = _ranks(table, rank, findings)
+    ranks = ranks_in(table, rank, findings, [])
     rows = None
     if min(applicant.min(initial=0), wanted.min(initial=0), ranks.min(initial=0)) < 0:
         unranked = np.flatnonzero(rank.blank() & (wanted >= 0))

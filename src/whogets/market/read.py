@@ -8,8 +8,8 @@ import polars as pl
 from whogets.common.errors import Findings
 from whogets.common.text import fold_name
 from whogets.market.catalogue import Catalogue
-from whogets.market.choice_columns import find_choice_columns, notice_doubtful_columns
-from whogets.market.choices import Lists, from_columns, from_long_table
+from whogets.market.choice_columns import doubt_other_columns, find_choice_columns
+from whogets.market.choices import Lists, from_columns, from_long_table, refuse_unless_ranks
 from whogets.market.cleaning import cleaned, unknown_names
 from whogets.market.default_ranking import with_ranking
 from whogets.market.fitting import Fitting, report_unfit_cells
@@ -142,12 +142,12 @@ class _Reader:
         if named is None:  # Joined columns are values, such as a mark for each subject.
             spare = spare.without(*(column for column in spare.columns if column.elsewhere))
         with self.findings.carrying_on():
-            columns = find_choice_columns(spare, named, self.sources.roles, catalogue)
+            columns = find_choice_columns(spare, self.rules, self.sources.roles, catalogue)
             self.sources.headers["choices"] = [column.name for column in columns]
             if named is None:
                 unused = [c for c in spare.without(*columns).columns if not self._is_mentioned(c)]
-                notice_doubtful_columns(people, columns, unused, catalogue, self.findings)
-            lists = from_columns(people, columns, catalogue, self.findings)
+                doubt_other_columns(people, columns, unused, catalogue, self.findings)
+            lists = from_columns(people, columns, self.rules.input.grid, catalogue, self.findings)
         return columns, lists
 
     def _long_lists(
@@ -169,6 +169,7 @@ class _Reader:
             self._refuse_early(people, offered, source)
         if (table := self.sources.choices(source)) is None:
             return None, None
+        refuse_unless_ranks(table, self.rules.input.grid, self.findings)
         roles = self.sources.roles
         among = table if roles.choice_applicant.given else roles.for_applicant(table)
         applicant = self.sources.column(among, "choice_applicant", required=True)
@@ -237,6 +238,6 @@ class _Reader:
         mistakes = list(fitting.mistakes())
         self.findings.add(*mistakes)
 
-        has_seats = seats or rules.pools_have_columns
+        has_seats = seats or rules.pools_have_columns or rules.input.seats is not None
         complete = all_read and has_seats and rules.ranking.by is not None
         return (rules, clean) if complete and not unknown and not mistakes else None

@@ -39,6 +39,8 @@ def place_in(text: str) -> int | None:
     """The 2 of `2`, `2.0`, `2nd`, `second choice` or `Choice 2`."""
     if plain := re.fullmatch(r"#?(\d{1,9})(?:[.,]0*)?", text):
         return int(plain[1])
+    if explained := re.match(r"(\d{1,3}) ?[-–=(] ?[^\W\d]", text):  # 1 (most wanted)
+        return int(explained[1])
     words = words_of(text)
     found = _NUMBERED.fullmatch(words) or re.fullmatch(f"({_NTH})", words)
     return _value(found) if found and text[0].isalnum() else None
@@ -48,6 +50,14 @@ def choice_number(header: str) -> tuple[int, bool] | None:
     """Which choice a header speaks of, and whether it says nothing else."""
     words = words_of(header)
     found = _NUMBERED.search(words)
+    if (
+        found and found[2] and found[2].strip().isdecimal()
+    ):  # The 9 of `Year 9 choice 1` is no place.
+        later = _NUMBERED.search(words, found.end(2))
+        if later and later.start() < found.end() and _value(later) < 100:
+            found = later
+    if parts := grid_parts(header):  # `Rank them, first choice at the top [Second choice]`
+        found = _NUMBERED.fullmatch(words_of(parts[1])) or found
     return (_value(found), found[0] == words) if found else None
 
 

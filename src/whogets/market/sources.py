@@ -7,24 +7,19 @@ hide the others.
 from dataclasses import replace
 
 from whogets.common import limits
-from whogets.common.arrays import Ints
 from whogets.common.errors import Findings, InputError
 from whogets.common.remedies import Remedy
 from whogets.common.text import fold_name, quoted
 from whogets.market.parts import checked_ids, headers_in, joined_column
+from whogets.market.repeats import one_row_each, required_timestamp
 from whogets.market.roles import Roles
+from whogets.market.same_person import doubt_same_person
 from whogets.rules.model import Rules
 from whogets.tables.headers import Role
-from whogets.tables.ids import LAST_ROW_COUNTS, distinct_rows
+from whogets.tables.ids import distinct_rows
 from whogets.tables.layout import Fit
 from whogets.tables.read import Source, read_table
 from whogets.tables.table import Column, Table
-
-
-def one_row_each(table: Table, ids: Column, rules: Rules, findings: Findings) -> Ints:
-    """Each applicant's row, in id order. The rules say whether a repeated id is an error."""
-    advice = "Remove one." if rules.input.duplicates == "error" else None
-    return distinct_rows(table, ids, findings, advice, remedies=[LAST_ROW_COUNTS])
 
 
 class Sources:
@@ -52,14 +47,19 @@ class Sources:
         else:
             self._optional(table, "name", parts)
         ids = checked_ids(table, parts, self._findings)
-        if self._rules.columns.id is None and table.column("Completion time") and ids.is_counter():
-            message = "only counts a form's responses, so whoever answered twice competes twice."
-            self._findings.notice(
-                table.problem(message, "id", ids),
-                "A form's own counter is the id.",
-                remedies=[Remedy("columns.id", when="To name a better id")],
-            )
-        return table.take(one_row_each(table, ids, self._rules, self._findings))
+        with self._findings.carrying_on():
+            return self._one_row_each(table, ids)
+        return None
+
+    def _one_row_each(self, table: Table, ids: Column) -> Table:
+        if self._rules.input.duplicates == "latest":
+            self.headers["timestamp"] = required_timestamp(
+                table, self._rules.columns.timestamp
+            ).name
+        rows = one_row_each(table, ids, self._rules, self._findings)
+        table = table.take(rows)
+        doubt_same_person(table, ids.take(rows), self._rules, self._findings)
+        return table
 
     def programmes(self, source: Source) -> Table | None:
         """In id order, if they have ids."""
@@ -68,11 +68,7 @@ class Sources:
         table = self._read(source, "programmes", self.roles.programmes_fit(), most)
         if table is None:
             return None
-        if self._rules.pools_have_columns:
-            theirs = [table.column(pool.seats.column or "") for pool in pools]
-            self.column(table.without(*theirs), "seats")
-        else:
-            self.column(table, "seats", required=True)
+        self._seats(table)
         if not (parts := self._parts(table, "programme")):
             return table
         self._optional(table, "programme_name", parts)
@@ -100,6 +96,20 @@ class Sources:
                 when = f"If its {quoted(column.name)} is part of a programme's id"
                 return [Remedy("columns.programme", headers, when)]
         return []
+
+    def _seats(self, table: Table) -> None:
+        theirs = [table.column(pool.seats.column or "") for pool in self._rules.pools]
+        if self._rules.input.seats is not None:
+            if (column := self.column(table.without(*theirs), "seats")) is not None:
+                message = "gives the seats, and so do the rules. Rename the column."
+                remedies = [Remedy("input.seats", False, "Or, to go by the column")]
+                self._findings.add(table.problem(message, "usage", column, remedies=remedies))
+        elif self._rules.pools_have_columns:
+            self.column(table.without(*theirs), "seats")
+        else:
+            alike = Remedy("input.seats", when="If each has the same number")
+            table = replace(table, header_remedies=(*table.header_remedies, alike))
+            self.column(table, "seats", required=True)
 
     def choices(self, source: Source) -> Table | None:
         return self._read(source, "choices", self.roles.choices_fit(), limits.ROWS)

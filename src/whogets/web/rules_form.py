@@ -62,7 +62,11 @@ UNTIDY = (
     option(
         "input.duplicates",
         "If an id is repeated",
-        {"error": "Stop and tell me", "last": "The last row counts"},
+        {
+            "error": "Stop and tell me",
+            "last": "The last row counts",
+            "latest": "The latest by its time counts",
+        },
     ),
     DECIMAL,
     DATES,

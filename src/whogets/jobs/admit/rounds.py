@@ -17,8 +17,8 @@ from whogets.jobs.admit.start import History, Response, Start
 from whogets.market.catalogue import UNKNOWN
 from whogets.market.choices import applicant_numbers
 from whogets.market.read import MarketAsRead
+from whogets.market.repeats import one_row_each
 from whogets.market.roles import Roles
-from whogets.market.sources import one_row_each
 from whogets.tables.headers import Role
 from whogets.tables.ids import check_ids, distinct_rows, positions
 from whogets.tables.read import Source, read_table

@@ -25,6 +25,8 @@ def sizes_of(market: Market, rules: Rules, findings: Findings) -> Sizes:
     pools = rules.pools
     if "seats" in market.headers:
         total = market.programme_counts(market.headers["seats"])
+    elif rules.input.seats is not None:
+        total = np.full(len(market.programme_ids), rules.input.seats, np.int64)
     else:
         columns = [pool.seats.column or "" for pool in pools if not pool.extra]
         total = np.sum(list(map(market.programme_counts, columns)), axis=0)

@@ -116,6 +116,8 @@ class Facts:
             inside = [pool for pool in self.rules.pools if not pool.extra]
             header = self.market.headers.get("seats")
             total = counts(header)[programme] if header else sum(share_out(0, inside, programme))
+            if self.rules.input.seats is not None:
+                total = self.rules.input.seats
             shared = iter(share_out(total, inside, programme))
             return [
                 on_top(total, pool, programme) if pool.extra else next(shared)

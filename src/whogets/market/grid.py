@@ -1,0 +1,148 @@
+"""A grid of choices: a column for each programme, holding ranks, ratings or ticks."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from decimal import Decimal
+from typing import NamedTuple
+
+import numpy as np
+
+from whogets.common.arrays import Ints
+from whogets.common.errors import Findings, Problem
+from whogets.common.remedies import Remedy
+from whogets.common.text import fold, listed, quoted
+from whogets.market.catalogue import Catalogue, Chosen
+from whogets.market.roles import place_in
+from whogets.tables.headers import words_of
+from whogets.tables.numbers import NO, YES
+from whogets.tables.table import Column, Table
+
+RANKS = Remedy("input.grid", "ranks", "If they are ranks, with 1 for the best")
+_RATINGS = Remedy("input.grid", "ratings", "If they are ratings, and the highest is best")
+_TICKED = YES | {"x", "✓", "✔", "☑", "checked", "selected", "ticked"}
+_UNTICKED = NO | {"", "-", "☐", "unchecked", "not selected"}
+_RATING = re.compile(r"(\d{1,9}(?:[.,]\d{1,2})?)(?:[ =:(–-]+[^\W\d].*)?", re.DOTALL)
+_ASKS_FOR_RATINGS = re.compile(
+    r"\b(rate|ratings?|stars|points|how (much|keen|interested)"
+    r"|([2-9]|10) (is |for |being )?(the |your )?(best|most|favou?rite|highest|top))\b"
+)
+_NEEDS_AN_ORDER = "An admission needs each applicant's choices in an order, with no ties."
+
+
+class Grid(NamedTuple):
+    """A row for each applicant, and a column for each of the table's. Ranks may be equal."""
+
+    wanted: Ints
+    """The programme, or a negative number where it isn't wanted."""
+    ranks: Ints
+    """The lowest is best. -1 where it isn't wanted."""
+
+
+def read_grid(
+    table: Table,
+    named: dict[Column, str],
+    kind: str | None,
+    catalogue: Catalogue,
+    findings: Findings,
+) -> Grid:
+    """`named` has the words in each column's header that name its programme."""
+    columns = list(named)
+    if kind == "ratings":
+        cells = _ranks_of_ratings(table, columns, findings)
+    elif kind == "ticks":
+        cells = [_ranks_of_ticks(table, column, named[column], findings) for column in columns]
+    else:
+        other = Remedy("input.grid", when='If they are "ratings" or "ticks"')
+        cells = [ranks_in(table, column, findings, [other]) for column in columns]
+    ranks = np.stack(cells, axis=1)
+    if kind is None:
+        _doubt_ratings(table, named, ranks, findings)
+    wanted: Ints = np.empty(ranks.shape, catalogue.dtype)
+    for index, (column, name) in enumerate(named.items()):
+        programme = catalogue.find_in_header(table, column, name, findings)
+        found = np.where(ranks[:, index] >= 0, programme, -1)
+        wanted[:, index] = catalogue.completed(Chosen(table, column, found), findings)
+    return Grid(wanted, ranks)
+
+
+def in_order(
+    grid: Grid, table: Table, columns: list[Column], kind: str | None, findings: Findings
+) -> Ints:
+    """Each applicant's row of programmes, favourite first. Ties are reported."""
+    order = np.argsort(grid.ranks, axis=1, kind="stable")
+    ranks = np.take_along_axis(grid.ranks, order, axis=1)
+    tie = {"ratings": "has the same rating.", "ticks": "is ticked too."}.get(
+        kind or "", "has the same rank."
+    )
+    advice = "Ask for ranks, or leave one tick." if kind == "ticks" else "Give each its own."
+    remedies = [] if kind else [_RATINGS]
+
+    def clash(where: list[int]) -> Problem:
+        row, place = where
+        first, second = (columns[index] for index in order[row, place : place + 2])
+        message = f"{quoted(first.name)} {tie} {_NEEDS_AN_ORDER} {advice}"
+        return table.problem(message, "repeated rank", second, row, remedies=remedies)
+
+    findings.add_each(np.argwhere((ranks[:, 1:] == ranks[:, :-1]) & (ranks[:, 1:] >= 0)), clash)
+    return np.take_along_axis(grid.wanted, order, axis=1)
+
+
+def ranks_in(table: Table, column: Column, findings: Findings, remedies: list[Remedy]) -> Ints:
+    """Each cell's rank among the applicant's choices, or -1."""
+    places = [place_in(text) if text else -1 for text in column.texts]
+    bad = [code for code, place in enumerate(places) if not place]  # 0 may be first, or unwanted
+    advice = "is not a rank. Write 1 for the first choice and so on, or leave an unwanted one out."
+    table.report_texts(findings, "not a rank", column, bad, _saying(advice), remedies=remedies)
+    ranks = np.array([place or -1 for place in places])
+    return column.spread(ranks.astype(np.int16 if ranks.max() < 1 << 15 else np.int32))
+
+
+def _saying(advice: str) -> Callable[[str], str]:
+    return lambda text: f"{quoted(text)} {advice}"
+
+
+def _ranks_of_ratings(table: Table, columns: list[Column], findings: Findings) -> list[Ints]:
+    """The highest rating in the whole grid has rank 1, the next rank 2, and so on."""
+    rating_of = {"": Decimal(0)}
+    for text in {text for column in columns for text in column.texts}:
+        if found := _RATING.fullmatch(text):
+            rating_of[text] = Decimal(found[1].replace(",", "."))
+    best_first = sorted(filter(None, set(rating_of.values())), reverse=True)
+    rank_of = {rating: rank for rank, rating in enumerate(best_first, 1)}
+    advice = "is not a rating. Write a number, higher for better; or 0, if it isn't wanted."
+    cells = []
+    for column in columns:
+        bad = [code for code, text in enumerate(column.texts) if text not in rating_of]
+        table.report_texts(findings, "not a rating", column, bad, _saying(advice))
+        ranks = [rank_of.get(rating_of.get(text, Decimal(0)), -1) for text in column.texts]
+        cells.append(column.spread(np.array(ranks, np.int32)))
+    return cells
+
+
+def _ranks_of_ticks(table: Table, column: Column, name: str, findings: Findings) -> Ints:
+    ticked = _TICKED | {fold(name)}  # Some forms write the programme's own name for a tick.
+    bad = [code for code, text in enumerate(column.folded) if text not in ticked | _UNTICKED]
+    advice = "is not a tick. Write x, yes or 1; or leave it blank."
+    table.report_texts(findings, "not a tick", column, bad, _saying(advice))
+    return column.spread(np.array([1 if text in ticked else -1 for text in column.folded], np.int8))
+
+
+def _doubt_ratings(table: Table, named: dict[Column, str], ranks: Ints, findings: Findings) -> None:
+    """Ranks run 1, 2, 3. A few people may skip one, but none goes beyond the number of columns."""
+    if not any(column.texts.str.contains(r"^\d+([.,]0*)?($|\W)").any() for column in named):
+        return  # "1st choice" is no rating.
+    given, highest = (ranks > 0).sum(axis=1), ranks.max(axis=1)
+    with_gaps = np.flatnonzero(highest > given)
+    column, name = next(iter(named.items()))
+    if len(with_gaps) * 5 > np.count_nonzero(given) or highest.max(initial=0) > len(named):
+        row = int(with_gaps[0])
+        numbers = listed(filter(None, (each[row] for each in named)))
+        sign = f"this row has {numbers}, where ranks would run 1, 2, 3"
+        problem = table.problem("", "grid", row=row)
+    elif _ASKS_FOR_RATINGS.search(words_of(column.name.replace(name, " "))):
+        sign, problem = "the question seems to ask for ratings", table.problem("", "grid", column)
+    else:
+        return
+    message = f"{sign}. The grid was read as ranks, so the lowest number is the favourite."
+    findings.doubt("ratings", replace(problem, message=message, remedies=[_RATINGS, RANKS]))

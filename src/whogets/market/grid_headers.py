@@ -1,0 +1,157 @@
+"""Whether columns are a grid, with a programme in each header, or numbered choices."""
+
+import re
+from collections import defaultdict
+
+from whogets.common.errors import Findings
+from whogets.common.text import fold, listed
+from whogets.market.catalogue import Catalogue
+from whogets.market.grid import RANKS
+from whogets.market.roles import choice_number, grid_parts, place_in
+from whogets.tables.headers import words_of
+from whogets.tables.table import Column, Table
+
+_DASH = re.compile(r"\s[-–—]\s")
+_ROUND_BRACKETS = re.compile(r"(.+?)\s*\((\D.*)\)", re.DOTALL)
+# `Option 2` and `Project 2 preference` may speak of programme 2. `Choice 2` doesn't.
+_MAY_NUMBER_A_PROGRAMME = re.compile(r"\boption ?\d|\d ?(choice|pref(erence)?|option)$")
+_NUMBERING = re.compile(r"^\d+[.:)] ")
+_SAMPLE = 200
+
+
+def _splits(header: str) -> list[tuple[str, str]]:
+    """Each way of taking a header as a question and a programme."""
+    header = header[:1000].strip()
+    splits = [("", header)]
+    if parts := grid_parts(header):
+        splits.append(parts)
+    splits += [(header[: dash.start()], header[dash.end() :]) for dash in _DASH.finditer(header)]
+    if found := _ROUND_BRACKETS.fullmatch(header):
+        splits.append((found[1], found[2]))
+    return splits
+
+
+def _split(header: str, catalogue: Catalogue) -> tuple[str, str] | None:
+    """The way that names a programme. A label counts only if no way names one exactly."""
+    splits = _splits(header)
+    exact = [split for split in splits if catalogue.find(split[1]) >= 0]
+    # A form numbers its questions, so the 2 of `2. Your class` is no programme.
+    labelled = [
+        s for s in reversed(splits) if catalogue.find_or_label(_NUMBERING.sub("", s[1])) >= 0
+    ]
+    return next(iter(exact + labelled), None)
+
+
+def _unknown_name(header: str) -> str:
+    _, *splits = _splits(header)
+    return splits[0][1] if splits else header
+
+
+def questions(table: Table, catalogue: Catalogue) -> list[list[Column]]:
+    """The columns of each question that names any programme, with those that name none."""
+    asked = {}
+    for column in table.columns:
+        if split := _split(column.name, catalogue):
+            asked[column] = fold(split[0])
+    known, groups = set(asked.values()) - {""}, defaultdict(list)
+    for column in table.columns:
+        fitting = [
+            fold(question) for question, _ in _splits(column.name) if fold(question) in known
+        ]
+        if column in asked or fitting:
+            groups[asked[column] if column in asked else fitting[0]].append(column)
+    return list(groups.values())
+
+
+def as_grid(
+    columns: list[Column], catalogue: Catalogue, *, stated: bool
+) -> dict[Column, str] | None:
+    """The programme in each header, if these are a grid. `stated` if the rules say there is one."""
+    splits = [_split(column.name, catalogue) for column in columns]
+    if any(splits):
+        names = [
+            split[1] if split else _unknown_name(column.name)
+            for column, split in zip(columns, splits, strict=True)
+        ]
+    else:
+        names = _own_words(columns)
+        is_numbers = all(name.isdecimal() for name in names)
+        if not _each_a_programme(names, catalogue) or (is_numbers and not stated):
+            return None
+    named = dict(zip(columns, names, strict=True))
+    if any(_holds_programmes(column, name, catalogue) for column, name in named.items()):
+        return None
+    if stated or not _are_numbered(columns):
+        return named
+    return named if _each_a_programme(names, catalogue) and _hold_ranks(columns) else None
+
+
+def doubt_ranks_or_ids(
+    table: Table, columns: list[Column], is_grid: bool, catalogue: Catalogue, findings: Findings
+) -> None:
+    """Where the programmes are numbered, a small number is a rank or a programme."""
+    if not _hold_ranks(columns) or not _hold_ids(columns, catalogue):
+        return
+    headers = listed(column.name for column in columns)
+    if is_grid and _are_numbered(columns):
+        message = (
+            f"{headers} were read as a grid, with a rank for the programme in each header. If "
+            'they hold programmes\' ids instead, head them "first choice" and so on.'
+        )
+    elif not is_grid and len(columns) > 1 and not all(map(_is_plainly_a_choice, columns)):
+        message = (
+            f"the numbers in {headers} were read as programmes' ids. If they are ranks instead, "
+            "head each column with the name of its programme."
+        )
+    else:
+        return
+    remedies = [RANKS] if as_grid(columns, catalogue, stated=True) else []
+    findings.doubt("choice-columns", table.problem(message, "choices", remedies=remedies))
+
+
+def _own_words(columns: list[Column]) -> list[str]:
+    """Each header without the words that they all begin or end with: the `Law` of `Law rank`."""
+    words = [re.findall(r"[^\W_]+", column.name[:1000]) for column in columns]
+    for end in (0, -1):
+        while all(len(each) > 1 for each in words) and len({each[end] for each in words}) == 1:
+            for each in words:
+                each.pop(end)
+    return [" ".join(each) for each in words] if len(columns) > 1 else [""]
+
+
+def _each_a_programme(names: list[str], catalogue: Catalogue) -> bool:
+    found = list(map(catalogue.find_or_label, names))
+    return min(found) >= 0 and len(set(found)) == len(found)
+
+
+def _are_numbered(columns: list[Column]) -> bool:
+    """Whether the headers could be those of a first, second and third choice."""
+    numbers = [choice_number(column.name) for column in columns]
+    if all(numbers):
+        return len({number[0] for number in numbers if number}) == len(columns)
+    return sorted(_own_words(columns)) == sorted(str(n + 1) for n in range(len(columns)))
+
+
+def _is_plainly_a_choice(column: Column) -> bool:
+    may_not_be = _MAY_NUMBER_A_PROGRAMME.search(words_of(column.name))
+    return choice_number(column.name) is not None and not may_not_be
+
+
+def _sample(column: Column) -> list[str]:
+    return column.texts.filter(column.texts != "").head(_SAMPLE).to_list()
+
+
+def _hold_ranks(columns: list[Column]) -> bool:
+    places = (place_in(text) for column in columns for text in _sample(column))
+    return all(place is not None and place <= len(columns) for place in places)
+
+
+def _hold_ids(columns: list[Column], catalogue: Catalogue) -> bool:
+    found = [catalogue.find(text) for column in columns for text in _sample(column)]
+    return min(found, default=-1) >= 0
+
+
+def _holds_programmes(column: Column, own_name: str, catalogue: Catalogue) -> bool:
+    """Whether it holds other programmes than its own, and not as mere numbers."""
+    others = [t for t in _sample(column) if place_in(t) is None and fold(t) != fold(own_name)]
+    return any(catalogue.find_or_label(text) >= 0 for text in others)

@@ -1,0 +1,106 @@
+"""One row for each applicant, where a form may have been sent twice."""
+
+import re
+
+import numpy as np
+
+from whogets.common.arrays import Bools, Ints
+from whogets.common.errors import Findings, InputError
+from whogets.common.remedies import Remedy
+from whogets.common.text import counted, listed, quoted
+from whogets.rules.model import Rules
+from whogets.tables.dates import clean_dates, holds_dates
+from whogets.tables.headers import Role, words_of
+from whogets.tables.ids import LAST_ROW_COUNTS, distinct_rows
+from whogets.tables.table import Column, Table
+
+_LATEST_COUNTS = Remedy("input.duplicates", "latest", "To let the latest one count")
+# A form's export may have several times, so the one that it was sent at comes first.
+_TIMESTAMPS = (
+    "time ?stamp",
+    "(completion|submission|submit) (time|date)|(date |time )?(submitted|completed|sent)( at| on)?",
+    "recorded ?date",
+    "end ?date",
+)
+
+
+def timestamp_in(table: Table) -> Column | None:
+    """By its header; or else, in any language, the only column of dates that have times."""
+    for usual in _TIMESTAMPS:
+        found = [c for c in table.columns if re.fullmatch(usual, words_of(c.name))]
+        if len(found) == 1 and holds_dates(found[0]):
+            return found[0]
+    timed = timed_columns(table)
+    return timed[0] if len(timed) == 1 else None
+
+
+def timed_columns(table: Table) -> list[Column]:
+    timed = [c for c in table.columns if c.texts.head(50).str.contains(r"\d:\d\d").any()]
+    return list(filter(holds_dates, timed))
+
+
+def required_timestamp(table: Table, named: str | None) -> Column:
+    if named is not None:
+        return Role("the time of sending", "", "", named, "columns.timestamp").require(table)
+    if (column := timestamp_in(table)) is not None:
+        return column
+    message = (
+        "the rules let the latest of an id's rows count, but there is no timestamp among "
+        f'{listed(table.headers)}. Head one "timestamp".'
+    )
+    remedies = [Remedy("columns.timestamp", when="Or, to name it"), LAST_ROW_COUNTS]
+    raise InputError(table.problem(message, "missing column", remedies=remedies))
+
+
+def one_row_each(table: Table, ids: Column, rules: Rules, findings: Findings) -> Ints:
+    """Each applicant's row, in id order. The rules say whether a repeated id is an error."""
+    if rules.input.duplicates == "last":
+        return distinct_rows(table, ids, findings, None)
+    repeated = np.bincount(ids.codes)[ids.codes] > 1
+    repeated &= ~ids.blank()
+    if rules.input.duplicates == "latest" and repeated.any():
+        rows = _latest_rows(table, ids, repeated, rules, findings)
+        return rows[distinct_rows(table.take(rows), ids.take(rows), findings, None)]
+    remedies = [LAST_ROW_COUNTS]
+    if repeated.any() and timestamp_in(table) is not None:
+        remedies.append(_LATEST_COUNTS)
+    return distinct_rows(table, ids, findings, "Remove one.", remedies=remedies)
+
+
+def _latest_rows(
+    table: Table, ids: Column, repeated: Bools, rules: Rules, findings: Findings
+) -> Ints:
+    named = rules.columns.timestamp
+    if named and table.column(named) is None:  # It names the applicants' column, not responses'.
+        named = None
+    written = required_timestamp(table, named)
+    cleaned = clean_dates(table, written, findings, rules.input.dates)
+    times = cleaned.spread(np.unique(cleaned.numbers.units, return_inverse=True)[1])
+
+    def undated(row: int) -> str:
+        return f"is blank, so the latest row of {quoted(ids[row])} can't be told. Fill it in."
+
+    table.report(findings, "blank", written, np.flatnonzero(repeated & written.blank()), undated)
+    order = np.lexsort((times, ids.codes))
+    is_last = np.append(ids.codes[order][1:] != ids.codes[order][:-1], True)
+    latest_of = np.zeros(len(ids.texts), np.int64)
+    latest_of[ids.codes[order[is_last]]] = order[is_last]
+    latest = latest_of[ids.codes]
+    differs = np.any([column.codes != column.codes[latest] for column in table.columns], axis=0)
+    ties = np.flatnonzero(repeated & differs & (times == times[latest]) & ~written.blank())
+
+    def tied(row: int) -> str:
+        return (
+            f"{quoted(ids[row])} has the same time in row {table.row_numbers[latest[row]]}, so "
+            "the latest can't be told. Remove one."
+        )
+
+    table.report(findings, "repeated id", written, ties, tied)
+    superseded = np.flatnonzero(repeated & (latest != np.arange(len(ids))))
+    message = (
+        f"{quoted(ids[superseded[0]])} is repeated, and the latest row by {quoted(written.name)} "
+        f"counts ({counted(len(superseded), 'repeat')} in all)."
+    )
+    public = f"Where an id was repeated, the latest row counts ({len(superseded):,} in all)."
+    findings.notice(table.problem(message, "repeated id", ids, int(superseded[0])), public)
+    return np.delete(np.arange(len(ids)), superseded)
