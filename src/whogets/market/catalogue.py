@@ -151,9 +151,8 @@ class Catalogue:
             labels = [first]
             for piece in others:
                 both = labels[-1] + separator + piece
-                if self.find(both) >= 0 or any(
-                    separator in p for p in self._programmes_in(both).values()
-                ):
+                names = [both] if self.find(both) >= 0 else self._programmes_in(both).values()
+                if any(name not in labels[-1] and name not in piece for name in names):
                     labels[-1] = both
                 else:
                     labels.append(piece)
@@ -216,7 +215,7 @@ class Catalogue:
             lists.append([programme for programme in found if programme >= 0])
         self._report(table, column, inexact, findings)
         if self.skips:
-            self._doubt_halves(table, column, [c for c in inexact if len(lists[c]) == 1], findings)
+            self._doubt_halves(table, column, [c for c in inexact if lists[c]], findings)
         return lists
 
     def find_in_header(self, table: Table, column: Column, name: str, findings: Findings) -> int:
@@ -227,7 +226,7 @@ class Catalogue:
         elif found < 0 and not self.skips:
             message = self.complaint(name)
             findings.add(table.problem(message, "unknown programme", column, remedies=[SKIP]))
-        elif found < 0 and self._programmes_in(name):
+        elif found < 0 and self._may_mean(name):
             self._doubt_skipped(table.problem("", "unknown programme", column), name, findings)
         elif found < 0:
             message = f"skipped as not among the programmes: {quoted(name)}."
@@ -246,18 +245,13 @@ class Catalogue:
         self, table: Table, column: Column, inexact: dict[int, list[str]], findings: Findings
     ) -> None:
         """Report what is no programme's id or name in each of these texts of a column."""
-        labelled = (
-            (code, name)
-            for code, names in inexact.items()
-            for name in (self._split(column.texts[code]) if self.skips else names)
-            if self.find(name) == UNKNOWN and self._programmes_in(name)
-        )
-        if first := next(labelled, None):
-            place = table.problem("", "label", column, column.first_row(first[0]))
-            if self.skips:
-                self._doubt_skipped(place, first[1].strip(), findings)
-            elif self.in_label(first[1]) >= 0:
-                self._notice_label(place, first[1].strip(), findings)
+        each_name = ((code, name.strip()) for code, names in inexact.items() for name in names)
+        for code, name in each_name:
+            if self._may_mean(name) if self.skips else self.in_label(name) >= 0:
+                place = table.problem("", "label", column, column.first_row(code))
+                tell = self._doubt_skipped if self.skips else self._notice_label
+                tell(place, name, findings)
+                break
         unknown = {c: [n for n in inexact[c] if self._chosen(n) == UNKNOWN] for c in inexact}
         unknown = {code: names for code, names in unknown.items() if names}
         if not unknown:
@@ -287,9 +281,16 @@ class Catalogue:
             public = "Labels were read as the programme whose id or name is a part of them."
             findings.notice(replace(place, message=message), public)
 
+    def _may_mean(self, text: str) -> list[str]:
+        """The ids and names that are parts of a text, or items of it."""
+        items = self._split(text)
+        parts = [part for item in items for part in self._programmes_in(item).values()]
+        return [item.strip() for item in items if self.find(item) >= 0] + parts
+
     def _doubt_skipped(self, place: Problem, label: str, findings: Findings) -> None:
-        meant = listed(self._programmes_in(label).values(), "or")
-        message = f"{quoted(label)} is no programme's id or name, but may mean {meant}."
+        message = (
+            f"{quoted(label)} was skipped, but may mean {listed(self._may_mean(label), 'or')}."
+        )
         findings.doubt("skipped-choices", replace(place, message=message, remedies=[_READ_LABELS]))
 
     def _doubt_halves(
@@ -298,7 +299,7 @@ class Catalogue:
         """`Art History` may be a list with Art in it, or one programme that isn't offered."""
         for code in codes:
             text = column.texts[code]
-            if self._split(text) == [text] and not self._programmes_in(text):
+            if self._split(text) == [text]:
                 kept = listed(word for word in self._split_names(text) if self.find(word) >= 0)
                 message = (
                     f"{quoted(text)} was read as a list, of which only {kept} counts. If it is the "
