@@ -183,6 +183,12 @@ ADMISSION = {
         ("stow", Remedy("xlsx", False), "untick “Make an Excel workbook too”", False),
         ("admit", Remedy("ranking.by", []), "rank by (nothing: all are tied)", True),
         ("admit", Remedy("ranking.by", ["born asc"]), 'rank by "born", lowest first', True),
+        (
+            "admit",
+            Remedy("eligibility", "year == programme.year"),
+            'put eligibility = "year == programme.year" at the top of the rules file',
+            False,
+        ),
         ("admit", Remedy("choices"), "use “Choices”", False),
         ("admit", Remedy("ranking.seed"), "use “Lottery seed”", False),
         ("admit", Remedy("scores.total"), "set scores.total in the rules file", False),

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import tomlkit
+
 from whogets import Problem, Remedy
-from whogets.common.remedies import ELIGIBILITY, literal
 from whogets.common.text import listed, quoted
 from whogets.web.controls import Field
 from whogets.web.jobs import WORKBOOK_LABEL, Job
-from whogets.web.rule_rows import NOTHING, RANKING
+from whogets.web.rule_rows import MINIMUMS, NOTHING, RANKING
 from whogets.web.rules_form import FIELDS, ROWS
 
 
@@ -48,8 +49,9 @@ def _action(job: Job, remedy: Remedy) -> str | None:
         return "fill in “Sheet of …” under the file"
     if remedy.key == "xlsx":
         return f"{'tick' if remedy.value else 'untick'} “{WORKBOOK_LABEL}”"
-    if remedy.key == ELIGIBILITY:  # a formula, which the rows of minimum marks can't hold
-        return f"put {ELIGIBILITY} = {literal(remedy.value)} at the top of the rules file"
+    if remedy.key == MINIMUMS.key:  # a formula, which the rows of minimum marks can't hold
+        line = tomlkit.dumps({remedy.key: remedy.value}).strip()
+        return f"put {line} at the top of the rules file"
     field = field_for(job, remedy.key)
     if field is None:
         in_rules_file = job.has_rules and "." in remedy.key
