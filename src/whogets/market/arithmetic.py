@@ -6,6 +6,7 @@ compared unit for unit. A blank has 0 units. An array of one number is repeated 
 
 import math
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from functools import reduce
 
 import numpy as np
@@ -31,6 +32,13 @@ def _aligned(parts: Sequence[Numbers], headroom: int = 1) -> tuple[list[Ints], i
 
 def _any_blank(parts: Sequence[Numbers]) -> Bools:
     return reduce(np.logical_or, (part.blank for part in parts))
+
+
+def constant(value: Decimal) -> Numbers:
+    """A formula may hold thousands, and `Numbers.of` takes as long over one as over a column."""
+    whole, _, decimals = f"{value:f}".partition(".")
+    units = Numbers(np.array([int(whole + decimals)], object), np.zeros(1, bool)).at_scale(0)
+    return Numbers(units, np.zeros(1, bool), len(decimals))
 
 
 def total(parts: Sequence[Numbers]) -> Numbers:

@@ -14,6 +14,7 @@ from whogets.rules.criteria import Criteria
 from whogets.rules.operations import (
     EQUALITIES,
     ORDERINGS,
+    PICKINGS,
     is_absent,
     kinds_of,
     matched_as,
@@ -168,10 +169,8 @@ class Fitting:
     def _sorts_of(self, node: Node) -> set[str]:
         if isinstance(node, Named):
             return self._sorts[node.definition]
-        if isinstance(node, Operation) and node.name in ("min", "max", "if", "lookup"):
-            results = (
-                node.parts if node.name in ("min", "max") else results_of(node.name, node.parts)
-            )
+        if isinstance(node, Operation) and node.name in PICKINGS:
+            results = results_of(node.name, node.parts)
             return {sort for result in results for sort in self._sorts[result]}
         if not isinstance(node, Cell):
             return set() if is_absent(node) else {"date" if node.sort == "date" else "number"}

@@ -10,11 +10,13 @@ import polars as pl
 
 from whogets.common.arrays import Bools, Ints, gather
 from whogets.common.text import fold
+from whogets.tables.dates import holds_dates
 from whogets.tables.decimals import as_number
 from whogets.tables.numbers import Numbers
 from whogets.tables.table import Column
 
 _SEPARATOR = re.compile(r"[;,|\n]")
+_DATE_OR_BLANK = r"^(\d{4}-\d\d-\d\d([ T][\d:.]+)?)?$"
 _BLANK = 0
 
 
@@ -33,6 +35,10 @@ class Cells(NamedTuple):
         distinct, index = np.unique(numbers.units, return_inverse=True)
         spelt = Numbers(distinct, np.zeros(len(distinct), bool), numbers.scale, numbers.dates)
         return cls.of_texts(spelt.texts(), np.where(numbers.blank, -1, index))
+
+    def are_dates(self) -> bool:
+        """Whether the column holds nothing but dates, as cleaning writes them."""
+        return self.column.texts.str.contains(_DATE_OR_BLANK).all() and holds_dates(self.column)
 
     def blank(self) -> Bools:
         return gather((self.column.texts == "").to_numpy(), self.codes)

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cache, lru_cache, partial, reduce
+from itertools import chain, product
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -137,7 +139,9 @@ class Values:
         kind = matched_as(one, other)
         if kind == "quantity":
             return self._compare(one, np.equal, other)
-        pairs = ((a, b) for a in self._spellings(one) for b in self._spellings(other))
+        pairs = list(product(self._spellings(one), self._spellings(other)))
+        if one.sort is other.sort is None and all(map(Cells.are_dates, chain(*pairs))):
+            return self._compare(one, np.equal, other)
         return _any([self._matcher.equal(a, b, as_text=kind == "text") for a, b in pairs])
 
     def _value(self, node: Node) -> Value:
@@ -277,13 +281,19 @@ class Values:
         value = self._value(node)
         if isinstance(value, Cells):
             return [value]
+        if node.sort == "yes or no":
+            return [Cells.of_texts(["no", "yes"], np.where(self.blank(node), -1, _as_test(value)))]
         numbers, codes = _as_quantity(value)
         column, distinct_codes = Cells.of_numbers(numbers)
         return [Cells(column, gather(distinct_codes, codes))]
 
     def _choose(self, test: Bools, then: Value, otherwise: Value, node: Operation) -> Value:
         if node.sort == "yes or no":
-            return np.where(test, _as_test(then), _as_test(otherwise))
+            then, otherwise = (
+                _as_test(v) if isinstance(v, Cells) else v for v in (then, otherwise)
+            )
+        if isinstance(then, np.ndarray) and isinstance(otherwise, np.ndarray):
+            return np.where(test, then, otherwise)
         if node.sort in (None, "text"):
             assert isinstance(then, Cells) and isinstance(otherwise, Cells)
             return either(test, then, otherwise)
@@ -294,7 +304,7 @@ class Values:
         """With no default, a value that the table lacks is blank here. It was refused earlier."""
         nobody = np.zeros(len(self.pairs), np.int8)
         blank: Value = Quantity(_BLANK, nobody)
-        if node.sort in (None, "text", "yes or no"):
+        if node.sort in (None, "text"):
             blank = Cells.of_texts([], nobody - 1)
         value = blank
         if not is_absent(default):
@@ -331,6 +341,8 @@ def _constant(node: Constant) -> tuple[Column | Numbers, int]:
     """With the code that every pair has in it."""
     if isinstance(node.value, str):
         return Cells.of_texts([node.value], np.zeros(1, int)).column, 1
+    if isinstance(node.value, Decimal):
+        return arithmetic.constant(node.value), 0
     return _BLANK if node.value is None else Numbers.of(node.value), 0
 
 
@@ -347,7 +359,8 @@ def _as_quantity(value: Value) -> Quantity:
 def _as_test(value: Value) -> Bools:
     if isinstance(value, Cells):
         return gather(np.array([text in YES for text in value.column.folded]), value.codes)
-    assert not isinstance(value, Quantity), "the rules never use a number as a test"
+    if isinstance(value, Quantity):  # a yes or no that may be blank, as a lookup gives
+        return gather(value.distinct.units != 0, value.codes)
     return value
 
 

@@ -20,6 +20,8 @@ class Signature(NamedTuple):
 
 ORDERINGS = ("<", "<=", ">", ">=")
 EQUALITIES = ("==", "!=", "one of", "none of")
+PICKINGS = ("if", "lookup", "min", "max")
+"""These give one of their parts, as it is."""
 OPERATIONS = {
     # Arithmetic with a blank is blank.
     "sum": Signature("number", ("number",)),
@@ -93,7 +95,8 @@ def operation(name: str, parts: Sequence[Node], place: Place) -> Operation:
         sort = _common_sort(results_of(name, parts), place)
     node = Operation(name, tuple(parts), place, sort)
     for part, kind in zip(parts, kinds_of(node, "text"), strict=False):
-        require(part, kind, place)
+        if not is_absent(part):
+            require(part, kind, place)
     return node
 
 
@@ -115,8 +118,8 @@ def require(node: Node, kind: Kind, place: Place) -> None:
 
 
 def results_of(name: str, parts: Sequence[Node]) -> Sequence[Node]:
-    """The parts that an "if" or a "lookup" may give."""
-    results = parts[1:] if name == "if" else parts[1::2]
+    """The parts that one of the `PICKINGS` may give."""
+    results = {"if": parts[1:], "lookup": parts[1::2]}.get(name, parts)
     return [each for each in results if not is_absent(each)]
 
 
@@ -146,11 +149,22 @@ def matched_as(one: Node, other: Node) -> Kind:
 
 
 def names_a_day(node: Node) -> bool:
-    """Whether a date here that has no time stands for the whole of its day."""
-    node = unnamed(node)
-    if isinstance(node, Cell):
-        return node.of_programme
-    return isinstance(node, Constant) and type(node.value) is date
+    """Whether a date here that has no time stands for the whole of its day.
+
+    A deadline is still one when it is picked out of several, by an "if", a "lookup" or a "min".
+    """
+    seen: set[Node] = set()
+    sources = [node]
+    while sources:
+        source = unnamed(sources.pop())
+        if isinstance(source, Cell) and source.of_programme:
+            return True
+        if isinstance(source, Constant) and type(source.value) is date:
+            return True
+        if isinstance(source, Operation) and source.name in PICKINGS and source not in seen:
+            seen.add(source)
+            sources += results_of(source.name, source.parts)
+    return False
 
 
 def kinds_of(node: Operation, wanted: Kind) -> Iterator[Kind]:
