@@ -1,19 +1,16 @@
-"""Every admissions rule, written the plain and slow way. It shares nothing with whogets.
+"""Who gets which seat, worked out the plain and slow way. It shares nothing with whogets.
 
 Tables are lists of rows, and every cell is text. A seat is a (programme, pool name) pair.
 """
 
-import hashlib
 import math
-import re
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
 from fractions import Fraction
 from functools import cache
 
-DATE = re.compile(r"\d{4}-\d\d-\d\d")
-DAY = timedelta(days=1)
+from formulas import fold, number
+from rulebook import Rulebook, natural
 
 
 class RefusedError(Exception):
@@ -37,39 +34,16 @@ class Past:
     given: Counter = field(default_factory=Counter)  # seat: how many that pool has passed on
 
 
-def natural(name):
-    return [int(part) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
-
-
-def fold(text):
-    return " ".join(str(text).split()).casefold()
-
-
-@cache
-def number(value):
-    """A number, or a date and time as a number of days. None for a blank."""
-    text = "" if value is None else str(value).strip()
-    if DATE.match(text):
-        tick = timedelta(microseconds=1)
-        return Fraction((datetime.fromisoformat(text) - datetime.min) // tick, DAY // tick)
-    return Fraction(text) if text else None
-
-
-def at_least(value, bound):
-    if number(bound) is None:
-        return True
-    return number(value) is not None and number(value) >= number(bound)
-
-
-def at_most(value, bound):
-    """A date with no time takes in the whole of its day."""
-    if number(bound) is None:
-        return True
-    if number(value) is None:
-        return False
-    if DATE.fullmatch(str(bound)):
-        return number(value) < number(bound) + 1
-    return number(value) <= number(bound)
+def share_of(total, quota):
+    """The size of a quota that is a number or a share."""
+    if not isinstance(quota["seats"], str):
+        return quota["seats"]
+    share = total * Fraction(quota["seats"].removesuffix("%")) / 100
+    return {
+        "down": math.floor(share),
+        "up": math.ceil(share),
+        "nearest": math.floor(share + Fraction(1, 2)),
+    }[quota.get("round", "down")]
 
 
 def split(total, quotas, programme):
@@ -80,15 +54,7 @@ def split(total, quotas, programme):
     for quota in quotas:
         if quota["name"] in sizes or quota["seats"] == "rest":
             continue
-        wanted = quota["seats"]
-        if isinstance(wanted, str):
-            share = total * Fraction(wanted.removesuffix("%")) / 100
-            wanted = {
-                "down": math.floor(share),
-                "up": math.ceil(share),
-                "nearest": math.floor(share + Fraction(1, 2)),
-            }[quota.get("round", "down")]
-        sizes[quota["name"]] = min(wanted, total - sum(sizes.values()))
+        sizes[quota["name"]] = min(share_of(total, quota), total - sum(sizes.values()))
     for quota in quotas:
         if quota["seats"] == "rest":
             sizes[quota["name"]] = total - sum(sizes.values())
@@ -111,103 +77,41 @@ def largest_matching(people):
     return sum(place(person, set()) for person in range(len(people)))
 
 
-class Round:
+def defer_acceptance(lists, choose):
+    """`choose(seat, people)` is whom a pool takes, out of all who have ever asked it."""
+    untried = {who: list(seats) for who, seats in lists.items()}
+    asked = {seat: set() for seats in lists.values() for seat in seats}
+    asking = list(untried)
+    while asking:
+        for who in asking:
+            if untried[who]:
+                asked[untried[who][0]].add(who)
+        busy = {untried[who][0] for who in asking if untried[who]}
+        refused = {seat: asked[seat] - set(choose(seat, asked[seat])) for seat in busy}
+        asking = [w for w, left in untried.items() if left and w in refused.get(left[0], ())]
+        for who in asking:
+            untried[who].pop(0)
+    return {who: left[0] for who, left in untried.items() if left}
+
+
+class Round(Rulebook):
     """One round of an admission. `placed` is its outcome, and `faults` judges any other."""
 
     def __init__(self, market, past=None, responses=None):
-        self.rules, self.past = market.rules, past or Past()
-        self.applicants = {row["id"]: row for row in market.applicants}
-        self.programmes = {row["programme"]: row for row in market.programmes}
-        self.pools = {
-            pool["name"]: pool for pool in self.rules.get("pool", [{"name": "", "seats": "rest"}])
-        }
-        self.ranking = self.rules["ranking"]
-        self.ties = self.ranking.get("ties", "id")
-        self.has_leftover = self.rules.get("leftover", {}).get("place") == "most-vacant"
+        super().__init__(market)
+        self.past = past or Past()
+        self.leftover = self.rules.get("leftover", {}).get("place", "none")
+        self.has_leftover = self.leftover != "none"
         self.has_minimums = any(pool.get("minimum") for pool in self.pools.values())
-        for name in ("merit", "order", "qualifies", "slots_for"):
-            setattr(self, name, cache(getattr(self, name)))
-
-        self.listed = {who: {} for who in self.applicants}
-        for row in sorted(market.choices, key=lambda row: int(row["rank"])):
-            if row["programme"]:
-                self.listed[row["applicant"]].setdefault(row["programme"], row)
+        self.twins_exceed = self.families.get("twins") == "exceed"
+        self.slots_for = cache(self.slots_for)
 
         self._size_pools()
         self._hear(responses or {})
         self.lists = {who: self._list_of(who) for who in self.applicants}
-        self._allocate_with_transfers()
+        self._allocate_in_stages()
         self.leftovers = self.leftovers_after(self.matched)
         self.placed = self.matched | self.leftovers
-
-    # Values and conditions
-
-    def value(self, who, programme, name):
-        if name in self.rules.get("scores", {}):
-            return self._score(who, programme, self.rules["scores"][name])
-        if name in self.rules.get("flags", {}):
-            return int(self.meets(who, programme, self.rules["flags"][name]))
-        return (self.applicants[who] | self.listed[who].get(programme, {})).get(name, "")
-
-    def _setting(self, programme, given):
-        """A weight or a bound: a number, or a column of the programmes table."""
-        return self.programmes[programme][given] if isinstance(given, str) else given
-
-    def _score(self, who, programme, weights):
-        total = Fraction(0)
-        for name, given in weights.items():
-            if weight := number(self._setting(programme, given)):
-                mark = number(self.value(who, programme, name))
-                if mark is None:
-                    return ""
-                total += weight * mark
-        return total
-
-    def meets(self, who, programme, condition):
-        return all(
-            self._passes(self.value(who, programme, name), test, programme)
-            for name, test in condition.items()
-        )
-
-    def _passes(self, value, test, programme):
-        if isinstance(test, bool):
-            return (fold(value) in ("yes", "y", "true", "1")) == test
-        if isinstance(test, str | list):
-            return fold(value) in map(fold, [test] if isinstance(test, str) else test)
-        if "same_as" in test:
-            return "" != fold(value) == fold(self.programmes[programme][test["same_as"]])
-        low, high = (self._setting(programme, test.get(end)) for end in ("min", "max"))
-        return at_least(value, low) and at_most(value, high)
-
-    def qualifies(self, who, seat):
-        programme, pool = seat
-        if self.ranking.get("blanks") == "ineligible" and None in self.marks(who, programme):
-            return False
-        conditions = self.rules.get("eligibility", {}), self.pools[pool].get("only", {})
-        return all(self.meets(who, programme, condition) for condition in conditions)
-
-    # The ranking: lower is better
-
-    def marks(self, who, programme):
-        return [number(self.value(who, programme, key.split()[0])) for key in self.ranking["by"]]
-
-    def merit_of(self, marks):
-        return tuple(
-            (1, 0) if mark is None else (0, -mark if key.endswith("desc") else mark)
-            for key, mark in zip(self.ranking["by"], marks, strict=True)
-        )
-
-    def merit(self, who, programme):
-        return self.merit_of(self.marks(who, programme))
-
-    def order(self, who, programme):
-        if not self.ties.startswith("lottery"):
-            return self.merit(who, programme), natural(who)
-        lines = [self.ranking["seed"], who] + [programme] * (self.ties == "lottery-per-programme")
-        return self.merit(who, programme), hashlib.sha256("\n".join(lines).encode()).hexdigest()
-
-    def ranked(self, people, programme):
-        return sorted(people, key=lambda who: self.order(who, programme))
 
     # Seats
 
@@ -216,10 +120,14 @@ class Round:
         for name in sorted(self.programmes, key=natural):
             row = self.programmes[name]
             total = int(row["seats"])
-            sizes = split(total, list(self.pools.values()), row)
+            sizes = split(
+                total, [pool for pool in self.pools.values() if not pool.get("extra")], row
+            )
             if sum(sizes.values()) != total:
                 raise RefusedError("the pools don't add up")
             for pool, rule in self.pools.items():
+                if rule.get("extra"):
+                    sizes[pool] = int(row.get(rule["seats"]) or share_of(total, rule))
                 self.sizes[name, pool] = sizes[pool]
                 self.minimums[name, pool] = split(sizes[pool], rule.get("minimum", []), row)
 
@@ -249,9 +157,9 @@ class Round:
             if who not in self.applicants or seat[0] not in self.programmes:
                 raise RefusedError("a holder or a held programme is missing")
             if self.responses[who] != "release":
-                if not self.qualifies(who, seat):
-                    raise RefusedError("a holder no longer qualifies")
                 self.held[who] = seat
+        if not all(self.qualifies(who, seat) for who, seat in self.held.items()):
+            raise RefusedError("a holder no longer qualifies")
 
     def _list_of(self, who):
         """The seats that they compete for in this round, best first."""
@@ -274,6 +182,15 @@ class Round:
         ours, theirs = (fold(self.programmes[name]["institute"]) for name in (one, other))
         return ours != "" and ours == theirs
 
+    def sibling_placed(self, who, programme):
+        for other in self.members(who):
+            seats = self.matched if self.stage(other) < self.stage(who) else self.held
+            if other != who and other in seats:
+                theirs = seats[other][0]
+                if theirs == programme or self._same_institute(theirs, programme):
+                    return True
+        return False
+
     def handed_on(self):
         kept = {who: said for who, said in self.responses.items() if said != "release"}
         return Past(self.placed, kept, self.given)
@@ -291,19 +208,22 @@ class Round:
     def slots_filled(self, people, seat):
         return largest_matching([self.slots_for(who, seat) for who in people])
 
+    def level(self, who, seat):
+        """What those who are admitted together have in common."""
+        merit, tie_break, _ = self.order(who, *seat)
+        return merit if self.ties == "admit-all" else (merit, tie_break)
+
     def choose(self, seat, people):
         """Whom one pool takes, out of these people."""
         taken = [who for who in people if self.held.get(who) == seat]
-        others = self.ranked(set(people) - set(taken), seat[0])
+        others = self.ranked(set(people) - set(taken), *seat)
         room = max(0, self.seats[seat] - len(taken))
-        merits = [self.merit(who, seat[0]) for who in others]
-        if self.ties == "admit-all":
-            return taken + [
-                w for w, m in zip(others, merits, strict=True) if merits.index(m) < room
-            ]
         if self.ties == "reject-all":
-            first_refused = merits[room] if room < len(merits) else None
-            return taken + [w for w in others[:room] if self.merit(w, seat[0]) != first_refused]
+            first_refused = self.merit(others[room], *seat) if room < len(others) else None
+            return taken + [w for w in others[:room] if self.merit(w, *seat) != first_refused]
+        if self.ties == "admit-all" or self.twins_exceed:
+            levels = [self.level(who, seat) for who in others]
+            return taken + [w for w in others if levels.index(self.level(w, seat)) < room]
         filled = self.slots_filled(taken, seat)
         for who in others:
             if len(taken) >= self.seats[seat] or filled == sum(self.minimums[seat].values()):
@@ -314,29 +234,27 @@ class Round:
         room = max(0, self.seats[seat] - len(taken))
         return taken + [who for who in others if who not in taken][:room]
 
-    def _defer_acceptance(self):
-        untried = {who: list(seats) for who, seats in self.lists.items()}
-        asked = {seat: set() for seat in self.seats}
-        asking = list(untried)
-        while asking:
-            for who in asking:
-                if untried[who]:
-                    asked[untried[who][0]].add(who)
-            busy = {untried[who][0] for who in asking if untried[who]}
-            refused = {seat: asked[seat] - set(self.choose(seat, asked[seat])) for seat in busy}
-            asking = [w for w, left in untried.items() if left and w in refused.get(left[0], ())]
-            for who in asking:
-                untried[who].pop(0)
-        return {who: left[0] for who, left in untried.items() if left}
-
-    def _allocate_with_transfers(self):
-        self.given = Counter(self.past.given)
+    def _allocate_in_stages(self):
+        self.given, self.matched = Counter(self.past.given), {}
         self.opening_seats = self._seats_after(self.given)
+        unwanted = set(self.programmes)
+        for stage in sorted(set(map(self.stage, self.applicants))):
+            lists = {who: seats for who, seats in self.lists.items() if self.stage(who) == stage}
+            wanted = {programme for seats in lists.values() for programme, _ in seats}
+            if not wanted <= unwanted:
+                raise RefusedError("two stages want one programme")
+            unwanted -= wanted
+            self.matched |= self._allocate_with_transfers(lists, wanted)
+        self._allocate_with_transfers({}, unwanted)
+
+    def _allocate_with_transfers(self, lists, programmes):
         while True:
             self.seats = self._seats_after(self.given)
-            self.matched = self._defer_acceptance()
-            if not (moving := self._seats_to_pass_on(self.matched)):
-                return
+            matched = defer_acceptance(lists, self.choose)
+            empty = self._seats_to_pass_on(matched)
+            moving = Counter({seat: n for seat, n in empty.items() if seat[0] in programmes})
+            if not moving:
+                return matched
             self.given += moving
 
     def _empty(self, placed):
@@ -347,11 +265,24 @@ class Round:
         return Counter({seat: n for seat, n in empty.items() if "unfilled" in self.pools[seat[1]]})
 
     def leftovers_after(self, matched):
-        if not self.has_leftover:
-            return {}
-        empty, leftovers = self._empty(matched), {}
-        programmes = sorted(self.programmes, key=natural)
-        for who in self.ranked(self.applicants.keys() - matched - self.withdrawn, programmes[0]):
+        unplaced, empty = self.applicants.keys() - matched - self.withdrawn, self._empty(matched)
+        if self.leftover == "nearest":
+            lists = {who: self.seats_by_distance(who) for who in unplaced}
+            return defer_acceptance(
+                lists, lambda seat, them: self.ranked(them, *seat)[: empty[seat]]
+            )
+        return self._most_vacant(unplaced, empty) if self.leftover == "most-vacant" else {}
+
+    def seats_by_distance(self, who):
+        name = self.rules["leftover"]["distance"]
+        distances = {p: number(self.value(who, p, name)) for p in self.programmes}
+        known = [p for p in distances if distances[p] is not None]
+        known.sort(key=lambda p: (distances[p], natural(p)))
+        return [(p, pool) for p in known for pool in self.pools if self.qualifies(who, (p, pool))]
+
+    def _most_vacant(self, unplaced, empty):
+        programmes, leftovers = sorted(self.programmes, key=natural), {}
+        for who in self.ranked(unplaced, programmes[0]):
             open_to_them = [
                 [
                     (p, pool)
@@ -376,11 +307,11 @@ class Round:
                 if seat == placed.get(who):
                     break
                 waiting[seat].append(who)
-        return {seat: self.ranked(people, seat[0]) for seat, people in waiting.items()}
+        return {seat: self.ranked(people, *seat) for seat, people in waiting.items()}
 
     def occupants(self, seat, placed=None):
         placed = self.placed if placed is None else placed
-        return self.ranked([who for who in placed if placed[who] == seat], seat[0])
+        return self.ranked([who for who in placed if placed[who] == seat], *seat)
 
     def status(self, who):
         if who in self.placed:
@@ -401,7 +332,7 @@ class Round:
         """Rows of programme, pool, seats, filled, opening, closing and turned_away."""
         rows = []
         for seat, waiting in self.turned_away().items():
-            values = [self.marks(who, seat[0]) for who in self.occupants(seat)]
+            values = [self.marks(who, *seat) for who in self.occupants(seat)]
             ends = (values[0][0], values[-1][0]) if values and values[0] else (None, None)
             rows.append((*seat, self.seats[seat], len(values), *ends, len(waiting)))
         return rows
@@ -440,7 +371,7 @@ class Round:
         return {name for name, found in broken.items() if found}
 
     def _could_all_gain(self, matched, inside, waiting):
-        if self.has_minimums or self.ties in ("admit-all", "reject-all"):
+        if self.has_minimums or self.twins_exceed or self.ties in ("admit-all", "reject-all"):
             return False
         # A pool with more holders than seats has no seat to offer when one of them leaves.
         step = {

@@ -4,9 +4,9 @@ from copy import deepcopy
 
 import markets
 import pytest
+from agreement import assert_agrees, assert_cutoffs_are_safe, checked_reasons, likely_to_ask
 from markets import Maker, admit, seeds
 from reference import Round
-from test_properties import assert_agrees, assert_cutoffs_are_safe, checked_reasons, likely_to_ask
 
 
 @pytest.mark.parametrize("seed", seeds(2 * len(markets.DATE_BOUNDS)))

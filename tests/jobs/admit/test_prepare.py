@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 import pytest
 from markets import Maker, frame, seats_frame, seeds
+from policies import PolicyMaker
 from reference import Round
 
 import whogets
@@ -40,9 +41,13 @@ def read_only(value):
 
 
 @pytest.mark.parametrize("seed", seeds(12))
-def test_a_pickled_instance_is_solved_for_two_draws_from_read_only_arrays(seed, tmp_path):
+@pytest.mark.parametrize("has_policy", [False, True])
+def test_a_pickled_instance_is_solved_for_two_draws_read_only(seed, has_policy, tmp_path):
     ties = ["lottery", "lottery-per-programme"][seed % 2]
     maker = Maker(f"prepare {seed}", people=[(20, 40), (200, 250)][seed % 3 == 0], ties=ties)
+    if has_policy:
+        place = "nearest" if seed % 3 else "none"
+        maker = PolicyMaker(f"prepare {seed}", ties=ties, families=True, place=place)
     market, findings = maker.market, Findings()
     past = maker.seats_given_elsewhere(Round(market))
     # From files, whose hashes are worked out on another thread.
@@ -59,7 +64,7 @@ def test_a_pickled_instance_is_solved_for_two_draws_from_read_only_arrays(seed, 
         outcome = allocate(instance, read_only(draw(instance, lottery_seed)))
         reseeded = deepcopy(market)
         reseeded.rules["ranking"]["seed"] = lottery_seed
-        rows = Allocation.of(instance, outcome).frame().cast(pl.String).fill_null("").rows()
+        rows = Allocation.of(instance, outcome).frame().cast(pl.String).fill_null("")[:, :5].rows()
         assert rows == Round(reseeded, past).allocation()
 
 

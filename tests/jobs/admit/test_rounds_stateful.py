@@ -3,16 +3,19 @@
 from collections import Counter
 
 import pytest
-from markets import Maker, admit, seeds
-from reference import Past, RefusedError, Round, natural
-from test_properties import (
+from agreement import (
     assert_agrees,
     assert_cutoffs_are_safe,
     checked_reasons,
     likely_to_ask,
+    line_of,
     placed_by,
     texts,
 )
+from markets import TIES, Maker, admit, seeds
+from policies import SIBLING, PolicyMaker
+from reference import Past, RefusedError, Round
+from rulebook import natural
 
 import whogets
 
@@ -26,6 +29,8 @@ class Admission:
     def __init__(self, maker, folder):
         self.maker, self.folder, self.seen = maker, folder, Counter()
         self.result, self.judge = None, Round(maker.market)
+        # Where a sibling's seat counts, the same tables may qualify or rank people differently.
+        self.siblings_count = SIBLING in str(maker.market.rules)
 
     def play(self):
         maker = self.maker
@@ -37,7 +42,7 @@ class Admission:
         for _ in range(3):
             if maker.chance(0.2):
                 self.save_and_load()
-            if maker.chance(0.2) and not maker.leftover:
+            if maker.chance(0.2) and not (maker.leftover or self.siblings_count):
                 self.round_with_nothing_changed()
             else:
                 self.round_with_changes()
@@ -68,7 +73,7 @@ class Admission:
         responses = maker.responses({*past.held, *maker.some(staying, 0, 2)})
         if not self.round(past, responses):
             maker.market = tables
-            assert self.round(past, responses)
+            assert self.round(past, responses) or self.siblings_count
 
     def round(self, past, responses):
         """Whether the round could be played. Both sides must agree on that too."""
@@ -98,9 +103,15 @@ class Admission:
         for who, held in judge.held.items():
             assert standing(judge, who, placed[who]) <= standing(judge, who, held)
             self.seen[f"{judge.responses[who]} moved"] += placed[who] != held
+            self.seen["leftover seat held"] += held[0] not in judge.listed[who]
+            self.seen["sibling holds a seat"] += judge.sibling_placed(who, held[0])
         for seat, filled in Counter(placed.values()).items():
             kept = sum(placed[who] == held == seat for who, held in judge.held.items())
-            assert filled <= max(judge.seats[seat], kept) or judge.ties == "admit-all"
+            assert (
+                filled <= max(judge.seats[seat], kept)
+                or judge.ties == "admit-all"
+                or judge.twins_exceed
+            )
             self.seen["held beyond the seats"] += kept > judge.seats[seat]
 
     def check_changes(self, result, judge):
@@ -151,7 +162,7 @@ def cutoff_facts(judge):
     """Each pool's seats, the count admitted, and the values of the last of them."""
     inside = {seat: judge.occupants(seat) for seat in judge.seats}
     return {
-        seat: (judge.seats[seat], len(people), people and judge.marks(people[-1], seat[0]))
+        seat: (judge.seats[seat], len(people), people and line_of(judge, people[-1], seat))
         for seat, people in inside.items()
     }
 
@@ -180,3 +191,13 @@ def test_rounds_agree_with_the_reference_and_demote_nobody(tmp_path, monkeypatch
 def test_rounds_of_several_hundred_applicants(seed, tmp_path):
     maker = Maker(f"large rounds {seed}", people=(250, 300), programmes=(4, 8))
     assert Admission(maker, tmp_path).play()["withdrew"]
+
+
+def test_rounds_under_an_offices_policy_agree_with_the_reference(tmp_path):
+    seen = Counter()
+    for seed in seeds(6):
+        print("seed", seed)
+        fixed = {"ties": TIES[seed % len(TIES)], "families": True, "order": seed % 2 == 0}
+        maker = PolicyMaker(f"policy rounds {seed}", **fixed)
+        seen += Admission(maker, tmp_path / str(seed)).play()
+    assert seen.keys() >= {"sibling holds a seat", "leftover seat held", "upgraded", "withdrew"}

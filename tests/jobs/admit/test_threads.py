@@ -6,9 +6,9 @@ import traceback
 
 import markets
 import pytest
+from agreement import assert_agrees
 from markets import Maker, admit, seeds
 from reference import Round
-from test_properties import assert_agrees
 
 from whogets.common import background
 
