@@ -35,6 +35,7 @@ def refusal(**rules):
         ("category == SC", 13, "put it in quotes"),
         ("waiver == true", 11, "write the column alone"),
         ("score = 9", 7, "write =="),
+        ("programme == (score > 0)", 1, "programme is an id"),
         ("score * 10%", 11, "0.1"),
         ("score ** 2", 7, "signs of arithmetic"),
         ("score # and a note", 7, "comment"),

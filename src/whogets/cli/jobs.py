@@ -248,10 +248,10 @@ def classic(problem: str, file: str, encoding: str | None) -> None:
     It reads FILE, or standard input.
     """
     from whogets.classic.lines import Lines
-    from whogets.common.files import opening
+    from whogets.common.files import naming_unreadable
 
     name = "standard input" if file == "-" else file
-    with opening(name):
+    with naming_unreadable(name):
         data = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
     lines = Lines(data, name, encoding)
     output = import_module(f"whogets.classic.{problem}").solve(lines)

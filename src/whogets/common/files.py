@@ -9,7 +9,7 @@ from whogets.common.errors import InputError, Problem
 
 
 @contextmanager
-def opening(file: str) -> Iterator[None]:
+def naming_unreadable(file: str) -> Iterator[None]:
     """Turn the system's refusal to read a file into a problem with a remedy."""
     try:
         yield

@@ -12,12 +12,13 @@ from whogets.market.choice_columns import doubt_other_columns, find_choice_colum
 from whogets.market.choices import Lists, from_columns, from_long_table, refuse_unless_ranks
 from whogets.market.cleaning import cleaned, unknown_names
 from whogets.market.default_ranking import with_ranking
-from whogets.market.fitting import Fitting, report_unfit_cells
+from whogets.market.fitting import Fitting
 from whogets.market.joins import Joins, as_sources
 from whogets.market.market import Market
 from whogets.market.parted_catalogue import catalogue_of
 from whogets.market.roles import choice_number
 from whogets.market.sources import Sources
+from whogets.market.unfit_cells import report_unfit_cells
 from whogets.rules.criteria import Criteria
 from whogets.rules.model import Rules
 from whogets.rules.operations import readings

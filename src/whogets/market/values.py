@@ -1,7 +1,7 @@
 """Work out the rules' values and conditions exactly, for many applicants and programmes at once."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from functools import cache, lru_cache, partial, reduce
 from itertools import chain, product
@@ -13,6 +13,7 @@ from whogets.common.arrays import Bools, Ints, gather
 from whogets.market import arithmetic
 from whogets.market.market import Market
 from whogets.market.matching import Cells, Matcher, either
+from whogets.market.pairs import Pairs
 from whogets.rules.operations import is_absent, matched_as, names_a_day
 from whogets.rules.tree import (
     Cell,
@@ -31,30 +32,6 @@ _NO_AND_YES = Numbers(np.arange(2), np.zeros(2, bool))
 _BLANK = Numbers(np.zeros(1, np.int64), np.ones(1, bool))
 _ORDERINGS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 _VARIES_WITH = {"programme": "programme", "sibling_placed": "programme", "choice_number": "choice"}
-
-
-@dataclass(frozen=True, eq=False)
-class Pairs:
-    """Applicants, each with a programme."""
-
-    applicant: Ints
-    programme: Ints
-    choice: Ints | None
-    """The row of each pair among the choices, or -1 if it wasn't listed. None for all in order."""
-    sibling_placed: Bools | None = None
-    """Only if the rules ask."""
-
-    @classmethod
-    def unlisted(cls, applicant: Ints, programme: Ints) -> "Pairs":
-        return cls(applicant, programme, np.broadcast_to(-1, len(applicant)))
-
-    def __len__(self) -> int:
-        return len(self.applicant)
-
-    def take(self, index: Ints) -> "Pairs":
-        choice = index if self.choice is None else self.choice[index]
-        placed = None if self.sibling_placed is None else self.sibling_placed[index]
-        return Pairs(self.applicant[index], self.programme[index], choice, placed)
 
 
 class Quantity(NamedTuple):

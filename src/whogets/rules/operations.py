@@ -5,7 +5,17 @@ from datetime import date
 from itertools import cycle
 from typing import Literal, NamedTuple, TypeAlias
 
-from whogets.rules.tree import Cell, Constant, Named, Node, Operation, Place, Sort, unnamed
+from whogets.rules.tree import (
+    Cell,
+    Constant,
+    Named,
+    Node,
+    Operation,
+    Place,
+    Sort,
+    is_operation,
+    unnamed,
+)
 
 Kind: TypeAlias = Literal["count", "weight", "number", "quantity", "either", "yes or no", "text"]
 """What a column is read as, the strictest first. Under "either", a cell that holds a number
@@ -101,6 +111,8 @@ def operation(name: str, parts: Sequence[Node], place: Place) -> Operation:
 
 
 def require(node: Node, kind: Kind, place: Place) -> None:
+    if kind == "quantity" and is_operation(unnamed(node), "programme"):
+        raise RuleError(place, 'programme is an id. Compare it with one, as in: programme == "Law"')
     if node.sort is None or kind not in _FITTING or node.sort in _FITTING[kind]:
         return
     what = _SORTS.get(node.sort, node.sort)

@@ -14,7 +14,7 @@ import msgspec
 from whogets.common import limits
 from whogets.common.decoding import decode
 from whogets.common.errors import Findings, InputError, Problem
-from whogets.common.files import opening
+from whogets.common.files import naming_unreadable
 from whogets.common.remedies import Remedy
 from whogets.common.text import did_you_mean, fold, fold_name, joined, listed, quoted
 from whogets.rules.consistency import inconsistencies
@@ -95,7 +95,7 @@ def as_dict(value: Any) -> Any:
 
 def _parse(path: Path, findings: Findings) -> dict[str, Any]:
     file = str(path)
-    with opening(file), path.open("rb") as stream:
+    with naming_unreadable(file), path.open("rb") as stream:
         data = stream.read(limits.RULES_BYTES + 1)
     if len(data) > limits.RULES_BYTES:
         message = f"is over the limit of {limits.RULES_BYTES:,} bytes. Is it the rules file?"

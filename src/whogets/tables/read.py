@@ -14,7 +14,7 @@ from whogets.common import limits
 from whogets.common.background import start
 from whogets.common.decoding import refuse_unknown_encoding
 from whogets.common.errors import Findings, InputError, Origin, Problem
-from whogets.common.files import file_sha256, opening
+from whogets.common.files import file_sha256, naming_unreadable
 from whogets.common.remedies import Remedy
 from whogets.common.text import did_you_mean, fold, listed, quoted
 from whogets.tables import layout
@@ -61,7 +61,7 @@ def read_table(
     else:
         path, sheet = split_sheet(os.fspath(source))
         file = str(path)
-        with opening(file):
+        with naming_unreadable(file):
             signature = _signature(path)
             sha256 = start(partial(file_sha256, path))
             if signature.startswith(b"PAR1"):

@@ -93,18 +93,18 @@ def true_reasons(who, seat, judge, waiting):
     merit = {each: judge.merit(each, *seat) for each in [*inside, *waiting]}
     below = [each for each in inside if judge.order(each, *seat) > judge.order(who, *seat)]
     tied = [each for each in inside if merit[each] == merit[who]]
-    holders = [each for each in below + tied if judge.held.get(each) == seat]
+    not_above = below + tied if judge.ties.endswith("-all") else below
+    holders = [each for each in not_above if judge.held.get(each) == seat]
     first_refused = judge.order(waiting[0], *seat)
     favoured = [
         each
-        for each in below + tied
+        for each in not_above
         if each not in holders and judge.order(each, *seat) > first_refused
     ]
     tie_refused = judge.ties == "reject-all" and len(inside) < seats
     truths = {
         "no_seats": not seats and not inside,
-        "outranked": not below + tied
-        and (merit[waiting[0]] < merit[who] if tie_refused else inside),
+        "outranked": not not_above and (merit[waiting[0]] < merit[who] if tie_refused else inside),
         "lost_tie": merit[waiting[0]] == merit[who]
         if tie_refused
         else set(tied) - set(below) and not judge.ties.endswith("-all"),

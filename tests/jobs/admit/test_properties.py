@@ -99,7 +99,7 @@ def test_every_reason_is_true_and_names_nobody_else():
 
 
 @pytest.mark.parametrize("held", [{}, {"A1": ("Law", "OPEN")}])
-def test_a_tie_with_someone_whom_a_minimum_let_in_is_put_down_to_the_minimum(held):
+def test_the_minimum_is_the_reason_only_for_those_whom_it_passed_over(held):
     people = [("A1", "90", "no"), ("A2", "50", "no"), ("A3", "50", "yes"), ("A4", "50", "no")]
     women = {"name": "women", "seats": 1, "only": {"female": True}}
     market = Market(
@@ -110,7 +110,7 @@ def test_a_tie_with_someone_whom_a_minimum_let_in_is_put_down_to_the_minimum(hel
     )
     result = admit(market, held=held)
     reasons = [result.why(who).to_dict()["choices"][0]["reason"] for who, *_ in people]
-    assert reasons == ["placed", "minimum", "placed", "minimum"]
+    assert reasons == ["placed", "minimum", "placed", "outranked"]
 
 
 @pytest.mark.parametrize("seed", seeds(8))

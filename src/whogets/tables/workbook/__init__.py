@@ -13,7 +13,7 @@ from pathlib import Path
 
 from whogets.common import limits
 from whogets.common.errors import InputError
-from whogets.common.files import opening
+from whogets.common.files import naming_unreadable
 from whogets.tables.table import Column
 from whogets.tables.workbook.archive import Archive
 from whogets.tables.workbook.cells import Sheet, columns_of, refusal, too_large
@@ -52,7 +52,7 @@ class Workbook:
     def __init__(self, path: Path, file: str) -> None:
         self._file = file
         self._columns: dict[str, list[Column]] = {}
-        with opening(file), path.open("rb") as stream, self._placing_problems():
+        with naming_unreadable(file), path.open("rb") as stream, self._placing_problems():
             self._sheets = {sheet.name: sheet for sheet in _sheets(path, stream.read(8))}
             if not self._sheets:
                 raise refusal("not a workbook")

@@ -13,7 +13,8 @@ from whogets.jobs.admit.prepare.blanks import report_blank_value
 from whogets.jobs.admit.prepare.lists import keeps_seat
 from whogets.jobs.admit.start import Start
 from whogets.market.market import Market
-from whogets.market.values import Pairs, Values
+from whogets.market.pairs import Pairs
+from whogets.market.values import Values
 from whogets.rules.criteria import Criteria, SortKey
 from whogets.tables.table import Column
 

@@ -23,8 +23,9 @@ from whogets.jobs.admit.solve.minimums import Minimums
 from whogets.jobs.admit.solve.transfers import Pools
 from whogets.jobs.admit.start import Start, pool_label
 from whogets.market.market import Market
+from whogets.market.pairs import Pairs
 from whogets.market.partial_matches import doubt_partial_matches
-from whogets.market.values import Pairs, Values
+from whogets.market.values import Values
 from whogets.rules.criteria import Criteria
 from whogets.rules.model import Rules
 from whogets.rules.tree import Cell, Named, unnamed

@@ -9,7 +9,8 @@ from whogets.common.arrays import Bools, Ints
 from whogets.common.ranks import Ranks, in_turn
 from whogets.jobs.admit.prepare.qualifying import qualified
 from whogets.market.market import Market
-from whogets.market.values import Pairs, Values
+from whogets.market.pairs import Pairs
+from whogets.market.values import Values
 from whogets.rules.criteria import Criteria
 from whogets.rules.model import Rules
 from whogets.rules.tree import cells_in

@@ -7,7 +7,7 @@ import numpy as np
 from whogets.common.arrays import Bools, Ints, find_in_lists, owners, starts_of
 from whogets.jobs.admit.start import Response, Start
 from whogets.market.market import Market
-from whogets.market.values import Pairs
+from whogets.market.pairs import Pairs
 
 
 class RoundLists(NamedTuple):

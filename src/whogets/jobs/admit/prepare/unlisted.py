@@ -12,7 +12,8 @@ from whogets.jobs.admit.prepare.draw import Draw, in_order
 from whogets.jobs.admit.prepare.instance import Instance
 from whogets.jobs.admit.prepare.merit import ranks_by
 from whogets.jobs.admit.solve.outcome import Outcome
-from whogets.market.values import Pairs, Values
+from whogets.market.pairs import Pairs
+from whogets.market.values import Values
 from whogets.rules.criteria import Criteria, SortKey, SortOrder
 from whogets.tables.numbers import Numbers
 

@@ -10,7 +10,7 @@ from whogets.jobs.admit.prepare.instance import Instance
 from whogets.jobs.admit.prepare.unlisted import ValuesAfterStages
 from whogets.jobs.admit.solve.outcome import Outcome
 from whogets.jobs.admit.start import STATUSES, Response
-from whogets.market.values import Pairs
+from whogets.market.pairs import Pairs
 from whogets.tables.table import Column
 
 

@@ -22,7 +22,7 @@ from whogets.jobs.admit.prepare.lists import keeps_seat
 from whogets.jobs.admit.prepare.unlisted import ValuesAfterStages
 from whogets.jobs.admit.solve.outcome import Outcome
 from whogets.jobs.admit.solve.proposals import NOBODY
-from whogets.market.values import Pairs
+from whogets.market.pairs import Pairs
 from whogets.rules.criteria import SortKey
 from whogets.tables.numbers import Numbers
 

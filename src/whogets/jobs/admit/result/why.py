@@ -14,7 +14,8 @@ from whogets.jobs.admit.result.record import Record
 from whogets.jobs.admit.result.why_in_words import in_words
 from whogets.jobs.admit.result.workings import Workings
 from whogets.jobs.admit.start import STATUSES, Response
-from whogets.market.values import Pairs, Values
+from whogets.market.pairs import Pairs
+from whogets.market.values import Values
 from whogets.results.csv import as_text
 from whogets.results.explanation import Explanation, explained
 from whogets.rules.criteria import Criteria, SortKey, SortOrder
@@ -208,13 +209,12 @@ class _Case:
             return "no_seats"
         if values == facts.get("refused_tie") or (values in lines and not together):
             return "lost_tie"
-        # Only a minimum lets a newcomer pass anyone, so a tie with that one decided nothing.
-        passed = state.count("newcomer ahead")
-        if position <= passed or (passed and values == state.line("newcomer")):
+        if position <= state.count("newcomer ahead"):  # Only a minimum lets a newcomer pass.
             return "minimum"
-        if position <= state.count("last ahead") or (values == facts["closing"] and facts["held"]):
+        level_with_holder = together and facts["held"] and values == facts["closing"]
+        if position <= state.count("last ahead") or level_with_holder:
             return "held_seats"
-        return "lost_tie" if values == facts["closing"] else "outranked"
+        return "outranked"
 
     def lottery_number(self, programme: int) -> str:
         node, seed = self.criteria.tickets, self.rules.ranking.seed or ""

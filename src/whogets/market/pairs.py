@@ -1,0 +1,31 @@
+"""Applicants, each with a programme: what a value of the rules is worked out for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from whogets.common.arrays import Bools, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Applicants, each with a programme."""
+
+    applicant: Ints
+    programme: Ints
+    choice: Ints | None
+    """The row of each pair among the choices, or -1 if it wasn't listed. None for all in order."""
+    sibling_placed: Bools | None = None
+    """Only if the rules ask."""
+
+    @classmethod
+    def unlisted(cls, applicant: Ints, programme: Ints) -> "Pairs":
+        return cls(applicant, programme, np.broadcast_to(-1, len(applicant)))
+
+    def __len__(self) -> int:
+        return len(self.applicant)
+
+    def take(self, index: Ints) -> "Pairs":
+        choice = index if self.choice is None else self.choice[index]
+        placed = None if self.sibling_placed is None else self.sibling_placed[index]
+        return Pairs(self.applicant[index], self.programme[index], choice, placed)
