@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from whogets.common import limits
 
@@ -12,6 +12,9 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 _LONGEST_QUOTE = limits.ID_CHARACTERS
 _LEAST_LIKENESS = 60  # per cent, for a suggestion
 _KEYBOARD_MARKS = str.maketrans("‐‒–—−‘’ʼ", "-----'''")
+CLOCK_ZERO = datetime(500, 1, 1, microsecond=1)
+"""A time of day or a duration is held as a moment after this one, long before any table's dates.
+So it ranks and compares as dates do. It is never at midnight, which would stand for a whole day."""
 
 
 def fold(text: str) -> str:
@@ -57,9 +60,26 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def is_clock(moment: object) -> bool:
+    return isinstance(moment, datetime) and CLOCK_ZERO.year <= moment.year < CLOCK_ZERO.year + 2
+
+
+def clock_in(text: str) -> datetime | None:
+    """The time of day, or duration, that is written as `09:40:00`."""
+    found = re.fullmatch(r"([0-9]{1,4}):([0-5][0-9]):([0-5][0-9](?:\.[0-9]{1,3})?)0*", text)
+    if not found:
+        return None
+    hours, minutes, seconds = map(float, found.groups())
+    return CLOCK_ZERO + timedelta(hours=hours, minutes=minutes, seconds=seconds)
+
+
 def moment_text(moment: datetime) -> str:
-    """`2008-03-21`, with a time only if it has one."""
-    return moment.isoformat(" ").removesuffix(" 00:00:00")
+    """`2008-03-21`, with a time only if it has one; or a time alone."""
+    if not is_clock(moment):
+        return moment.isoformat(" ").removesuffix(" 00:00:00")
+    seconds, thousandths = divmod((moment - CLOCK_ZERO) // timedelta(milliseconds=1), 1000)
+    fraction = f".{thousandths:03}".rstrip("0") if thousandths else ""
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{fraction}"
 
 
 def ordinal(number: int) -> str:

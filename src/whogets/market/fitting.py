@@ -7,7 +7,7 @@ import numpy as np
 
 from whogets.common.arrays import owners
 from whogets.common.errors import Findings, Problem
-from whogets.common.text import did_you_mean, fold, quoted
+from whogets.common.text import did_you_mean, fold, is_clock, quoted
 from whogets.market.market import Found, Market, find_cell
 from whogets.market.values import Pairs, Values, varies_with
 from whogets.rules.criteria import Criteria
@@ -38,6 +38,7 @@ from whogets.tables.table import Table
 
 _DATE_AND_NUMBER = "compares a date with a number. Write a date bound as 2008-03-21."
 _IN_A_FORMULA = 'puts a date with a number. Write a date as date("2008-03-21").'
+_TIME_AND_OTHER = "compares a time with a number or a date. Write a time as 09:40:00."
 
 
 def rule_problem(message: str, place: Place, file: str) -> Problem:
@@ -56,7 +57,7 @@ class Fitting:
         self._used = {part for node in self._nodes for part in parts_of(node)}
         self._used |= {root for root, _ in criteria.in_force()}
         self._sorts: dict[Node, set[str]] = {}
-        """Whether each value may be a "date" or a "number". An empty column goes with either."""
+        """Whether each value may be a "date", a "time" or a "number". An empty column is any."""
         for node in self._nodes:
             self._sorts[node] = self._sorts_of(node)
 
@@ -66,8 +67,9 @@ class Fitting:
                 yield rule_problem(message, node.place, self._file)
         for root, kind in self._criteria.in_force():
             value, sorts = unnamed(root), self._sorts[root]
-            if not isinstance(value, Constant) and kind == "number" and "date" in sorts:
-                yield rule_problem("is a date, where a number is needed.", value.place, self._file)
+            if not isinstance(value, Constant) and kind == "number" and sorts - {"number"}:
+                message = f"is a {min(sorts - {'number'})}, where a number is needed."
+                yield rule_problem(message, value.place, self._file)
             elif isinstance(value, Operation) and value.name in ("if", "lookup") and len(sorts) > 1:
                 yield rule_problem(_IN_A_FORMULA, value.place, self._file)
         eligibility = self._criteria.named.get("eligibility")
@@ -88,6 +90,10 @@ class Fitting:
         sorts = {sort for part, _ in measured for sort in self._sorts[part]}
         if any(kind == "number" and "date" in self._sorts[part] for part, kind in measured):
             yield "calculates with a date. Dates can only be compared."
+        elif any(kind == "number" and "time" in self._sorts[part] for part, kind in measured):
+            yield "calculates with a time. Times can only be compared."
+        elif len(sorts) > 1 and "time" in sorts and node.name != "lookup":
+            yield _TIME_AND_OTHER
         elif len(sorts) > 1 and node.name != "lookup":
             yield _DATE_AND_NUMBER if node.place.character is None else _IN_A_FORMULA
         if node.name == "within" or node.name in ORDERINGS:
@@ -179,11 +185,15 @@ class Fitting:
                 node.parts if node.name in ("min", "max") else results_of(node.name, node.parts)
             )
             return {sort for result in results for sort in self._sorts[result]}
+        if isinstance(node, Constant) and is_clock(node.value):
+            return {"time"}
         if not isinstance(node, Cell):
             return set() if is_absent(node) else {"date" if node.sort == "date" else "number"}
         found = self._find(node, self._clean)
         if found is None or (found.column.texts == "").all():
             return set()
+        if found.column.texts.str.contains(r"^\d+:").any():
+            return {"time"}
         return {"date" if found.column.texts.str.contains(r"^\d{4}-").any() else "number"}
 
     def _scale_of(self, node: Node) -> str | None:

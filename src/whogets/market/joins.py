@@ -14,6 +14,7 @@ from whogets.common.remedies import Remedy
 from whogets.common.text import counted, fold_name, quoted
 from whogets.market.catalogue import Catalogue, Chosen
 from whogets.market.choices import Lists, applicant_numbers
+from whogets.market.column_names import with_known_names
 from whogets.market.roles import Roles
 from whogets.rules.model import Rules
 from whogets.tables.headers import fit_of, words_of
@@ -113,7 +114,7 @@ class Joins:
             table = replace(table, file=label)
         if not len(table):
             raise InputError(table.emptiness())
-        return table
+        return with_known_names(table, "join", self._rules, roles)
 
     def _keyed(self, table: Table) -> _Join:
         among = self._roles.for_applicant(table)

@@ -29,7 +29,7 @@ _CARDINALS = "one two three four five six seven eight nine ten".split()
 _ROMAN = "i ii iii iv v vi vii viii ix x".split()
 _NTH = rf"\d{{1,6}} ?(?:st|nd|rd|th)?|{'|'.join(_ORDINALS)}"
 _NUMBERED = re.compile(
-    rf"\b(?:(?:{_CHOICE}) ?(?:no |number )?(\d{{1,6}}|{'|'.join(_CARDINALS + _ROMAN)})"
+    rf"\b(?:(?:{_CHOICE})(?:e?s)? ?(?:no |number )?(\d{{1,6}}|{'|'.join(_CARDINALS + _ROMAN)})"
     rf"|({_NTH}) ?(?:(?:{_COURSE}) )?(?:{_CHOICE}))\b"
 )
 _GRID = re.compile(r"(.*?)\s*\[(.+)\]", re.DOTALL)

@@ -10,6 +10,7 @@ from whogets.common import limits
 from whogets.common.errors import Findings, InputError
 from whogets.common.remedies import Remedy
 from whogets.common.text import fold_name, quoted
+from whogets.market.column_names import with_known_names
 from whogets.market.parts import checked_ids, headers_in, joined_column
 from whogets.market.repeats import one_row_each, required_timestamp
 from whogets.market.roles import Roles
@@ -165,5 +166,5 @@ class Sources:
             )
             if not len(table) and label != "choices":
                 raise InputError(table.emptiness())
-            return table
+            return with_known_names(table, label, self._rules, self.roles)
         return None

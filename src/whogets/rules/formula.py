@@ -7,7 +7,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from whogets.common import limits
-from whogets.common.text import did_you_mean, fold, joined, quoted
+from whogets.common.text import clock_in, did_you_mean, fold, joined, quoted
 from whogets.rules.operations import EQUALITIES, RuleError, operation
 from whogets.rules.tree import Cell, Constant, Node, Operation, Place, is_operation
 
@@ -261,6 +261,8 @@ class _Reader:
 
     def _date(self, node: ast.expr) -> date:
         text = self._quoted_text(node)
+        if clock := clock_in(text):
+            return clock
         try:
             if re.fullmatch(r"[1-9]\d{3}-\d\d-\d\d([ T][\d:.]+)?", text):
                 return datetime.fromisoformat(text) if text[10:] else date.fromisoformat(text)

@@ -6,13 +6,13 @@ Nothing is ever evaluated as code.
 
 import re
 from collections.abc import Callable, Mapping
-from datetime import date, datetime
+from datetime import date, datetime, time
 from decimal import Decimal
 from numbers import Integral
 from typing import Any
 
 from whogets.common import limits
-from whogets.common.text import did_you_mean, quoted
+from whogets.common.text import clock_in, did_you_mean, moment_text, quoted
 from whogets.rules.formula import parse
 from whogets.rules.model import Bound, Formula, Key, Size, Test, Weight
 from whogets.rules.tree import cells_in
@@ -40,6 +40,12 @@ def _number(value: object) -> Decimal | None:
 
 
 def _bound(value: object) -> Bound | None:
+    if isinstance(value, time):
+        value = value.isoformat("milliseconds")
+    if isinstance(value, str) and re.fullmatch(r"\d+:[\d:.]+", value):
+        if (clock := clock_in(value)) is None:
+            raise ValueError("write a time with hours, minutes and seconds, as in 09:40:00.")
+        return clock
     if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d([ T][\d:.]+)?", value):
         value = datetime.fromisoformat(value) if value[10:] else date.fromisoformat(value)
     if isinstance(value, datetime):
@@ -74,7 +80,8 @@ def _test(value: object) -> Test:
         if (low, high, same_as) == (None, None, None):
             raise ValueError("tests nothing. Give min, max or same_as.")
         if type(low) is type(high) and isinstance(low, Decimal | date) and low > high:  # type: ignore[operator]
-            raise ValueError(f"min ({low}) is above max ({high}), so nobody passes. Swap them.")
+            least, most = (moment_text(x) if isinstance(x, datetime) else x for x in (low, high))
+            raise ValueError(f"min ({least}) is above max ({most}), so nobody passes. Swap them.")
         return Test(min=low, max=high, same_as=same_as)
     values = value if isinstance(value, list | tuple) else [value]
     if not values or not all(isinstance(v, str) or _number(v) is not None for v in values):
@@ -129,7 +136,9 @@ def _size(value: object) -> Size:
             return Size(percent=percent)
         return Size(rest=True) if value.strip().lower() == "rest" else Size(column=value)
     number = _number(value)
-    if number is None or not 0 <= number < limits.SEATS or number % 1:
+    if number is not None and number >= limits.SEATS:
+        raise ValueError(f"is over the limit: seats must be below {limits.SEATS:,}.")
+    if number is None or number < 0 or number % 1:
         raise ValueError(
             f'expected a whole number from 0 up, a share such as "27%", "rest" or a programmes '
             f"column; not {shown(value)}."

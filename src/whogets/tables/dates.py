@@ -12,7 +12,8 @@ import polars as pl
 from whogets.common.errors import Findings
 from whogets.common.remedies import Remedy
 from whogets.common.text import moment_text, quoted
-from whogets.tables.decimals import ascii_digits, clean_decimals, simplified
+from whogets.tables.clocks import clean_clocks, holds_clocks, with_am_or_pm
+from whogets.tables.decimals import OUT_OF, ascii_digits, clean_marks, simplified
 from whogets.tables.table import Column, Table
 
 ORDERS = ("day-first", "month-first")
@@ -23,7 +24,8 @@ _EITHER_ORDER = (
 )
 _MONTHS = "january february march april may june july august september october november december"
 _TIME = re.compile(
-    r"(?:t|,? +(?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?(?:([ap])\.?m\.?)?"
+    r"(?:t|,? +(?:(?:at|à|um|a las|às|klo|kl\.) )?)"
+    r"(\d{1,2})[:.](\d\d)(?:[:.](\d\d)(?:[.,](\d{1,9}))?)? ?(?:([ap])\.?m\.?)?"
     r" ?(?:utc|gmt)?(?:([+-]\d{1,2})(?::?(\d\d))?)?$"
 )
 _ISO = re.compile(r"[1-9]\d{3}-\d\d-\d\d([ T]\d\d:\d\d:\d\d(\.\d+)?)?", re.ASCII)
@@ -33,6 +35,10 @@ _ZONES |= {"z": "+0", "utc": "+0", "gmt": "+0"}
 _ZONES |= {"pst": "-8", "pdt": "-7", "akst": "-9", "akdt": "-8", "hst": "-10", "ast": "-4"}
 _ZONES |= {"adt": "-3", "wet": "+0", "west": "+1", "bst": "+1", "cet": "+1", "cest": "+2"}
 _ZONES |= {"eet": "+2", "eest": "+3", "aest": "+10", "aedt": "+11", "nzst": "+12", "nzdt": "+13"}
+# And in German, French and Indonesian with these.
+_ZONES |= {"wez": "+0", "wesz": "+1", "mez": "+1", "mesz": "+2", "oez": "+2", "oesz": "+3"}
+_ZONES |= {"hne": "-5", "hae": "-4", "wib": "+7", "wita": "+8", "wit": "+9"}
+_TIME_FIRST = re.compile(r"^(\d{1,2}:[\d:]+(?: [ap]m)?),? (\d+[-/.]\d+[-/.]\d+)$")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _PARTS = re.compile(r"([a-z]+|\d+)[-/., ]+([a-z]+|\d+)[-/., ]+(\d+)\.?")
 
@@ -43,11 +49,14 @@ def readings(text: str) -> tuple[datetime | None, datetime | None]:
         with suppress(ValueError):
             moment = datetime.fromisoformat(text)
             return moment, moment
-    text = _WEEKDAY.sub("", ascii_digits(text).lower())
+    text = _WEEKDAY.sub("", re.sub("[\u200e\u200f\u061c]", "", ascii_digits(text).lower()))
+    text = _TIME_FIRST.sub(r"\2 \1", with_am_or_pm(text))
     text = re.sub(r"(?<=[ \d])[a-z]{1,4}$", lambda zone: _ZONES.get(zone[0], zone[0]), text)
     time = _TIME.search(text)
+    if time and len(re.findall(r"[a-z]+|\d+", text[: time.start()])) < 3:
+        time = None  # The last parts of `21. 03.08` are no time.
     day = re.sub(r"(?<=\d)(st|nd|rd|th)\b( of)?", "", text[: time.start()] if time else text)
-    parts = _PARTS.fullmatch(re.sub("[年月]", "-", day).removesuffix("日"))
+    parts = _PARTS.fullmatch(re.sub("[年月년월]", "-", day).rstrip("日일г. "))
     if not parts:
         return None, None
     first, second, third = parts.groups()
@@ -169,8 +178,9 @@ def _on_clock(moment: datetime, offset: timedelta) -> datetime:
 def holds_dates(column: Column) -> bool:
     """Whether more of the column's texts are dates than numbers."""
     candidates = column.texts.filter(
-        column.texts.str.contains(r"[\d\w][-/., 年]+[\d\w]+[-/., 月]+\d")
+        column.texts.str.contains(r"[\d\w][-/., 年년]+[\d\w]+[-/., 月월]+\d")
     )
+    candidates = candidates.filter(~candidates.str.contains(OUT_OF))
     sample = candidates.head(50)
     dates_in_sample = sum(1 for text in sample if any(readings(text)) and not simplified(text))
     if not dates_in_sample:
@@ -182,7 +192,9 @@ def holds_dates(column: Column) -> bool:
 def clean_quantities(
     table: Table, column: Column, findings: Findings, decimal: str | None, order: str | None
 ) -> Column:
-    """A column that is ranked or bounded: numbers or dates, whichever it mostly holds."""
+    """A column that is ranked or bounded: numbers, dates or times, whichever it mostly holds."""
     if holds_dates(column):
         return clean_dates(table, column, findings, order)
-    return clean_decimals(table, column, findings, decimal)
+    if holds_clocks(column):
+        return clean_clocks(table, column, findings)
+    return clean_marks(table, column, findings, decimal)

@@ -18,11 +18,14 @@ from whogets.tables.table import Column, Table
 _DIGITS = f"[0-9]{{1,{limits.DIGITS}}}"
 _SIMPLE = f"^(-?{_DIGITS}([.,]{_DIGITS})?)?$"
 _EITHER_WAY = r"^-?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+# A mark and its maximum. `1/2` and `3/4` are more likely fractions, and are refused.
+OUT_OF = r"^(-?[0-9]+(?:[.,][0-9]+)?) ?/((?: [0-9]+|[5-9]|[0-9]{2,})(?:[.,][0-9]+)?)$"
 PERCENT = "[%٪％]$"
 _SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'", "٫": ".", "٬": "'", "٪": "%"})
 _NUMBER = re.compile(r"([+-]?) ?([0-9.,' ]*[0-9][.,]?)(?:[Ee]([+-]?[0-9]{1,3}))? ?%?")
 # Groups of three, or India's groups of two before a last three.
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:([.,' ])[0-9]{3}(?:\1[0-9]{3})*|(?:,[0-9]{2})+,[0-9]{3})")
+_HUGE_POWER = r"-?\d([.,]\d+)?[Ee][+-]?([4-9]\d|\d{3,})"
 _FIGURES = re.compile(r"[\W\d]+")
 _OTHER = {".": ",", ",": "."}
 _MARK_NAMES = {".": "point", ",": "comma"}
@@ -114,6 +117,29 @@ def clean_decimals(
     return clean
 
 
+def clean_marks(table: Table, column: Column, findings: Findings, decimal: str | None) -> Column:
+    """As `clean_decimals`, but a quiz's `8.00 / 10` is 8, if every mark is out of the same."""
+    if not column.texts.str.contains("/", literal=True).any():
+        return clean_decimals(table, column, findings, decimal)
+    maximums = column.texts.str.extract(OUT_OF, 2).str.strip_chars()
+    out_of = maximums.str.replace(",", ".").cast(pl.Float64)
+    given = out_of.gather(column.codes).drop_nulls()
+    if len(given):
+        usual = float(given.mode().sort()[0])
+        table.report_texts(
+            findings,
+            "not a number",
+            column,
+            (out_of != usual).arg_true(),
+            lambda text: (
+                f"{quoted(text)} is not out of {usual:g}, as other marks here are. "
+                "Put them all on one scale."
+            ),
+        )
+    marks = replace(column, texts=column.texts.str.replace(OUT_OF, "$1"))
+    return clean_decimals(table, marks, findings, decimal)
+
+
 def _clean_decimals(
     table: Table, column: Column, findings: Findings, decimal: str | None, *, whole: bool
 ) -> tuple[Column, list[int]]:
@@ -130,11 +156,10 @@ def _clean_decimals(
         unsure = typed & three_digits & texts.str.contains(mark, literal=True)
         if settled == mark or not unsure.any():
             continue
-        example = str(column.texts.filter(unsure)[0])
         if settled:
             texts = texts.str.replace(mark, "", literal=True).zip_with(unsure, texts)
-            if not decimal:
-                _notice_thousands(table, column, example, mark, findings)
+            if not decimal and not _groups_digits(column, mark):
+                _doubt_mark(table, column, unsure, mark, findings, read_as_thousands=True)
         elif mark == "," or whole:
             readings = [_as_decimal_mark(mark), _as_thousands(mark)]
             if whole:
@@ -148,14 +173,8 @@ def _clean_decimals(
                 lambda text: f"{quoted(text)} reads two ways.",
                 remedies=readings,
             )
-        elif _looks_like_thousands(texts, unsure):
-            findings.notice(
-                table.problem(
-                    f"{quoted(example)} is read with a decimal point.", "decimal mark", column
-                ),
-                "A point before three digits was read as a decimal point.",
-                remedies=[_as_thousands(mark)],
-            )
+        elif len(proved) == 2 or _looks_like_thousands(texts, unsure):
+            _doubt_mark(table, column, unsure, mark, findings, read_as_thousands=False)
     texts = texts.str.replace(",", ".", literal=True)
     return replace(column, texts=texts, stored_numbers=True), refused
 
@@ -205,18 +224,33 @@ def _looks_like_thousands(texts: pl.Series, unsure: pl.Series) -> bool:
     return len(rest) > 0 and bool(rest.str.contains("^[0-9]{3}$").all())
 
 
-def _notice_thousands(
-    table: Table, column: Column, example: str, mark: str, findings: Findings
+def _groups_digits(column: Column, mark: str) -> bool:
+    """Whether some text, such as `1,234.5` or `1,250,000`, shows this mark between thousands."""
+    return column.texts.str.contains(f"[0-9][{mark}][0-9]{{2,3}}[.,][0-9]").any()
+
+
+def _doubt_mark(
+    table: Table,
+    column: Column,
+    unsure: pl.Series,
+    mark: str,
+    findings: Findings,
+    *,
+    read_as_thousands: bool,
 ) -> None:
+    row = int(column.spread(unsure.to_numpy()).argmax())
+    text = column[row]
+    readings = [f"with a decimal {_MARK_NAMES[mark]}", f"as {text.replace(mark, '')}"]
+    remedies = [_as_thousands(mark), _as_decimal_mark(mark)]
+    if read_as_thousands:
+        readings.reverse()
+        remedies.reverse()
     message = (
-        f"other values have a decimal {_MARK_NAMES[_OTHER[mark]]}, so {quoted(example)} is read "
-        f"as {example.replace(mark, '')}."
+        f"{quoted(text)} was read {readings[0]}, but beside the column's other numbers it could "
+        f"be read {readings[1]}."
     )
-    findings.notice(
-        table.problem(message, "decimal mark", column),
-        f"A {_MARK_NAMES[mark]} before three digits was read as marking thousands.",
-        remedies=[_as_decimal_mark(mark)],
-    )
+    problem = table.problem(message, "decimal mark", column, row, remedies=remedies)
+    findings.doubt("decimal-mark", problem)
 
 
 def _as_decimal_mark(mark: str) -> Remedy:
@@ -234,6 +268,11 @@ def _among_percentages(text: str) -> str:
 def _not_a_number(text: str) -> str:
     if text.startswith(("#", "Err:")):
         return f"{quoted(text)} {ERROR_CELL}"
+    if re.search(rf"\d{{{limits.DIGITS + 1}}}", text) or re.fullmatch(_HUGE_POWER, text):
+        return (
+            f"{quoted(text)} is over the limit of {limits.DIGITS} digits on each side of the "
+            "decimal mark. Round it."
+        )
     return f"{quoted(text)} is not a number. Write one such as 72.5, with no unit or note."
 
 
@@ -256,6 +295,10 @@ def clean_counts(
     good &= ~column.texts.str.contains(PERCENT)
     bad = set((~good).arg_true()) - set(refused)
     advice = "Write a whole number from 0 up"
+    huge = set(texts.str.contains(f"^[0-9]{{{most_digits + 1},}}$").arg_true())
+    too_many = f"is over the limit: a count must be below {limits.SEATS:,}. Give a smaller one."
+    table.report_texts(findings, "over a limit", column, huge, lambda t: f"{quoted(t)} {too_many}")
+    bad -= huge
     table.report_texts(
         findings, "not a count", column, bad, lambda t: f"{quoted(t)} is not a count. {advice}."
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any, TypeAlias
 
 from whogets.common import limits
@@ -43,51 +44,57 @@ def filled(cells: Sequence[str]) -> int:
 
 def looks_like_data(rows: Rows, index: int) -> bool:
     """Whether a row is like those below it, and has no word that stands over figures."""
-    columns = _columns_under(rows, index)
-    is_alike = any(
-        cell in below or (_is_figure(cell) and all(map(_is_figure, below)))
-        for cell, below in columns
-    )
+    under = columns_under(rows, index)
+    is_alike = any(is_like(rows[index][at], cells) for at, cells in under.items())
     return is_alike and not heads_figures(rows, index)
+
+
+def is_like(cell: str, below: list[str]) -> bool:
+    return cell in below or (is_figure(cell) and all(map(is_figure, below)))
 
 
 def heads_figures(rows: Rows, index: int) -> bool:
     """Whether a row has a word over a column of figures, as only a header does."""
     return any(
-        not _is_figure(cell) and all(map(_is_figure, below))
-        for cell, below in _columns_under(rows, index)
+        not is_figure(rows[index][at]) and all(map(is_figure, cells))
+        for at, cells in columns_under(rows, index).items()
     )
 
 
 def _best_row(rows: Rows, fit: Fit) -> int:
     """A title can hold a header's word, so the fuller row wins a tie.
 
-    A cell of data can hold one too, such as `Student`, so data under a full row never wins.
+    A cell of data can hold one too, such as `Student`, so data under a header never wins.
     """
     searched = range(min(len(rows), limits.HEADER_SEARCH_ROWS))
     widths = [filled(rows[index]) for index in searched]
+
+    @cache
+    def has_titles(index: int) -> bool:
+        return widths[index] > 1 and heads_figures(rows, index)
+
     for index in sorted(searched, key=lambda i: (-fit(rows[i]), -widths[i], i)):
-        is_under_a_full_row = max(widths[:index], default=0) >= widths[index]
-        if not (is_under_a_full_row and looks_like_data(rows, index)):
+        is_under_a_header = any(widths[i] >= widths[index] or has_titles(i) for i in range(index))
+        if not (is_under_a_header and looks_like_data(rows, index)):
             return index
     return 0
 
 
-def _columns_under(rows: Rows, index: int) -> list[tuple[str, list[str]]]:
-    """Each filled cell of a row that has any below it, with the first of those."""
+def columns_under(rows: Rows, index: int) -> dict[int, list[str]]:
+    """The first cells below each filled cell of a row that has any, by its column."""
     row = rows[index]
     below = [other for other in rows[index + 1 : index + 1 + _ROWS_COMPARED] if other != row]
     if not any(map(any, below)):  # The last row can only be compared with the one before it.
         below = list(rows[max(index - 1, 0) : index])
-    columns = [
-        (cell, [other[at] for other in below if at < len(other) and other[at]])
+    columns = {
+        at: [other[at] for other in below if at < len(other) and other[at]]
         for at, cell in enumerate(row)
         if cell
-    ]
-    return [(cell, cells) for cell, cells in columns if cells]
+    }
+    return {at: cells for at, cells in columns.items() if cells}
 
 
-def _is_figure(cell: str) -> bool:
+def is_figure(cell: str) -> bool:
     return _FIGURE.fullmatch(cell[:100]) is not None
 
 

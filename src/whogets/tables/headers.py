@@ -42,12 +42,13 @@ class Role:
 
     def find(self, table: Table) -> Column | None:
         """The one column in this role, if any. Two are an error: we never guess."""
-        if self.given is not None and not any(map(self.matches, table.headers)):
+        found = [column for column in table.columns if self.matches(column.name)]
+        found = found or [c for c in table.columns if any(map(self.matches, c.other_names))]
+        if self.given is not None and not found:
             hint = did_you_mean(self.given, table.headers) or f"It has {listed(table.headers)}."
             message = f"no column {quoted(self.given)}, which was named for {self.what}. {hint}"
             remedies = [*self._naming([], "To name another"), *table.header_remedies]
             raise InputError(table.problem(message, "missing column", remedies=remedies))
-        found = [column for column in table.columns if self.matches(column.name)]
         if len(found) > 1:
             names = [column.name for column in found]
             message = f"the columns {listed(names)} could each be {self.what}."

@@ -13,7 +13,7 @@ from whogets.common.errors import Findings, InputError, Problem
 from whogets.common.remedies import Remedy
 from whogets.common.text import did_you_mean, quoted
 from whogets.tables.table import Column, Table
-from whogets.tables.totals import TOTAL
+from whogets.tables.totals import TOTAL, doubt_total
 
 _MOST_COMPARED = 100_000
 _NUMBER = re.compile("0*([0-9]+)")
@@ -93,9 +93,7 @@ def check_ids(table: Table, column: Column, findings: Findings) -> None:
     refuse_error_cells(table, column, findings)
     texts = column.texts
     for code in texts.str.contains(f"(?i)^({TOTAL}):?$").arg_true()[:1]:
-        message = f"{quoted(texts[code])} is taken for an id. If its row is a total, delete it."
-        problem = table.problem(message, "totals row", column, column.first_row(code))
-        findings.notice(problem, "A row that looks like a total was read as data.")
+        doubt_total(table, column, column.first_row(code), findings)
     table.report(
         findings,
         "blank id",

@@ -15,6 +15,7 @@ from whogets.common.text import listed, quoted
 from whogets.tables.header_row import Fit as Fit
 from whogets.tables.header_row import Rows, header_in, heads_figures, looks_like_data
 from whogets.tables.table import Column, Table
+from whogets.tables.tall_header import tall_header
 
 # A cell that already has apostrophes there gets one more, so that reading it back is exact.
 FORMULA = r"'*[=+\-@]"
@@ -85,21 +86,58 @@ def split_header(
         if not fit(names) and len(table) > limits.HEADER_SEARCH_ROWS:
             when = f"If the header is below the {limits.HEADER_SEARCH_ROWS} rows that are searched"
             remedies.append(Remedy(setting, when=when))
-    named = tuple(replace(c, name=name) for c, name in zip(table.columns, names, strict=True))
-    return replace(table, columns=named, header_remedies=tuple(remedies)).take(slice(row, None))
+    table = replace(table, header_remedies=tuple(remedies))
+    if row == 0:
+        return _named(table, [(name,) for name in names])
+    header = tall_header(head, row - 1, is_stated=stated is not None)
+    last = header.rows[-1]
+    if header.below == "perhaps":
+        message = "was taken for a second row of the header, but may be data."
+        readings = [Remedy(setting, last + 1, "If it is header"), Remedy(setting, last, "If not")]
+        findings.doubt("header", table.problem(message, "header", row=last, remedies=readings))
+    elif header.below == "likely" and head[last] != names:
+        problem = table.problem("was read as part of the header.", "header", row=last)
+        findings.notice(problem, "A header of several rows was read as one.")
+    body = _named(table, header.names).take(slice(last + 1, None))
+    return _drop_repeats(body, [head[index] for index in header.rows])
 
 
-def drop_blank_rows_and_repeated_headers(table: Table) -> Table:
-    named = [column for column in table.columns if column.name]
+def under_frame_header(table: Table) -> Table:
+    """A frame that was read from a survey's export has the rest of the header as its first rows."""
+    head = [table.headers, *head_of(table.columns, None)]
+    header = tall_header(head, 0, is_stated=True)
+    if header.below == "export":
+        table = _named(table, header.names).take(slice(header.rows[-1], None))
+    return _drop_repeats(table, head[:1])
+
+
+def _named(table: Table, names: list[tuple[str, ...]]) -> Table:
+    columns = (
+        replace(column, name=each[0], other_names=each[1:])
+        for column, each in zip(table.columns, names, strict=True)
+    )
+    return replace(table, columns=tuple(columns))
+
+
+def _drop_repeats(table: Table, header_rows: Rows) -> Table:
+    """Without the header's rows where they come again, as they do on each printed page."""
+    for row in header_rows:
+        texts = {
+            column: text for column, text in zip(table.columns, row, strict=True) if column.name
+        }
+        if len(texts) > 1:  # With one column, a row that equals the header may be somebody's id.
+            tests = {column: column.texts == text for column, text in texts.items()}
+            table = _without_rows(table, _rows_where(list(tests), tests.__getitem__))
+    return table
+
+
+def drop_blank_rows(table: Table) -> Table:
     blank = _rows_where(table.columns, lambda column: column.texts.str.contains(_NO_VALUE))
-    repeats = np.zeros(0, np.int64)
-    if len(named) > 1:  # With one column, a row that equals the header may be somebody's id.
-        repeats = _rows_where(named, lambda column: column.texts == column.name)
-    if len(blank) == len(repeats) == 0:
-        return table
-    keep = np.ones(len(table), bool)
-    keep[blank] = keep[repeats] = False
-    return table.take(np.flatnonzero(keep))
+    return _without_rows(table, blank)
+
+
+def _without_rows(table: Table, rows: Ints) -> Table:
+    return table.take(np.delete(np.arange(len(table)), rows)) if len(rows) else table
 
 
 def _rows_where(columns: Sequence[Column], test: Callable[[Column], pl.Series]) -> Ints:
@@ -131,13 +169,15 @@ def drop_unnamed_columns(table: Table, header_cells: int, findings: Findings) ->
     return replace(table, columns=tuple(column for column in table.columns if column.name))
 
 
-def notice_swallowed_rows(table: Table, findings: Findings) -> None:
+def doubt_swallowed_rows(table: Table, findings: Findings) -> None:
     """Two ditto marks make valid CSV, in which the row between them is part of one cell."""
     for column in table.columns:
         for code in column.texts.str.contains(r"(?s)^[,;|].*\n|\n.*[,;|]$").arg_true()[:1]:
-            message = 'this cell seems to have swallowed the next row. Look for a lone quote (").'
+            message = (
+                'was read as one cell, but may have swallowed a row. Look for a lone quote (").'
+            )
             problem = table.problem(message, "broken row", column, column.first_row(code))
-            findings.notice(problem, "A stray quote may have joined two rows of a table.")
+            findings.doubt("not-data", problem)
 
 
 def _spare_cell(table: Table, column: Column, row: int) -> Problem:

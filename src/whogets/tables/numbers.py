@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from whogets.common.arrays import Bools, Ints
-from whogets.common.text import moment_text
+from whogets.common.text import clock_in, is_clock, moment_text
 
 YES = frozenset({"yes", "y", "true", "1"})
 NO = frozenset({"no", "n", "false", "0", ""})
@@ -18,9 +18,16 @@ DAY = 86_400_000_000
 _SAFE = 1 << 62
 
 
+def _moment(text: str) -> datetime:
+    return datetime.fromisoformat(text) if "-" in text else clock_in(text) or _EPOCH
+
+
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    """Number `i` is `units[i] / 10**scale`, unless it is blank. Dates count microseconds."""
+    """Number `i` is `units[i] / 10**scale`, unless it is blank. Dates count microseconds.
+
+    Times of day and durations are dates too: see `CLOCK_ZERO`.
+    """
 
     units: Ints
     blank: Bools
@@ -29,10 +36,10 @@ class Numbers:
 
     @classmethod
     def from_plain(cls, texts: pl.Series) -> "Numbers":
-        """From cleaned texts: blanks, and plain decimals (`-9.5`), ISO dates, or yes and no."""
+        """From cleaned texts: blanks, and decimals (`-9.5`), ISO dates, times, or yes and no."""
         blank = (texts == "").to_numpy()
-        if texts.str.contains(r"^\d{4}-").any():
-            moments = [datetime.fromisoformat(text) if text else _EPOCH for text in texts]
+        if texts.str.contains(r"^\d{4}-|^\d+:").any():
+            moments = [_moment(text) if text else _EPOCH for text in texts]
             units = np.array([(moment - _EPOCH) // _MICROSECOND for moment in moments], np.int64)
             return cls(units, blank, dates=True)
         if texts.str.contains("^[A-Za-z]").any():
@@ -93,8 +100,13 @@ class Numbers:
         plain = f"{whole}.{fraction:0{self.scale}}".rstrip("0").rstrip(".")
         return f"-{plain}" if units < 0 else plain
 
+    def _earliest(self) -> datetime:
+        return _EPOCH + int(self.units[~self.blank].min(initial=0)) * _MICROSECOND
+
     def series(self) -> pl.Series:
-        """As polars decimals or dates, with null for a blank."""
+        """As polars decimals or dates, with null for a blank. Times with no date are text."""
+        if self.dates and is_clock(self._earliest()):
+            return pl.Series(self.texts(), dtype=pl.String).replace("", None)
         if self.dates:
             moments = pl.Series(self.units).cast(pl.Datetime("us")).set(pl.Series(self.blank), None)
             return moments if (self.units % DAY).any() else moments.cast(pl.Date)

@@ -75,10 +75,10 @@ def read_table(
                 )
                 grid = layout.take_off_formula_guards(_grid(file, None, columns))
                 table = layout.split_header(grid, label, fit, stated, findings)
-                layout.notice_swallowed_rows(table, findings)
+                layout.doubt_swallowed_rows(table, findings)
     findings.origins[label] = Origin(table.file, table.sheet, sha256)
     layout.refuse_long_cells(table)
-    table = layout.drop_blank_rows_and_repeated_headers(table)
+    table = layout.drop_blank_rows(table)
     if totals:
         table = drop_totals(table, findings)
     if len(table) > most_rows:
@@ -128,7 +128,7 @@ def _from_frame(frame: Any, file: str) -> tuple[Table, Callable[[], str]]:
     if not columns:
         raise InputError(Problem("is empty. It needs named columns.", "empty", file))
     table = _grid(file, None, columns, first_row=2)  # as if saved under a header
-    return table, cache(lambda: frame_sha256(columns))
+    return layout.under_frame_header(table), cache(lambda: frame_sha256(columns))
 
 
 def _from_workbook(

@@ -52,6 +52,17 @@ class Column:
     """The texts (or all of them) that a workbook or a frame stored as numbers. We wrote those
     out ourselves, so their point is a decimal point whatever the user's locale."""
     elsewhere: Elsewhere | None = None
+    other_names: tuple[str, ...] = ()
+    """Under a header of several rows, the other texts that this column alone answers to."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.name, *self.other_names
+
+    def called(self, name: str) -> "Column":
+        """The same column, going by another of its names."""
+        others = tuple(each for each in self.names if fold_name(each) != fold_name(name))
+        return replace(self, name=name, other_names=others)
 
     @classmethod
     def of(cls, cells: pl.Series) -> "Column":
@@ -88,7 +99,7 @@ class Column:
     def is_numeric(self) -> bool:
         """Whether it looks like numbers: enough for a suggestion, never for a decision."""
         filled = self.texts.filter(self.texts != "")
-        return len(filled) > 0 and filled.str.contains(r"^-?\d[\d.,]* ?%?$").all()
+        return len(filled) > 0 and filled.str.contains(r"^-?\d[\d.,]*( ?%| ?/ ?\d[\d.,]*)?$").all()
 
     def spread(self, per_text: Ints) -> Ints:
         """From one value for each distinct text to one for each cell."""
@@ -173,7 +184,8 @@ class Table:
 
     @cached_property
     def _by_header(self) -> dict[str, Column]:
-        return {fold_name(column.name): column for column in reversed(self.columns)}
+        others = {fold_name(name): column for column in self.columns for name in column.other_names}
+        return others | {fold_name(column.name): column for column in reversed(self.columns)}
 
     def without(self, *dropped: Column | None) -> "Table":
         return replace(self, columns=tuple(c for c in self.columns if c not in dropped))

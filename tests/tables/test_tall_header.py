@@ -1,0 +1,63 @@
+"""Headers of two or three rows."""
+
+import openpyxl
+import polars as pl
+import pytest
+
+import whogets
+
+SURVEY = """\
+StartDate,ResponseId,Q1,Q2,wish_1,wish_2
+Start Date,Response ID,Score,Why?,Rank these - Law,Rank these - Art
+"{""ImportId"":""startDate""}","{""ImportId"":""id""}","{""ImportId"":""QID1""}",,,
+2027-03-01 09:00:00,R_1,9,Fun,1,2
+"""
+NAMES = ["StartDate", "ResponseId", "Score", "Why?", "Rank these - Law", "Rank these - Art"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (SURVEY, NAMES),
+        ("StartDate,Q1\nStart Date,Score\n2027-03-01,9\n", ["StartDate", "Score"]),
+        (
+            "Who,Pick one,Rank,\n,Response,Law,Art\n1,x,1,2\n2,y,2,1\n",
+            ["Who", "Pick one", "Rank [Law]", "Rank [Art]"],
+        ),
+        (
+            "id,Marks,,,\n,Fall,,Spring,\n,Art,Law,Art,Law\na,1,2,3,4\n",
+            ["id"] + [f"Marks {t} [{s}]" for t in ("Fall", "Spring") for s in ("Art", "Law")],
+        ),
+        (",Art,,Law\nid,Mark,Note,Mark\na,1,x,2\n", ["id", "Art [Mark]", "Note", "Law [Mark]"]),
+        ("Applicants 2027,,\nid,score,choice 1\na,9,Art\n", ["id", "score", "choice 1"]),
+        ("School:,Hill,\nid,score,choice 1\na,9,Art\n", ["id", "score", "choice 1"]),
+        ("id,score,Art\na,absent,Art\nb,9,Art\n", ["id", "score", "Art"]),
+    ],
+)
+def test_each_column_gets_one_name(tmp_path, text, expected):
+    (tmp_path / "a.csv").write_text(text)
+    assert whogets.headers(tmp_path / "a.csv", "applicants") == expected
+
+
+@pytest.mark.parametrize("id_column", ["ResponseId", "Response ID"])
+@pytest.mark.parametrize("mark", ["Q1", "Score", "Q1 Score"])
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_a_column_answers_to_any_of_its_rows(tmp_path, id_column, mark, as_frame):
+    path = tmp_path / "a.csv"
+    path.write_text(SURVEY.replace("Fun", "Art"))
+    rules = {"columns": {"id": id_column, "choices": ["Q2"]}, "ranking": {"by": [f"{mark} desc"]}}
+    programmes = pl.DataFrame({"programme": ["Art"], "seats": [1]})
+    result = whogets.admit(pl.read_csv(path) if as_frame else path, programmes, rules=rules)
+    assert result.allocation.select("applicant", "programme").rows() == [("R_1", "Art")]
+
+
+def test_merged_titles(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["id", "score", "Choices"], [None, None, 1, 2], ["a", 9, "Law", "Art"]):
+        book.active.append(row)
+    for cells in ("A1:A2", "B1:B2", "C1:D1"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "a.xlsx")
+    programmes = pl.DataFrame({"programme": ["Art", "Law"], "seats": [1, 0]})
+    result = whogets.admit(tmp_path / "a.xlsx", programmes, strict=True)
+    assert result.allocation.select("applicant", "programme").rows() == [("a", "Art")]

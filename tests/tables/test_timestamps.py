@@ -1,0 +1,38 @@
+"""One moment, as forms write it in their users' languages."""
+
+from datetime import datetime, timedelta
+
+import pytest
+
+from whogets.tables.dates import readings
+
+EVENING = """\
+2027/03/14 9:40:05 p. m.|14/3/2027 9:40:05 p.m.|3/14/27 9:40:05\u202fPM|3/14/27 21:40:05
+14.03.2027 21:40:05|14/03/2027 21.40.05|14.3.2027 klo 21.40.05|14.03.2027 kl. 21.40.05
+2027.03.14. 21:40:05|14-3-2027 21:40:05|2027/03/14 9:40:05 da tarde|2027/03/14 9:40:05 nachm.
+2027/03/14 9:40:05 午後|2027/3/14 下午 9:40:05|2027. 3. 14 오후 9:40:05|2027년 3월 14일 오후 9:40:05
+14/3/2027 9:40:05 μ.μ.|2027/03/14 9:40:05 CH|2027/03/14 9:40:05 ÖS|2027/03/14 9:40:05 em
+9:40:05 م 2027/03/14|21:40:05 14/03/2027|14.03.2027 г. 21:40:05|14/3/2027, 21:40:05"""
+
+
+@pytest.mark.parametrize("text", EVENING.replace("\n", "|").split("|"))
+def test_an_evening(text):
+    assert set(readings(text)) - {None} == {datetime(2027, 3, 14, 21, 40, 5)}
+
+
+@pytest.mark.parametrize("half", ["a. m.", "午前", "π.μ.", "SA", "da manhã", "ص"])
+def test_just_after_midnight(half):
+    assert readings(f"2027/03/14 12:05:00 {half}")[0] == datetime(2027, 3, 14, 0, 5)
+
+
+@pytest.mark.parametrize(
+    ("ending", "hours"),
+    [("p. m. GMT-3", -3), ("PM MEZ", 1), ("午後 GMT+9", 9), ("PM UTC\u22125", -5), ("pm EST", -5)],
+)
+def test_a_zone(ending, hours):
+    moment = readings(f"2027/03/14 9:40:05 {ending}")[0]
+    assert (moment.hour, moment.utcoffset()) == (21, timedelta(hours=hours))
+
+
+def test_a_date_with_a_space_has_no_time():
+    assert readings("21. 03.08")[0] == datetime(2008, 3, 21)
