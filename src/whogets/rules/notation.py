@@ -12,7 +12,7 @@ from numbers import Integral
 from typing import Any
 
 from whogets.common import limits
-from whogets.common.text import clock_in, did_you_mean, moment_text, quoted
+from whogets.common.text import clock_in, did_you_mean, is_clock, moment_text, quoted
 from whogets.rules.formula import parse
 from whogets.rules.model import Bound, Formula, Key, Size, Test, Weight
 from whogets.rules.tree import cells_in
@@ -176,4 +176,10 @@ def written(value: Test | Weight | Key | Size | Formula | bool) -> Any:
         case Test(yes=bool() as yes):
             return yes
     parts = {key: getattr(value, key) for key in _TEST_KEYS if getattr(value, key) is not None}
-    return {key: str(part) if isinstance(part, date) else part for key, part in parts.items()}
+    return {key: _written_bound(part) for key, part in parts.items()}
+
+
+def _written_bound(bound: Bound) -> Bound:
+    if isinstance(bound, datetime) and is_clock(bound):
+        return moment_text(bound)
+    return str(bound) if isinstance(bound, date) else bound
