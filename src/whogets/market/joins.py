@@ -161,7 +161,7 @@ class Joins:
         naming = [column for column in table.columns if self._catalogue.is_named_in(column)]
         if not repeats:
             naming = [column for column in naming if fold_name(column.name) not in self._mentioned]
-        if named := [column for column in naming if self._is_named_as_key(column)]:
+        if named := list(filter(self._is_named_as_key, table.columns if repeats else naming)):
             return named[0]
         usual = self._roles.held_programme.find(replace(table, columns=tuple(naming)))
         worded = [column for column in naming if not column.is_numeric()]

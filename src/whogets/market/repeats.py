@@ -42,8 +42,9 @@ def timed_columns(table: Table) -> list[Column]:
 def required_timestamp(table: Table, named: str | None) -> Column:
     if named is not None:
         return Role("the time of sending", "", "", named, "columns.timestamp").require(table)
-    if (column := timestamp_in(table)) is not None:
-        return column
+    for column in (timestamp_in(table), table.column("timestamp")):  # whose cells will be refused
+        if column is not None:
+            return column
     message = (
         "the rules let the latest of an id's rows count, but there is no timestamp among "
         f'{listed(table.headers)}. Head one "timestamp".'

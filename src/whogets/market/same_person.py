@@ -82,10 +82,12 @@ def _is_a_forms_counter(table: Table, ids: Column) -> bool:
 
 
 def _doubt_spellings(table: Table, ids: Column, findings: Findings) -> bool:
-    if not ids.texts.str.contains(r"[\p{Ll}\s]").any():
+    # Most offices number their ids after one prefix, which is far quicker to see.
+    texts = ids.texts.filter(ids.texts != "")
+    digits = texts.str.strip_prefix(str(texts.first()).rstrip("0123456789"))
+    if not digits.cast(pl.UInt64, strict=False).has_nulls():
         return False
-    cells = ids.cells()
-    keys = cells.str.to_lowercase().str.replace_all(r"\s", "")
+    keys = ids.cells().str.to_lowercase().str.replace_all(r"\s", "")
     if keys.n_unique() == len(keys):
         return False
     first, row, count = _first_repeat(table, keys)
