@@ -1,6 +1,7 @@
 """Grids, labels and repeated people: the lists that are read, and the doubts that are raised."""
 
 import random
+import re
 
 import polars as pl
 import pytest
@@ -272,3 +273,13 @@ def test_joined_values_give_the_result_of_one_table(seed):
     )
     assert joined.allocation.equals(whole.allocation)
     assert joined.cutoffs.equals(whole.cutoffs)
+
+
+def test_the_reading_says_what_was_joined_and_what_the_settings_changed():
+    people = pl.DataFrame({"id": ["a"], "Q [Art]": [2], "Q [Law]": [5], "Q [Music]": [1]})
+    marks = pl.DataFrame({"id": ["a"], "score": [7]})
+    rules = {"input": {"grid": "ratings", "seats": 2}}
+    reading = str(whogets.admit(people, pl.DataFrame(NAMED), join=[marks], rules=rules))
+    assert "as ratings with the highest first" in reading
+    assert "2 seats each" in reading
+    assert re.search(r'Joined:? +"score"', reading)

@@ -261,3 +261,19 @@ def test_sorting_the_cutoffs_makes_none_of_them_false(office):
     path.write_bytes(b"".join([header, *reversed(rows)]))
     checks = whogets.load("result").verify().checks
     assert [check.name for check in checks if check.failures] == ["files as published"]
+
+
+def test_a_format_2_folder_opens_and_goes_on_to_its_next_round(office):
+    fixture = FIXTURE.with_name("admit-format-2")
+    result = whogets.load(fixture / "result")
+    assert result.verify().passed
+    assert result.why("A2").to_dict()["tier"] == "Sibling"
+    assert result.why("A3").to_dict()["nearest"] == {"by": "far", "distance": "9"}
+    assert "comes from best one: music 95" in result.why("A4")
+
+    for table in ("applicants.csv", "programmes.csv"):
+        shutil.copy(fixture / table, table)
+    office.write(responses="applicant,response\nA4,withdraw")
+    office.admit(f"--after '{fixture / 'result'}'")
+    moves = {row["applicant"]: row["to_programme"] for row in office.rows("result/changes.csv")}
+    assert moves == {"A3": "North / 1", "A4": "", "A5": "South / 1"}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from whogets.common.errors import Findings
-from whogets.common.text import fold_name, joined, listed, quoted
+from whogets.common.text import counted, fold_name, joined, listed, quoted
 from whogets.market.market import Market
 from whogets.market.parts import headers_in
 from whogets.rules.criteria import Criteria
@@ -21,6 +21,11 @@ _TIES = {
     "admit-all": "a tie for the last seat is admitted whole",
     "reject-all": "a tie that doesn't fit is turned away",
 }
+_GRIDS = {
+    "ranks": ", as ranks with 1 for the best",
+    "ratings": ", as ratings with the highest first",
+    "ticks": ", as ticks",
+}
 _SHOWN = 5
 
 
@@ -28,10 +33,13 @@ def note_reading(market: Market, rules: Rules, findings: Findings) -> None:
     criteria = Criteria(rules)
     findings.reading += [
         ("Applicants", _roles(market, id="id", name="name", family="family")),
-        ("Choices", _choices(market)),
-        ("Programmes", _roles(market, programme="id", programme_name="name", seats="seats")),
+        ("Choices", _choices(market) + _GRIDS.get(rules.input.grid or "", "")),
+        ("Programmes", _programmes(market, rules.input.seats)),
         ("Ranking", _ranking(rules)),
     ]
+    tables = market.applicants, market.choices, market.programmes
+    if joins := [column.name for table in tables for column in table.columns if column.elsewhere]:
+        findings.reading.append(("Joined", listed(joins)))
     if unused := list(_unused(market, criteria)):
         findings.reading.append(("Not used", "; ".join(unused)))
     findings.first_row = _first_row(market, criteria)
@@ -48,6 +56,11 @@ def _choices(market: Market) -> str:
         return f"from {joined(headers, most=_SHOWN)}"
     roles = _roles(market, choice_applicant="who", choice_programme="what", choice_rank="place")
     return f"a table of their own, with {roles}"
+
+
+def _programmes(market: Market, seats: int | None) -> str:
+    roles = _roles(market, programme="id", programme_name="name", seats="seats")
+    return roles if seats is None else f"{roles}; {counted(seats, 'seat')} each"
 
 
 def _ranking(rules: Rules) -> str:

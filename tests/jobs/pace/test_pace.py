@@ -305,3 +305,10 @@ def test_a_format_1_folder_is_held_to_the_rules_of_its_day():
         return [check.name for check in checks if check.failures]
 
     assert failed(1) == [] and failed() == ["most efficient", "who is missing"]
+
+
+def test_a_format_2_folder_loads_explains_and_verifies():
+    result = whogets.load(FIXTURE.with_name("pace-format-2"))
+    assert result.verify()
+    assert result.readers["most_efficient"].to_list() == [False, True, False]
+    assert "will not finish, by 40 pages" in str(result.why("Cy"))

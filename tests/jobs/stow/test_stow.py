@@ -347,3 +347,10 @@ def test_no_rack_is_strong_enough_is_told_from_no_room_left(office):
     assert "Even when empty, no rack is strong" in office.run("why result c", expect=0).out
     report = Path("result/report.html").read_text("utf-8")
     assert report.count("No rack is strong enough") == report.count("Too heavy for the room") == 1
+
+
+def test_a_format_2_folder_loads_explains_and_verifies():
+    result = whogets.load(FIXTURE.with_name("stow-format-2"))
+    assert result.verify()
+    assert result.placements["rack"].to_list() == ["A", "B", None]
+    assert "2.5 kg" in str(result.why("p1"))
