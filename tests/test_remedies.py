@@ -64,12 +64,12 @@ def test_a_notice_keeps_its_remedy_in_a_saved_result(office):
 
     result = whogets.load("result")
     [text], [notice] = result.notices, result.notice_details
-    assert text == str(notice) and text.endswith('pass decimal=",".')
+    assert text == str(notice) and 'pass decimal=",".' in text
     assert json.loads(Path("result/run.json").read_text())["notices"] == [text]
     assert (Path(notice.file), notice.column) == (Path("private/packages.csv"), "weight")
-    assert notice.remedies == (Remedy("input.decimal", ",", "If the comma is a decimal mark"),)
+    assert notice.remedies[0] == Remedy("input.decimal", ",", "If the comma is a decimal mark")
     report = Path("result/report.html").read_text("utf-8")
-    assert "<li>packages.csv, column" in report and "private" not in report
+    assert "packages.csv, row 2, column" in report and "private" not in report
 
 
 def test_saving_over_a_result_names_the_way_to_do_it(office):

@@ -29,6 +29,7 @@ NAMES = ["StartDate", "ResponseId", "Score", "Why?", "Rank these - Law", "Rank t
             ["id"] + [f"Marks {t} [{s}]" for t in ("Fall", "Spring") for s in ("Art", "Law")],
         ),
         (",Art,,Law\nid,Mark,Note,Mark\na,1,x,2\n", ["id", "Art [Mark]", "Note", "Law [Mark]"]),
+        ("Mark,id\nOpen-Ended Response,\n9,a\n", ["Mark", "id"]),
         ("Applicants 2027,,\nid,score,choice 1\na,9,Art\n", ["id", "score", "choice 1"]),
         ("School:,Hill,\nid,score,choice 1\na,9,Art\n", ["id", "score", "choice 1"]),
         ("id,score,Art\na,absent,Art\nb,9,Art\n", ["id", "score", "Art"]),

@@ -1,6 +1,7 @@
 """One moment, as forms write it in their users' languages."""
 
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -36,3 +37,14 @@ def test_a_zone(ending, hours):
 
 def test_a_date_with_a_space_has_no_time():
     assert readings("21. 03.08")[0] == datetime(2008, 3, 21)
+
+
+def test_a_bound_on_a_time_is_published_as_a_time(office):
+    office.write(
+        applicants="id,came,choice 1\na,9:40 am,Art\n",
+        programmes="programme,seats\nArt,1\n",
+        rules='eligibility = { came = { max = 17:00:00 } }\nranking = { by = ["came asc"] }',
+    )
+    office.admit()
+    assert "at most 17:00:00" in Path("result/report.html").read_text("utf-8")
+    assert '"17:00:00"' in Path("result/run.json").read_text("utf-8")

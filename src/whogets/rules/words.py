@@ -1,10 +1,10 @@
 """A tree of values, in words for someone who will never read a rules file."""
 
 from collections.abc import Collection, Sequence
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 
-from whogets.common.text import counted, fold_name, joined, quoted
+from whogets.common.text import counted, fold_name, is_clock, joined, moment_text, quoted
 from whogets.rules.operations import is_absent
 from whogets.rules.tree import (
     Cell,
@@ -196,6 +196,8 @@ def best_count(node: Operation) -> str:
 
 def spelt(constant: Constant) -> str:
     value = constant.value
+    if isinstance(value, datetime) and is_clock(value):
+        return moment_text(value)
     if isinstance(value, date):
         return str(value)
     return f"{value:f}" if isinstance(value, Decimal) else value or ""

@@ -53,6 +53,8 @@ def _certainty(head: Rows, top: int, index: int) -> Certainty | None:
     if filled(head[top]) < 2:
         return None
     row, above = head[index], head[index - 1]
+    if "Open-Ended Response" in row:
+        return "export"
     # A row of data opens with its id. A header leaves that cell blank, or says the same again.
     lead = next(at for at, title in enumerate(head[top]) if title)
     if row[lead] and not _says_the_same(row[lead], head[top][lead]):

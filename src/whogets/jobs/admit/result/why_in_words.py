@@ -212,7 +212,7 @@ def _values(values: Json, keys: list[Json], *, hints: bool = False) -> str:
             value = {"1": "yes", "0": "no"}.get(value, value)
         if not hints or key["descending"]:
             return f"{key['key']} {value}"
-        is_date = "-" in value[1:]
+        is_date = "-" in value[1:] or ":" in value
         return f"{key['key']} {value} ({'earlier' if is_date else 'lower'} comes first)"
 
     return ", ".join(map(one, keys))
