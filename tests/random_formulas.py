@@ -35,8 +35,10 @@ MERIDIANS = ["-0.12", "-0.1", "151.2093", "179.99", "-179.88", "0", ""]
 # only the leaves are used.
 LEAVES = {
     "number": [
-        *["maths", "Maths", "physics", "class", 'col("Marks (%)")', "second_mark", "interview"],
-        *["programme.weight", 'programme.col("Min (%)")', "programme.pass", "choice_number()"],
+        *["maths", "Maths", "physics", "class", "second_mark", "interview"],
+        *["programme.weight", "programme.pass", "choice_number()"],
+        # Held directly against a fraction of 1, a percentage would be refused.
+        *['(col("Marks (%)") + 0)', '(programme.col("Min (%)") + 0)'],
         *["{literal}", "{literal}", "-{literal}"],
     ],
     "test": ["waiver", "programme.open_day", "came", "sibling_placed()"],
