@@ -108,14 +108,14 @@ Timestamp,Email,Points,Level,Female,Wish A,Wish B
     ("applicants", "programmes", "checks"),
     [
         (APPLICANTS, PROGRAMMES, 0),
-        (MESSY, "Club,Room for\nX,1\nY,1\n", 8),
-        ("id,student,marks,total,choices\n1,A,5,6,X\n1,A,5,7,X\n", PROGRAMMES, 3),
+        (MESSY, "Club,Room for\nX,1\nY,1\n", 5),
+        ("id,student,marks,total,choices\n1,A,5,6,X\n1,A,5,7,X\n", PROGRAMMES, 1),
     ],
 )
 def test_init_drafts_rules_that_run_as_they_stand(office, applicants, programmes, checks):
     office.write(applicants=applicants, programmes=programmes)
     draft = office.run("init applicants.csv programmes.csv", expect=0).out
-    assert draft.count("# CHECK") == checks, draft
+    assert draft.count("# CHECK") == len(tomllib.loads(draft).get("unchecked", {})) == checks, draft
     assert {"id", "choices", "programme", "seats"} <= tomllib.loads(draft)["columns"].keys()
     office.write(rules=draft)
     office.admit()

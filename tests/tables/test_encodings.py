@@ -92,7 +92,7 @@ def test_a_job_with_no_rules_takes_an_encoding(office, command, text, output):
 
 
 def test_headers_take_an_encoding_and_init_keeps_it(office):
-    office.write(a=f"id,{NAME},choice 1\na,1,X\n".encode(UNLIKELY), programmes=PROGRAMMES)
+    office.write(a=f"id,{NAME},score,choice 1\na,1,1,X\n".encode(UNLIKELY), programmes=PROGRAMMES)
     assert whogets.headers("a.csv", "applicants", encoding=UNLIKELY)[1] == NAME
     office.write(rules=whogets.init("a.csv", "programmes.csv", encoding=UNLIKELY))
     assert not whogets.admit("a.csv", "programmes.csv", rules="rules.toml").notices

@@ -138,21 +138,35 @@ def admit(**arguments: Any) -> None:
 @_choices
 @_join
 @_encoding
+@click.option("--out", metavar="FILE", help="Write it to this file, which must be new.")
 def init(
     applicants: str,
     programmes: str,
     choices: str | None,
     join: tuple[str, ...],
     encoding: str | None,
+    out: str | None,
 ) -> None:
-    """Print a commented rules file that fits these tables.
+    """Draft a commented rules file that fits these tables.
 
-    Keep it with: whogets init APPLICANTS PROGRAMMES > rules.toml
+    Keep it with: whogets init APPLICANTS PROGRAMMES --out rules.toml
     """
     with progress():
         text = whogets.init(applicants, programmes, choices=choices, join=join, encoding=encoding)
-    # It is meant to become a file, and TOML is UTF-8 whatever the terminal is.
-    click.echo(text.encode(), nl=False)
+    draft = text.encode()  # TOML is UTF-8, whatever the terminal is.
+    if out is None:
+        click.echo(draft, nl=False)
+        return
+    try:
+        with Path(out).open("xb") as file:
+            file.write(draft)
+    except OSError as error:
+        why = f"can't be written ({error.strerror})."
+        if isinstance(error, FileExistsError):
+            why = "is there already, and was left as it is."
+        remedies = [whogets.Remedy("out", when="To choose another name")]
+        raise whogets.InputError(whogets.Problem(why, "usage", out, remedies=remedies)) from None
+    answer(f"The draft is in: {printable(out)}\nRead it, then run admit with it as --rules.")
 
 
 @click.command()

@@ -24,6 +24,7 @@ DOUBTS = {
     "percentage": "A percentage could be read as an amount, or as a share.",
     "unused-column": "A column that is not used looks as if it should be.",
     "column-role": "A column could have been meant for something else.",
+    "unchecked-guess": "A setting in the rules is a guess that nobody has checked.",
     # One person twice.
     "same-person": "Two rows may be one person.",
     "family": "Some applicants may be in the wrong family.",

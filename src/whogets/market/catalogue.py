@@ -122,7 +122,7 @@ class Catalogue:
     def is_named_in(self, column: Column) -> bool:
         """Whether at least half of what a column holds is programmes, going by its first texts."""
         sample = column.texts.filter(column.texts != "").head(50)
-        found = [self.find_or_label(name) for text in sample for name in self._split(text)]
+        found = [self.find_or_label(name) for text in sample for name in self.split(text)]
         known = sum(programme >= 0 for programme in found)
         return known > 0 and known >= found.count(UNKNOWN)
 
@@ -134,7 +134,7 @@ class Catalogue:
         """The programmes that a table of seats names in this column, and any beside it."""
         return column
 
-    def _split(self, cell: str) -> list[str]:
+    def split(self, cell: str) -> list[str]:
         """The choices in one cell, any of which may be a label."""
         plain = self._split_names(cell)
         if UNKNOWN not in map(self.find, plain):
@@ -207,7 +207,7 @@ class Catalogue:
         """The same for each distinct text of a column that lists them."""
         lists, inexact = [], {}
         for code, text in enumerate(column.texts):
-            names = self._split_names(text) if self.skips else self._split(text)
+            names = self._split_names(text) if self.skips else self.split(text)
             found = list(map(self.find, names))
             if UNKNOWN in found:
                 inexact[code] = [name for name in names if self.find(name) == UNKNOWN]
@@ -283,7 +283,7 @@ class Catalogue:
 
     def _may_mean(self, text: str) -> list[str]:
         """The ids and names that are parts of a text, or items of it."""
-        items = self._split(text)
+        items = self.split(text)
         parts = [part for item in items for part in self._programmes_in(item).values()]
         return [item.strip() for item in items if self.find(item) >= 0] + parts
 
@@ -299,7 +299,7 @@ class Catalogue:
         """`Art History` may be a list with Art in it, or one programme that isn't offered."""
         for code in codes:
             text = column.texts[code]
-            if self._split(text) == [text]:
+            if self.split(text) == [text]:
                 kept = listed(word for word in self._split_names(text) if self.find(word) >= 0)
                 message = (
                     f"{quoted(text)} was read as a list, of which only {kept} counts. If it is the "

@@ -221,7 +221,9 @@ class _Reader:
         rules = self.rules
         if all_read:
             with self.findings.carrying_on():
-                rules = with_ranking(rules, people, [*people.columns, *values.columns])
+                rules = with_ranking(
+                    rules, people, [*people.columns, *values.columns], self.findings
+                )
         criteria = Criteria(rules)
         headers = [*people.headers, *values.headers]
         unknown = list(unknown_names(criteria, self.rules_file, headers, offered.headers))

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from whogets.common.text import fold_name
+from whogets.market.header_words import place_in_words
 from whogets.market.parts import BETWEEN_PARTS, headers_in, joined_column
 from whogets.rules.model import Columns
 from whogets.tables.dates import holds_dates
@@ -20,6 +21,11 @@ _APPLICANT = (
 )
 _COURSE = "programme|program|college|school|course|elective"
 _PROGRAMME = f"({_COURSE})( ?(id|code))?|code"
+# These count only in a table that has none of the headers above.
+_APPLICANT_OTHERWISE = f"(({_PERSON}) )?e ?mail( (address|id))?"
+_PROGRAMME_OTHERWISE = "(project|topic|activity|workshop)( ?(id|code))?"
+_SEATS_OTHERWISE = "cap|max(imum)?( (size|seats|places|capacity|students))?"
+_NAME_PARTS = ("(first|given) ?name|forename", "(last|family) ?name|surname")
 _CHOICE = "choice|preference|pref|option|wish"
 _ORDINALS = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth "
@@ -36,14 +42,16 @@ _GRID = re.compile(r"(.*?)\s*\[(.+)\]", re.DOTALL)
 
 
 def place_in(text: str) -> int | None:
-    """The 2 of `2`, `2.0`, `2nd`, `second choice` or `Choice 2`."""
+    """The 2 of `2`, `2.0`, `2nd`, `second choice`, `Choice 2` or `2. Wahl`."""
     if plain := re.fullmatch(r"#?(\d{1,9})(?:[.,]0*)?", text):
         return int(plain[1])
     if explained := re.match(r"(\d{1,3}) ?[-–=(] ?[^\W\d]", text):  # 1 (most wanted)
         return int(explained[1])
     words = words_of(text)
     found = _NUMBERED.fullmatch(words) or re.fullmatch(f"({_NTH})", words)
-    return _value(found) if found and text[0].isalnum() else None
+    if not text[:1].isalnum():
+        return None
+    return _value(found) if found else place_in_words(text)
 
 
 def choice_number(header: str) -> tuple[int, bool] | None:
@@ -93,18 +101,65 @@ _LIKELY: dict[str, Callable[[Column], float]] = {
 }
 
 
+_OTHERWISE = {
+    "id": _APPLICANT_OTHERWISE,
+    "choice_applicant": _APPLICANT_OTHERWISE,
+    "programme": _PROGRAMME_OTHERWISE,
+    "choice_programme": _PROGRAMME_OTHERWISE,
+    "seats": _SEATS_OTHERWISE,
+}
+
+
+@dataclass(frozen=True)
+class _Role(Role):
+    otherwise: str | None = None
+    """The headers that serve when the role must be filled, and no usual one is there."""
+
+    def require(self, table: Table) -> Column:
+        names = (name for column in table.columns for name in column.names)
+        if self.find(table) is None and any(map(self.may_match, names)):
+            return Role.require(replace(self, usual=self.otherwise or ""), table)
+        return super().require(table)
+
+    def may_match(self, header: str) -> bool:
+        if self.given is not None or self.otherwise is None:
+            return False
+        return re.fullmatch(self.otherwise, words_of(header)) is not None
+
+
+def _or_else(fit: Fit, *roles: _Role) -> Fit:
+    """A row with only the second-best headers fits, but less than any with a usual one."""
+
+    def either(headers: Sequence[str]) -> int:
+        if usual := fit(headers):
+            return usual + len(roles)
+        return sum(any(map(role.may_match, headers)) for role in roles)
+
+    return either
+
+
+def name_parts(table: Table) -> list[Column]:
+    """The first name and the surname, if the table has one column of each."""
+    parts = [
+        [column for column in table.columns if re.fullmatch(pattern, words_of(column.name))]
+        for pattern in _NAME_PARTS
+    ]
+    return [part[0] for part in parts] if all(len(part) == 1 for part in parts) else []
+
+
 class Roles:
     """Each role, with the header that the rules give for it, if they do."""
 
     def __init__(self, given: Columns) -> None:
-        def role(key: str, what: str, usual: str, example: str) -> Role:
+        def role(key: str, what: str, usual: str, example: str) -> _Role:
             named = getattr(given, key)
             if isinstance(named, tuple):  # The first part tells which row has the headers.
                 named = None if key == "choices" else named[0]
             likely = _LIKELY.get(key, lambda _: False)
-            return Role(what, usual, example, given=named, key=f"columns.{key}", likely=likely)
+            return _Role(what, usual, example, named, f"columns.{key}", likely, _OTHERWISE.get(key))
 
         self.id_parts, self.programme_parts = headers_in(given.id), headers_in(given.programme)
+        self._named_choices = set(map(fold_name, headers_in(given.choices)))
         self.id = role("id", "the applicant's id", _APPLICANT, "id")
         self.name = role("name", "the applicant's name", f"((full|{_PERSON}) )?name", "name")
         self.choices = role("choices", "the choices", f"({_CHOICE})(s|es)?", "choices")
@@ -123,13 +178,19 @@ class Roles:
         self.choice_programme = role("choice_programme", "the programme", programme, "programme")
         rank = "((choice|preference) )?(rank|order)|(choice|preference)( (no|number))?"
         self.choice_rank = role("choice_rank", "the choice's rank", rank, "rank")
-        self.applicant = Role("the applicant", applicant, "applicant")
-        self.held_programme = Role("the programme", programme, "programme")
+        self.applicant: Role = _Role(
+            "the applicant", applicant, "applicant", otherwise=_APPLICANT_OTHERWISE
+        )
+        self.held_programme: Role = _Role(
+            "the programme", programme, "programme", otherwise=_PROGRAMME_OTHERWISE
+        )
         self.pool = Role("the pool", "pool", "pool")
         self.response = Role("the response", "response|answer|reply|decision", "response")
 
     def applicants_fit(self) -> Fit:
         def about_choices(header: str) -> object:
+            if fold_name(header) in self._named_choices:
+                return True
             return choice_number(header) or grid_parts(header) or self.choices.matches(header)
 
         def fit(headers: Sequence[str]) -> int:
@@ -145,7 +206,7 @@ class Roles:
                 return 3
             return 1 if foreign else 2
 
-        return fit
+        return _or_else(fit, self.id)
 
     def programmes_fit(self) -> Fit:
         specific = Role("a programme", _PROGRAMME, "programme")
@@ -153,7 +214,7 @@ class Roles:
         def telling(header: str) -> bool:
             return self.seats.matches(header) or specific.matches(header)
 
-        return fit_of([self.programme, self.seats], [telling])
+        return _or_else(fit_of([self.programme, self.seats], [telling]), self.programme, self.seats)
 
     def seats_fit(self, *needs: Role) -> Fit:
         """For who has which seat. In our own workbook, a status tells that from the waitlists."""

@@ -13,7 +13,7 @@ from whogets.common.text import fold_name, quoted
 from whogets.market.column_names import with_known_names
 from whogets.market.parts import checked_ids, headers_in, joined_column
 from whogets.market.repeats import one_row_each, required_timestamp
-from whogets.market.roles import Roles
+from whogets.market.roles import Roles, name_parts
 from whogets.market.same_person import doubt_same_person
 from whogets.rules.model import Rules
 from whogets.tables.headers import Role
@@ -47,6 +47,8 @@ class Sources:
             self._parts(table, "name")
         else:
             self._optional(table, "name", parts)
+            if "name" not in self.headers and (names := name_parts(table.without(*parts))):
+                self.headers["name"] = [column.name for column in names]
         ids = checked_ids(table, parts, self._findings)
         with self._findings.carrying_on():
             return self._one_row_each(table, ids)

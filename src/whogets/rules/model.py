@@ -175,6 +175,8 @@ class Rules(Section, frozen=True):
     leftover: Leftover = Leftover()
     waitlists: Waitlists = Waitlists()
     rounds: Rounds = Rounds()
+    unchecked: dict[str, str] = field(default_factory=dict)
+    """The settings that `init` had to guess, each with its doubt."""
 
     @property
     def pools(self) -> tuple[Pool, ...]:

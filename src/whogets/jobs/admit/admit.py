@@ -18,6 +18,7 @@ from whogets.jobs.admit.rounds import begin_round
 from whogets.jobs.admit.verify import check_allocation
 from whogets.market.read import read_market
 from whogets.market.reading import note_reading
+from whogets.market.unchecked import doubt_the_draft
 from whogets.results.csv import as_text
 from whogets.results.result import checked_run, refuse_if_too_long, wants_workbook
 from whogets.results.run import Progress, Stopwatch
@@ -65,6 +66,7 @@ def admit(
         findings.accept(given.input.accept)
         if earlier and rules is None and all(each.name != "id-order" for each in earlier.doubts):
             findings.settled.add("id-order")  # Stored rules no longer show what was left unsaid.
+        doubt_the_draft(given, name_of(rules), findings)
         read = read_market(applicants, programmes, choices, given, name_of(rules), findings, join)
         market, in_force = read.market, read.rules
         if wants_workbook(xlsx, findings):

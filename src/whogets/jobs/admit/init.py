@@ -1,18 +1,20 @@
 """Draft a commented rules file that fits an office's tables, and runs as it stands.
 
-Where the tables leave a question open, the draft takes the likeliest answer and marks it CHECK.
-That is no silent guess: it is written where the user will read it, and can change it.
+A guess that the tables can't confirm goes under `[unchecked]`, and is a doubt in every run until
+somebody deletes it. Otherwise the draft, by naming its columns, would settle what is still open.
 """
 
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import Any
 
 from whogets.common.decoding import refuse_unknown_encoding
-from whogets.common.errors import Findings, InputError, Problem
+from whogets.common.errors import Findings, InputError
 from whogets.common.text import printable
+from whogets.jobs.admit.guess.columns import guess_columns
+from whogets.jobs.admit.guess.guesses import Guesses
+from whogets.jobs.admit.guess.ranking import guess_ranking
+from whogets.jobs.admit.guess.remedies import take_remedies
 from whogets.jobs.admit.prepare.instance import prepare
 from whogets.jobs.admit.start import Start
 from whogets.market.parts import headers_in
@@ -26,11 +28,11 @@ from whogets.tables.read import Source
 from whogets.tables.table import Column
 from whogets.tables.workbook import sharing_workbooks
 
-Settings = dict[str, dict[str, Any]]
 _ROLES = {
     "id": "each applicant's id",
     "name": "their name",
     "choices": "their choices",
+    "timestamp": "when they answered",
     "programme": "each programme's id",
     "programme_name": "its name",
     "seats": "its seats",
@@ -39,12 +41,22 @@ _ROLES = {
     "choice_programme": "what they chose",
     "choice_rank": "its place on their list",
 }
+# Each setting's example, and its comment. With no example, it is written only when it is needed.
 _INPUT = {
+    "header": (None, "0: the table has no header, so its columns are A, B, C"),
+    "seats": (None, "for each programme"),
+    "grid": (None, 'or "ranks", where 1 is the best'),
     "unknown_choices": ("skip", "leave out choices that aren't among the programmes"),
-    "duplicates": ("last", "when an id is repeated, the last row counts"),
+    "duplicates": ("last", 'when an id is repeated: its "last" row, or its "latest" by time'),
     "decimal": (",", 'or ".", for numbers such as 1,250 that read both ways'),
     "dates": ("day-first", 'or "month-first", for dates such as 03/04/2008'),
     "encoding": ("cp1252", "the code page of files that aren't Unicode"),
+}
+_RANKING = {
+    "by": (None, "desc: highest first; asc: lowest first"),
+    "ties": ("lottery", 'or "id", "lottery-per-programme", "admit-all", "reject-all"'),
+    "seed": ("a public value", "for a lottery: known only once applications close"),
+    "blanks": ("last", 'or "ineligible", for those with a blank value'),
 }
 
 
@@ -59,40 +71,38 @@ def init(
 ) -> str:
     """The text of a rules file for these tables, with `encoding` if one is given.
 
-    Raises `InputError` for problems that no setting can settle.
+    Raises `InputError` for problems that no safe guess can settle.
     """
     refuse_unknown_encoding(encoding)
-    settings: Settings = {"input": {"encoding": encoding}} if encoding else {}
-    doubts: dict[str, str] = {}
-    while True:
-        findings = Findings()
-        try:
-            rules = read_rules(settings, findings)
-            read = read_market(applicants, programmes, choices, rules, "rules", findings, join)
-            prepare(read.market, read.rules, Start.first_round(read.market, read.rules), findings)
-            return "\n".join(map(printable, _draft(read, settings, doubts))) + "\n"
-        except InputError as error:
-            if not _settle(error.problems, settings, doubts):
-                raise
+    guesses = Guesses()
+    if encoding:
+        guesses.take("input.encoding", encoding)
+    may_skip = guess_columns(applicants, programmes, choices, guesses)
 
+    def tried() -> MarketAsRead:
+        while True:
+            findings = Findings()
+            try:
+                rules = read_rules(guesses.as_rules(), findings)
+                read = read_market(applicants, programmes, choices, rules, "rules", findings, join)
+                start = Start.first_round(read.market, read.rules)
+                prepare(read.market, read.rules, start, findings)
+                return read
+            except InputError as error:
+                if not take_remedies(error.problems, guesses, may_skip=may_skip):
+                    raise
 
-def _settle(problems: tuple[Problem, ...], settings: Settings, doubts: dict[str, str]) -> bool:
-    """Take the settings that these problems suggest. Was any of them new?"""
-    settled = set()
-    for problem in problems:
-        if problem.setting is None:
-            continue
-        key, value = problem.setting
-        section, _, name = key.partition(".")
-        adds_a_part = key == "columns.programme" and problem.kind == "repeated id"
-        if key not in settled and (key not in doubts or adds_a_part):
-            settings.setdefault(section, {})[name] = value
-            doubts[key] = str(replace(problem, message=problem.cause))
-            settled.add(key)
-    return bool(settled)
+    # A market that nothing ranks yet shows which columns have no other role.
+    guesses.take("ranking.by", [])
+    market = tried().market
+    guess_ranking([*market.applicants.columns, *market.choices.columns], guesses)
+    del market  # It may be large.
+    return "\n".join(map(printable, _draft(tried(), guesses))) + "\n"
 
 
 def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {_toml(each)}" for key, each in value.items()) + " }"
     text = json.dumps(value, ensure_ascii=False)
     return "".join(each if printable(each) == each else f"\\u{ord(each):04x}" for each in text)
 
@@ -101,35 +111,35 @@ def _key(header: str) -> str:
     return header if re.fullmatch(r"[A-Za-z0-9_-]+", header) else _toml(header)
 
 
-def _draft(read: MarketAsRead, settings: Settings, doubts: dict[str, str]) -> Iterator[str]:
-    def line(key: str, value: object, comment: str, *, on: bool = True) -> Iterator[str]:
-        if key in doubts:
-            yield f"# CHECK the next line. It settles this: {doubts[key]}"
+def _draft(read: MarketAsRead, guesses: Guesses) -> Iterator[str]:
+    def line(key: str, value: object, comment: str, *, on: bool = True) -> str:
         setting = f"{'' if on else '# '}{key.partition('.')[2]} = {_toml(value)}"
-        yield f"{setting:<30}  # {comment}"
+        return f"{setting:<30}  # {'CHECK: ' if key in guesses.unchecked else ''}{comment}"
 
     yield "# Rules for whogets. This file runs as it stands."
     yield "# A line that begins with # is a comment: take the # away to use it."
+    if guesses.unchecked:
+        yield from ("", "[unchecked]  # Check each of these settings, then delete its line here.")
+        yield from (f"{_toml(key)} = {_sentence(s)}" for key, s in guesses.unchecked.items())
     yield from ("", "[columns]  # which column was taken for what")
-    taken = read.market.headers
-    for key in (key for key in _ROLES if key in taken):
-        yield from line(f"columns.{key}", taken[key], _ROLES[key])
-    yield from ("", "[input]")
-    for key, (example, comment) in _INPUT.items():
-        given = settings.get("input", {})
-        yield from line(f"input.{key}", given.get(key, example), comment, on=key in given)
-    yield from ("", "[ranking]")
-    by = list(map(str, read.rules.ranking.keys))
-    yield from line("ranking.by", by, "desc: highest first; asc: lowest first")
-    yield from line(
-        "ranking.ties", "id", 'or "lottery", "lottery-per-programme", "admit-all", "reject-all"'
-    )
-    yield from line("ranking.seed", "a public value", "a lottery needs one", on=False)
-    on = "ranking.blanks" in doubts
-    yield from line(
-        "ranking.blanks", "last", 'or "ineligible", for those with a blank value', on=on
-    )
+    for role, comment in _ROLES.items():
+        key = f"columns.{role}"
+        if header := read.market.headers.get(role, guesses.settings.get(key)):
+            yield line(key, header, comment)
+    for section, settings in (("input", _INPUT), ("ranking", _RANKING)):
+        yield from ("", f"[{section}]")
+        for name, (example, comment) in settings.items():
+            key = f"{section}.{name}"
+            if key in guesses.settings:
+                yield line(key, guesses.settings[key], comment)
+            elif example is not None:
+                yield line(key, example, comment, on=False)
     yield from _likely_next(read)
+
+
+def _sentence(text: str) -> str:
+    """In single quotes where it can be, since it quotes headers in double ones."""
+    return _toml(text) if "'" in text or printable(text) != text else f"'{text}'"
 
 
 def _likely_next(read: MarketAsRead) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""What `init` guesses about an office's tables, and checks against their cells."""

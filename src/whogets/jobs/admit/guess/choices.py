@@ -1,0 +1,139 @@
+"""Guess which of the applicants' columns hold their choices: those that name programmes."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from whogets.common.text import quoted
+from whogets.jobs.admit.guess.cells import is_empty, tally
+from whogets.jobs.admit.guess.grids import Grid, grids_in, looks_like_ranks
+from whogets.jobs.admit.guess.guesses import headers_of
+from whogets.market.catalogue import Catalogue
+from whogets.market.header_words import CHOICE, measure_in, numbers_in, says
+from whogets.market.roles import choice_number
+from whogets.tables.table import Column, Table
+
+_AGAINST = "not|least|avoid|never|worst|dislike|nicht|pas|moins|menos"
+_WHY = "why|reasons?|explain|comments?|warum|pourquoi|por que|perche|waarom"
+_NO_CHOICE = "current(ly)?|present|previous|former|feeder|home|catchment|siblings?|actu[ae]l(le)?"
+
+
+class Choices(NamedTuple):
+    columns: list[Column]
+    doubt: str | None = None
+    grid: Grid | None = None
+
+
+def find_choices(table: Table, catalogue: Catalogue) -> Choices | None:
+    """A numbered series, a grid, or else whichever columns name programmes."""
+    grids = grids_in(table, catalogue)
+    spare = [column for column in table.columns if not any(column in grid for grid in grids)]
+    naming = [column for column in spare if _names_programmes(column, catalogue)]
+    series = _series(naming, spare, catalogue)
+    # Marks, years and counters can pass for programmes' ids, so figures need a header's help.
+    worded = [c for c in naming if not c.is_numeric() or says(c.name, CHOICE)]
+    said = [column for column in worded if says(column.name, CHOICE)]
+    worded = [c for c in worded if c in (*series, *said) or not says(c.name, _NO_CHOICE)]
+    ranked = [next(iter(grid)) for grid in grids if len(grid) > 1 and looks_like_ranks(grid)]
+    has_series = any(column in worded for column in series)
+    if grids and not has_series and (not worded or (ranked and not said)):
+        columns = list(grids[0])
+        doubt = _left_out(columns, [*ranked[1:], *worded]) or _doubt_of_grid(grids[0], catalogue)
+        return Choices(columns, doubt, grids[0])
+    if series:
+        others = [*ranked, *(column for column in worded if column not in series)]
+        others += [c for c in naming if c not in (*series, *worded) and _adds_to(series, c)]
+        return Choices(series, _left_out(series, others) or _doubt_of_series(series, catalogue))
+    taken = said or worded or [column for column in naming if measure_in(column.name) is None]
+    if not taken:
+        return None
+    others = [*ranked, *(column for column in worded if column not in taken)]
+    others += [c for c in naming if c not in (*taken, *worded) and _adds_to(taken, c)]
+    others += [c for c in spare if c not in naming and _is_numbered_choice(c) and not is_empty(c)]
+    doubt = _left_out(taken, others)
+    if doubt is None and len(taken) > 1:
+        doubt = f"{headers_of(taken)} were taken for the choices, in that order. No header says so."
+    elif doubt is None and (not worded or says(taken[0].name, _AGAINST)):
+        doubt = f"{headers_of(taken)} was taken for the choice, but could be something else."
+    return Choices(taken, doubt)
+
+
+def _names_programmes(column: Column, catalogue: Catalogue) -> bool:
+    known, unknown, _ = tally([column], catalogue)
+    return known > unknown or (known == unknown > 0 and says(column.name, CHOICE))
+
+
+def _adds_to(choices: list[Column], column: Column) -> bool:
+    """Whether its figures never repeat one of their row's choices, as a year or a class would."""
+    if not (column.is_numeric() and choices[0].is_numeric()) or measure_in(column.name):
+        return False
+    return not any((column.values() == each.values()).any() for each in choices)
+
+
+def _left_out(taken: list[Column], others: list[Column]) -> str | None:
+    if not others:
+        return None
+    return (
+        f"the choices were taken from {headers_of(taken)}, "
+        f"but {headers_of(others, 'or')} could hold some too."
+    )
+
+
+def _is_numbered_choice(column: Column) -> bool:
+    has_number = choice_number(column.name) or numbers_in(column.name)[1]
+    is_other = says(column.name, f"{_AGAINST}|{_WHY}")
+    return bool(has_number) and says(column.name, CHOICE) and not is_other
+
+
+def _series(naming: list[Column], columns: list[Column], catalogue: Catalogue) -> list[Column]:
+    """The columns whose headers count the choices, in that order."""
+    stems = defaultdict(list)
+    for column in columns:
+        stem, numbers = numbers_in(column.name)
+        # A late choice may be blank throughout, or hold only what is no longer on offer.
+        could_be = _is_numbered_choice(column) or is_empty(column)
+        if numbers and (could_be or tally([column], catalogue).known):
+            stems[stem].append(column)
+    groups = [group for group in stems.values() if any(column in naming for column in group)]
+    said = [column for group in groups for column in group if _is_numbered_choice(column)]
+    said += [c for c in naming if c not in said and _is_numbered_choice(c)]
+    if said and len(set(_places(said))) == len(said):
+        series = said
+    else:
+        series = max(groups, key=lambda g: (_is_numbered_choice(g[0]), len(g)), default=[])
+        if len(series) < 2:
+            return []
+    places = dict(zip(series, _places(series), strict=True))
+    return sorted(series, key=lambda column: places[column])
+
+
+def _places(series: list[Column]) -> list[int]:
+    """Each header's number: the first that they don't all share, as in `Year 9 choice 2`."""
+    english = [found[0] for column in series if (found := choice_number(column.name))]
+    if len(set(english)) == len(series):
+        return english
+    numbers = [numbers_in(column.name)[1] or [0] for column in series]
+    varying = (each for each in zip(*numbers, strict=False) if len(set(each)) > 1)
+    return list(next(varying, [each[-1] for each in numbers]))
+
+
+def _doubt_of_grid(grid: Grid, catalogue: Catalogue) -> str | None:
+    columns = list(grid)
+    taken = f"{headers_of(columns)} were taken for a grid, with a column for each programme"
+    if all(map(str.isdecimal, grid.values())) and tally(columns, catalogue).known:
+        return f"{taken}. They could be the first, second and later choices."
+    return None if looks_like_ranks(grid) else f"{taken}. They could hold marks."
+
+
+def _doubt_of_series(series: list[Column], catalogue: Catalogue) -> str | None:
+    taken = f"{headers_of(series)} were taken for the choices, in that order"
+    is_said = all(map(_is_numbered_choice, series))
+    if _places(series) != list(range(1, len(series) + 1)):
+        return f"{taken}, but their headers don't count 1, 2, 3."
+    if all(column.is_numeric() or is_empty(column) for column in series):
+        # With a column for each programme, a grid of ranks looks just the same.
+        could_be_grid = len(series) == len(catalogue.ids) > 1 and says(series[0].name, "options?")
+        if could_be_grid or not is_said:
+            return f"{taken}, but their figures could be ranks or marks, and not programmes."
+    elif says(series[0].name, _AGAINST):
+        return f"{taken}, but {quoted(series[0].name)} could be what they don't want."
+    return None

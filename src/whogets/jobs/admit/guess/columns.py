@@ -1,0 +1,168 @@
+"""Read an office's tables as they come, and give each column one role at most."""
+
+import polars as pl
+
+from whogets.common import limits
+from whogets.common.errors import Findings, InputError
+from whogets.jobs.admit.guess.cells import Tally, nameable, tally
+from whogets.jobs.admit.guess.choices import Choices, find_choices
+from whogets.jobs.admit.guess.grids import guess_grid
+from whogets.jobs.admit.guess.guesses import Guesses
+from whogets.jobs.admit.guess.long_table import chosen_column, guess_long_table
+from whogets.jobs.admit.guess.people import guess_people
+from whogets.jobs.admit.guess.programmes import Offer, best_offer, guess_programmes
+from whogets.market.catalogue import Catalogue
+from whogets.market.default_ranking import could_rank
+from whogets.market.header_words import measure_in
+from whogets.market.roles import Roles
+from whogets.rules.model import Columns
+from whogets.tables.header_row import Fit, is_figure
+from whogets.tables.read import Source, read_table
+from whogets.tables.table import Column, Table
+
+
+def guess_columns(
+    applicants: Source, programmes: Source, choices: Source | None, guesses: Guesses
+) -> bool:
+    """Whether most of the choices are among the programmes, so that the rest could be skipped.
+
+    What can't be guessed, or read, is left for the reader to report.
+    """
+    try:
+        return _Tables(applicants, programmes, choices, guesses).guess()
+    except InputError:
+        return False
+
+
+class _Tables:
+    def __init__(
+        self, applicants: Source, programmes: Source, choices: Source | None, guesses: Guesses
+    ) -> None:
+        self.guesses, self.roles = guesses, Roles(Columns())
+        self.sources = {"applicants": applicants, "programmes": programmes, "choices": choices}
+        self.people = self._read("applicants", self.roles.applicants_fit())
+        self.offered = self._read("programmes", self.roles.programmes_fit())
+        self.long = None if choices is None else self._read("choices", self.roles.choices_fit())
+
+    def guess(self) -> bool:
+        offer = best_offer(self.offered, self.roles, self._mentions)
+        if offer is not None and self.long is None and self._lacks_header(offer):
+            self._take_no_header("applicants")
+            self.people = self._read("applicants", self.roles.applicants_fit(), header=0)
+            offer = best_offer(self.offered, self.roles, self._mentions)
+        if _may_lack_header(self.offered):
+            offer = self._with_or_without_header(offer)
+        if offer is None:
+            return False
+        guess_programmes(self.offered, offer, self.roles, self.guesses)
+        if self.long is not None:
+            return self._guess_long(self.long, offer.catalogue)
+        found = find_choices(self._could_be_choices(), offer.catalogue)
+        taken = found.columns if found else []
+        spare = [column for column in nameable(self.people) if column not in taken]
+        guess_people(spare, self.roles, self.guesses)
+        if found is None:
+            return False
+        self.guesses.take_columns("choices", taken, found.doubt)
+        if found.grid:
+            guess_grid(found.grid, self.people, self.guesses)
+        return self._tally(found, offer.catalogue).may_skip
+
+    def _guess_long(self, table: Table, catalogue: Catalogue) -> bool:
+        chosen = chosen_column(table, self.roles, catalogue)
+        guess_people(nameable(self.people), self.roles, self.guesses)
+        if "input.duplicates" not in self.guesses.settings:
+            guess_long_table(table, nameable(self.people), chosen, self.roles, self.guesses)
+        return chosen is not None and tally([chosen], catalogue).may_skip
+
+    def _could_be_choices(self) -> Table:
+        ids = [column for column in self.people.columns if self.roles.id.matches(column.name)]
+        return self.people.without(*ids, *filter(_is_plain_mark, self.people.columns))
+
+    def _mentions(self, catalogue: Catalogue) -> int:
+        """How many choices this reading of the programmes explains."""
+        if self.long is not None:
+            chosen = chosen_column(self.long, self.roles, catalogue)
+            return tally([chosen], catalogue).known if chosen else 0
+        found = find_choices(self._could_be_choices(), catalogue)
+        if found is None:
+            return 0
+        known = self._tally(found, catalogue).known
+        return known * len(self.people) if found.grid else known
+
+    def _tally(self, found: Choices, catalogue: Catalogue) -> Tally:
+        if found.grid is None:
+            return tally(found.columns, catalogue)
+        names = Column.of(pl.Series(list(found.grid.values())))
+        return tally([names], catalogue)
+
+    def _with_or_without_header(self, offer: Offer | None) -> Offer | None:
+        """If applicants choose what stands in the programmes' first row, it is no header."""
+        whole = self._read("programmes", self.roles.programmes_fit(), header=0)
+        other = best_offer(whole, self.roles, self._mentions)
+        if other is not None and (offer is None or other.mentions > offer.mentions):
+            self._take_no_header("programmes")
+            self.offered = whole
+            return other
+        if _is_headed_by_figures(self.offered):
+            self._doubt_header("programmes")
+        return offer
+
+    def _lacks_header(self, offer: Offer) -> bool:
+        """A programme that stands over a column of programmes is somebody's choice."""
+        catalogue = offer.catalogue
+        if _is_headed_by_figures(self.offered):  # That first row may be a programme too.
+            names = [offer.name.name, *offer.name.cells()] if offer.name else []
+            catalogue = Catalogue([offer.id.name, *catalogue.ids], names)
+        if any(_is_headed_by_a_choice(column, catalogue) for column in self.people.columns):
+            return True
+        if _is_headed_by_figures(self.people):
+            self._doubt_header("applicants")
+        return False
+
+    def _take_no_header(self, label: str) -> None:
+        headers = self.guesses.settings.get("input.header", {})
+        self.guesses.take("input.header", headers | {label: 0})
+
+    def _doubt_header(self, label: str) -> None:
+        doubt = f"the first row of the {label} was taken for their header, but may be data."
+        self.guesses.unchecked["input.header"] = doubt
+
+    def _read(self, label: str, fit: Fit, header: int | None = None) -> Table:
+        most = {"applicants": limits.APPLICANTS, "programmes": limits.POOLS}.get(label, limits.ROWS)
+        encoding = self.guesses.settings.get("input.encoding")
+        source = self.sources[label]
+        table = read_table(
+            source, label, fit, Findings(), most_rows=most, encoding=encoding, header=header
+        )
+        if not len(table):
+            raise InputError(table.emptiness())
+        return table
+
+
+def _may_lack_header(table: Table) -> bool:
+    return any(remedy.value == 0 for remedy in table.header_remedies)
+
+
+def _is_plain_mark(column: Column) -> bool:
+    measure = measure_in(column.name)
+    return (
+        measure is not None and measure.is_plain and measure.kind != "rank" and could_rank(column)
+    )
+
+
+def _is_headed_by_figures(table: Table) -> bool:
+    return _may_lack_header(table) and any(map(is_figure, table.headers))
+
+
+def _is_headed_by_a_choice(column: Column, catalogue: Catalogue) -> bool:
+    """It must hold other programmes too: a survey may write a programme's own name for a tick."""
+
+    def programmes_in(text: str) -> set[int]:
+        return set(map(catalogue.find, catalogue.split(text)))
+
+    above = programmes_in(column.name)
+    if min(above, default=-1) < 0 or column.name.isdecimal() or column.is_numeric():
+        return False
+    below = (programmes_in(text) for text in column.texts.head(50))
+    return any(found != above and max(found, default=-1) >= 0 for found in below)

@@ -1,0 +1,125 @@
+"""Guess which columns of the programmes table hold their ids, their names and their seats."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import polars as pl
+
+from whogets.common.text import quoted
+from whogets.jobs.admit.guess.cells import is_empty, is_key, nameable, whole_numbers
+from whogets.jobs.admit.guess.guesses import Guesses, headers_of
+from whogets.market.catalogue import Catalogue
+from whogets.market.header_words import says
+from whogets.market.roles import Roles
+from whogets.tables.table import Column, Table
+
+_SEATS = (
+    "seats?|capacity|cap|intake|places|spots|slots|spaces|vacancies|quota|limit|size"
+    "|platze|kapazitat|capacite|effectif|plazas|cupos?|capacidade?|vacantes|vagas|posti|capienza"
+    "|plaatsen|plekken|capaciteit|miejsca?|kontenjan|kuota|kapasitas|мест|定員|名额|名額|容量|정원"
+)
+_MOST = "max[a-z]*|upper|hochst[a-z]*|最大"
+_LEAST = "min[a-z]*|lower|mindest[a-z]*|最小"
+_NO_SEATS = (
+    "age|marks?|score|fees?|cost|price|year|grade|credits?|ects|hours|taken|filled|used"
+    "|room( (no|number))?$|raum|salle|aula|sala|phone"
+)
+_MOST_TRIED = 8  # columns, as the programmes' ids or names
+
+
+class Offer(NamedTuple):
+    """One way to read the programmes."""
+
+    id: Column
+    name: Column | None
+    catalogue: Catalogue
+    mentions: int
+    """How many of the applicants' choices it explains."""
+
+
+def best_offer(table: Table, roles: Roles, mentions: Callable[[Catalogue], int]) -> Offer | None:
+    """The id and the name by which most of the applicants' choices are among the programmes."""
+    columns = [column for column in nameable(table) if not _says_seats(column, roles)]
+    keys = [column for column in columns if is_key(column)][:_MOST_TRIED]
+    # A usual header that is no key may be the first part of one, as a school is with a grade.
+    usual = [column for column in columns if roles.programme.matches(column.name)]
+    usual = usual or [column for column in keys if roles.programme.may_match(column.name)]
+    ids = [column for column in usual if column in keys] or usual or keys
+    ids = ids or [column for column in columns if not column.is_numeric()][:_MOST_TRIED]
+    offers = []
+    # Of readings that explain as much, the first is taken. Figures come last: they may be seats.
+    for column in sorted(ids, key=lambda each: not usual and each.is_numeric()):
+        named = [c for c in columns if c is not column and roles.programme_name.matches(c.name)]
+        # Where no header says which is the id, it is whatever the applicants call a programme.
+        others = [c for c in keys if usual and c is not column and not c.is_numeric()]
+        names: list[Column | None] = [*named, *others] if usual and named else [None, *others]
+        for name in names:
+            catalogue = Catalogue(column.cells().to_list(), name.cells() if name else ())
+            offers.append(Offer(column, name, catalogue, mentions(catalogue)))
+    return max(offers, key=lambda offer: offer.mentions, default=None)
+
+
+def guess_programmes(table: Table, offer: Offer, roles: Roles, guesses: Guesses) -> None:
+    guesses.take_columns("programme", [offer.id])
+    if offer.name is not None:
+        guesses.take_columns("programme_name", [offer.name])
+    spare = [c for c in nameable(table) if c not in (offer.id, offer.name) and not is_empty(c)]
+    counts = [column for column in spare if _is_counts(column)]
+    counts = [column for column in counts if not says(column.name, _NO_SEATS)]
+    total = _total_of(counts)
+    counts = [column for column in counts if not column.is_counter()] or counts
+    usual = [column for column in table.columns if roles.seats.matches(column.name)]
+    said = usual or [column for column in spare if _says_seats(column, roles)]
+    said = [column for column in said if _is_counts(column)] or said
+    total = total or _total_of(counts)
+    if len(usual) == 1:
+        guesses.take_columns("seats", usual)
+    elif total is not None and (total in said or len(said) != 1):
+        guesses.take_columns("seats", [total])
+    elif len(said) == 1:
+        guesses.take_columns("seats", said)
+    elif said or counts:
+        _guess_among(said or counts, guesses)
+    else:
+        guesses.take("input.seats", 1, "no column gives the seats, so each programme has one.")
+
+
+def _guess_among(columns: list[Column], guesses: Guesses) -> None:
+    """The largest, where it is never the smaller. A minimum beside it confirms that."""
+    sizes = {column: whole_numbers(column) for column in columns}
+    most = pl.DataFrame({str(at): each for at, each in enumerate(sizes.values())}).max_horizontal()
+    largest = [column for column in columns if (sizes[column] == most).all()]
+    seats = (largest or columns)[0]
+    others = [column for column in columns if column is not seats]
+    doubt: str | None = f"{quoted(seats.name)} was taken for the seats, but "
+    if not others:
+        doubt = f"{doubt}its header doesn't say so."
+    elif largest and all(says(column.name, _LEAST) for column in others):
+        doubt = None
+    else:
+        doubt = f"{doubt}{headers_of(others, 'or')} could be."
+    guesses.take_columns("seats", [seats], doubt)
+
+
+def _says_seats(column: Column, roles: Roles) -> bool:
+    if roles.seats.matches(column.name):
+        return True
+    has_figures = column.texts.str.contains(r"^\d").any()
+    is_other = says(column.name, f"{_LEAST}|{_NO_SEATS}")
+    return has_figures and says(column.name, f"{_SEATS}|{_MOST}") and not is_other
+
+
+def _is_counts(column: Column) -> bool:
+    """A blank among them is the reader's to report."""
+    numbers = whole_numbers(column)
+    return numbers.null_count() == column.blank().sum() and bool((numbers >= 0).all())
+
+
+def _total_of(columns: list[Column]) -> Column | None:
+    """The column that is the sum of the others, such as seats by category."""
+    if len(columns) < 3:
+        return None
+    numbers = [whole_numbers(column).fill_null(0) for column in columns]
+    everything = sum(numbers[1:], numbers[0])
+    totals = (c for c, own in zip(columns, numbers, strict=True) if (2 * own == everything).all())
+    return next(totals, None)

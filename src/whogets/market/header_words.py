@@ -1,0 +1,102 @@
+"""What a header says, in the main languages: a mark, a rank, or which choice it is.
+
+The patterns are in small letters, with no accents, as `plain` leaves a header.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from whogets.tables.headers import words_of
+
+_MARK = (
+    "scores?|marks?|percent(age|ile)?|points|[cs]?gpa|cpi|average|aggregate|wam"
+    "|punkte|punktzahl|moyenne|notas?|puntaje|puntuacion|pontuacao|calificacion|promedio|media"
+    "|punteggio|voto|cijfer|punkty|srednia|puan[ıi]?|ortalama|nilai|skor|ipk|điem"
+    "|баллы?|оценка|点数|得点|成績|成绩|分数|分數|总分|總分|점수|성적"
+)
+_EITHER_WAY = "note|(abitur|durchschnitts)note|notendurchschnitt|merit"  # 1 is a German's best
+_RANK = (
+    "rank(ing)?|position|merit (number|no|order)|order of merit|rang|rangplatz|classement|posicion"
+    "|puesto|posicao|classificacao|posizione|graduatoria|peringkat|sıralama|順位|排名|名次|석차"
+    "|(lottery|draw) (number|no)|lottery|losnummer|lotnummer|sorteo|sorteio|tirage|抽選番号"
+)
+_DISTANCE = "distance|entfernung|distancia|distanza|afstand|jarak|расстояние|距離|距离|거리"
+# These leave a mark a mark, where `Attendance percentage` is something else.
+_QUALIFIERS = (
+    r"total|final|overall|cumulative|current|weighted|entrance|entry|exam|test|merit|class|admission"
+    r"|obtained|what|is|your|out|of|in|to|from|school|home|km|m|miles|\d+|de|del|la|numero|number"
+    r"|generale?|totale|acceso|grand"
+)
+CHOICE = (
+    "choices?|pref[a-z]*|options?|wish(es)?|picks?|favou?rite|priorit[a-z]*|[a-z]*wunsch|[a-z]*wahl"
+    "|choix|v(oe|œ)ux?|opcion|eleccion|opcao|escolha|scelta|[a-z]*keuze|voorkeur|wybor|tercih"
+    "|pilihan|выбор|приоритет|希望|志望|志願|志愿|지망"
+)
+_ORDINALS = (
+    "first|top|one|erst[a-z]*|premiere?|primei?r[ao]?|prim[ao]|eerste|pierwsz[ay]|birinci|pertama"
+    "|перв[а-я]+|一",
+    "second|two|zweit[a-z]*|deuxieme|segund[ao]|second[aeo]|tweede|drug[ai]|ikinci|kedua"
+    "|втор[а-я]+|二",
+    "third|three|dritt[a-z]*|troisieme|tercei?r[ao]?|terz[ao]|derde|trzecia?|ucuncu|ketiga"
+    "|трет[а-я]+|三",
+    "fourth|four|viert[a-z]*|quatrieme|[cq]uart[ao]|vierde|czwart[ay]|dorduncu|keempat"
+    "|четверт[а-я]+|四",
+    "fifth|five|funft[a-z]*|cinquieme|quint[ao]|vijfde|piat[ay]|besinci|kelima|пят[а-я]+|五",
+    "sixth|six|sechst[a-z]*|sixieme|se[sx]t[ao]|zesde|六",
+)
+_NUMBER = r"(\d{1,9})(?:(?:st|nd|rd|th|ere?|re|eme|e|ra|da|a|o)\b)?"
+_LONGEST_MEASURE = 6  # words. A longer header is a question, such as "How would you rank ...?"
+
+
+class Measure(NamedTuple):
+    """What a header says of a column that could rank the applicants."""
+
+    kind: str
+    """`mark`, `rank` or `distance`."""
+    is_plain: bool
+    """Whether it says nothing else, and leaves no doubt about which end is best."""
+
+
+@lru_cache(maxsize=4096)
+def plain(header: str) -> str:
+    """A header's words without their accents: `PrénomÉlève` is `prenom eleve`."""
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", header[:300]))
+    return words_of(re.sub("(?<=[a-z]{2})(?=[A-Z])", " ", bare))
+
+
+def whole_word(pattern: str) -> str:
+    """In scripts that have no spaces, or many endings, part of a word will do."""
+    return f"(?<![a-z])(?:{pattern})(?![a-z])"
+
+
+def says(header: str, pattern: str) -> bool:
+    return re.search(whole_word(pattern), plain(header)) is not None
+
+
+def measure_in(header: str) -> Measure | None:
+    if len(plain(header).split()) > _LONGEST_MEASURE:
+        return None
+    for kind, pattern in (("rank", _RANK), ("distance", _DISTANCE), ("mark", _MARK)):
+        if says(header, pattern):
+            rest = re.sub(whole_word(f"{pattern}|{_QUALIFIERS}"), "", plain(header))
+            return Measure(kind, is_plain=not rest.strip())
+    if says(header, "total") and not re.sub(whole_word(_QUALIFIERS), "", plain(header)).strip():
+        return Measure("mark", is_plain=True)  # unlike `Total siblings`
+    return Measure("mark", is_plain=False) if says(header, _EITHER_WAY) else None
+
+
+def numbers_in(header: str) -> tuple[str, list[int]]:
+    """A header without its numbers, and those numbers: `Second choice` is `# choice` and 2."""
+    words = plain(header)
+    for number, pattern in enumerate(_ORDINALS, 1):
+        words = re.sub(whole_word(pattern), str(number), words)
+    return re.sub(_NUMBER, "#", words), [int(number) for number in re.findall(_NUMBER, words)]
+
+
+def place_in_words(text: str) -> int | None:
+    """The 2 of `2ª opción` or `Zweitwunsch`, where that is all that it says."""
+    rest, numbers = numbers_in(text)
+    rest = re.sub(whole_word(f"{CHOICE}|第"), "", rest)
+    return numbers[0] if rest.strip() == "#" and says(text, CHOICE) else None
