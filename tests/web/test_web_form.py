@@ -217,7 +217,7 @@ def test_a_value_that_reads_two_ways_gets_one_button_for_each(client):
 def test_a_notice_has_the_users_file_and_a_button_that_settles_it(client, tmp_path):
     packages = "id;weight;priority\nP1;1,250;1\nP2;2.5;1\n"
     page = send(client, "stow", {"packages": packages, "racks": "rack,capacity\nR,5"})
-    assert '<li>packages.csv, column "weight": other values' in page
+    assert '<li>packages.csv, row 2, column "weight": "1,250" was read as 1250' in page
     assert 'value="0">Set “Decimal mark” to “A comma”</button>' in page
     assert page.count(str(tmp_path)) == 1  # at the foot of every page
     client.post("/1/", data={"settle": "0"})
@@ -234,6 +234,14 @@ def test_the_page_shows_the_reading_and_a_doubt_can_be_accepted(client):
     client.post("/1/", data={"settle": "2"})
     page = html.unescape(settled(client))
     assert "there are doubts" not in page and 'accept = ["id-order"]' in page
+
+
+@pytest.mark.parametrize(("other", "is_doubt"), [("entrance rank", True), ("age", False)])
+def test_a_ranking_in_doubt_is_not_filled_in(client, other, is_doubt):
+    applicants = f"id,marks,{other},choice 1\nA7,70,1,X\nB8,71,2,X\n"
+    page = send(client, "admit", ADMISSION | {"applicants": applicants})
+    assert ("Doubts that could change" in page) == is_doubt
+    assert bool(re.search(r'value="marks"[^>]*selected', page)) != is_doubt
 
 
 def test_a_doubt_of_a_job_with_no_rules_can_be_accepted(client):
@@ -274,7 +282,7 @@ def test_the_report_is_shown_as_it_was_written_and_the_page_adds_the_remedy(clie
     assert "set “Decimal mark” to “A comma”." in client.get("/1/1/").text
     shown = client.get("/1/1/report.html?view").text
     assert shown == next(tmp_path.rglob("report.html")).read_text("utf-8")
-    assert "is read as 1250.</li>" in shown and str(tmp_path) not in shown
+    assert "was read as 1250" in shown and str(tmp_path) not in shown
 
 
 @pytest.mark.parametrize("job", ["admit", "stow", "pace"])

@@ -39,8 +39,9 @@ def tall_header(head: Rows, found: int, *, is_stated: bool) -> TallHeader:
             break
         last, below = last + 1, certainty
     first = found
-    # A text in the first column alone is the whole table's title.
-    while first > max(last + 1 - _MOST_ROWS, 0) and any(head[first - 1][1:]):
+    # A text in the first column, or over an empty one, belongs to the whole table's title.
+    titled = [at for at, cells in enumerate(zip(*head[found:], strict=True)) if at and any(cells)]
+    while first > max(last + 1 - _MOST_ROWS, 0) and any(head[first - 1][at] for at in titled):
         first -= 1
     rows = [list(row) for row in head[first : last + 1]]
     return TallHeader(range(first, last + 1), _names(rows, found - first), below)

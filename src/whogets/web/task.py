@@ -211,7 +211,9 @@ class Task:
             files[RULES.key] = str(self._rules_path)
         result = self.job.call(files, self.typed, progress=self._announce, **more)
         self.found, self.reading = result.columns, result.reading
-        if self.job.has_rules:
+        # The form sends back the ranking that it shows, which would settle this doubt unasked.
+        is_unsure = any(each.doubt == "rank-or-marks" for each in result.notice_details)
+        if self.job.has_rules and not is_unsure:
             self.found_ranking = result.rules["ranking"]["by"]
         self.notices = [self._with_users_file(notice) for notice in result.notice_details]
         return result
