@@ -3,6 +3,7 @@
 Each command imports what it needs only when it runs, so `--help` and `classic` start at once.
 """
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -66,6 +67,8 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    # Importing makes many objects and no garbage, and the default would search them repeatedly.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             ascii_only = stream.encoding.lower() in ("ascii", "ansi_x3.4-1968")
