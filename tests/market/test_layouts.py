@@ -136,6 +136,10 @@ def test_ratings():
     assert read(GRID, "1|3|", *["1|2|"] * 9)[1] == []
 
 
+def test_not_applicable_is_not_wanted():
+    assert read(GRID, "2|N/A|1") == read(GRID, "2||1") == (["Music Art"], [])
+
+
 def test_ticks():
     assert read(GRID, "x||no", "|Law|", "||", grid="ticks") == (["Art", "Law", ""], [])
 

@@ -1,7 +1,7 @@
 """A grid of choices: a column for each programme, holding ranks, ratings or ticks."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
@@ -22,6 +22,7 @@ RANKS = Remedy("input.grid", "ranks", "If they are ranks, with 1 for the best")
 _RATINGS = Remedy("input.grid", "ratings", "If they are ratings, and the highest is best")
 _TICKED = YES | {"x", "✓", "✔", "☑", "checked", "selected", "ticked"}
 _UNTICKED = NO | {"", "-", "☐", "unchecked", "not selected"}
+_UNRANKED = {"", "N/A", "n/a"}  # A survey's ranking question may offer this.
 _RATING = re.compile(r"(\d{1,9}(?:[.,]\d{1,2})?)(?:[ =:(–-]+[^\W\d].*)?", re.DOTALL)
 _ASKS_FOR_RATINGS = re.compile(
     r"\b(rate|ratings?|stars|points|how (much|keen|interested)"
@@ -54,7 +55,7 @@ def read_grid(
         cells = [_ranks_of_ticks(table, column, named[column], findings) for column in columns]
     else:
         other = Remedy("input.grid", when='If they are "ratings" or "ticks"')
-        cells = [ranks_in(table, column, findings, [other]) for column in columns]
+        cells = [ranks_in(table, column, findings, [other], _UNRANKED) for column in columns]
     ranks = np.stack(cells, axis=1)
     if kind is None:
         _doubt_ratings(table, named, ranks, findings)
@@ -88,9 +89,15 @@ def in_order(
     return np.take_along_axis(grid.wanted, order, axis=1)
 
 
-def ranks_in(table: Table, column: Column, findings: Findings, remedies: list[Remedy]) -> Ints:
+def ranks_in(
+    table: Table,
+    column: Column,
+    findings: Findings,
+    remedies: list[Remedy],
+    unranked: Container[str] = ("",),
+) -> Ints:
     """Each cell's rank among the applicant's choices, or -1."""
-    places = [place_in(text) if text else -1 for text in column.texts]
+    places = [-1 if text in unranked else place_in(text) for text in column.texts]
     bad = [code for code, place in enumerate(places) if not place]  # 0 may be first, or unwanted
     advice = "is not a rank. Write 1 for the first choice and so on, or leave an unwanted one out."
     table.report_texts(findings, "not a rank", column, bad, _saying(advice), remedies=remedies)

@@ -20,6 +20,7 @@ from whogets.tables.table import Column
 def notice_other_parts(instance: Instance, outcome: Outcome, findings: Findings) -> None:
     market, rules = instance.market, instance.rules
     if not (parts := _unguarded_parts(market, rules)):
+        _notice_other_stages(instance, outcome, findings)
         return
     remedies = [_remedy(rules, parts)]
 
@@ -43,6 +44,32 @@ def notice_other_parts(instance: Instance, outcome: Outcome, findings: Findings)
     seated = np.arange(len(outcome.pool))[outcome.leftover]
     programmes = outcome.pool[seated] // len(rules.pools)
     notice(seated, programmes, "the leftover round seats them at", "leftover seat")
+
+
+def _notice_other_stages(instance: Instance, outcome: Outcome, findings: Findings) -> None:
+    """No id says whom a programme is for, but those who compete for it are of one stage."""
+    market, lists, order = instance.market, instance.lists, instance.rules.families.order
+    if instance.families is None or order is None or not outcome.leftover.any():
+        return
+    stage, seated = instance.families.stage, np.flatnonzero(outcome.leftover)
+    programmes = outcome.pool[seated] // len(instance.rules.pools)
+    competing = instance.qualified.any(axis=1)
+    stage_at = np.full(len(market.programme_ids), -1)
+    stage_at[programmes] = stage[seated]
+    stage_at[lists.programme[competing]] = stage[owners(lists.starts)[competing]]
+    if len(wrong := np.flatnonzero(stage_at[programmes] != stage[seated])):
+        person, place = int(seated[wrong[0]]), int(programmes[wrong[0]])
+        count = counted(len(wrong), "leftover seat")
+        message = (
+            f"the leftover round seats {quoted(market.applicant_ids[person])} at "
+            f"{quoted(market.programme_ids[place])}, among applicants of another "
+            f"{quoted(order.name)} ({count} of this kind). A next round would be refused."
+        )
+        findings.notice(
+            market.applicants.problem(message, "other stage", row=person),
+            f"The programme is for another {quoted(order.name)} in {count}.",
+            remedies=[Remedy(ELIGIBILITY, when="To keep everyone to their own")],
+        )
 
 
 def _unguarded_parts(market: Market, rules: Rules) -> list[Column]:
