@@ -1,0 +1,1 @@
+"""Electives and projects: the best allocation for everybody."""

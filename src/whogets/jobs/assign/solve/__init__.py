@@ -1,0 +1,1 @@
+"""Find the best assignment, from arrays alone."""
