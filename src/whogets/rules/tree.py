@@ -1,6 +1,6 @@
 """One small tree for everything that the rules work out: columns, values, conditions and tiers.
 
-Three modules interpret it: `market.values` for the job, `jobs.admit.verify.values` for the
+Three modules interpret it: `market.values` for the job, `checking.values` for the
 verifier, and `rules.words` for people. A new operation goes in `rules.operations` and in those.
 """
 

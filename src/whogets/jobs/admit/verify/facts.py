@@ -12,12 +12,12 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from whogets.checking.values import Cases, Evaluator
 from whogets.common.arrays import Bools, Ints
 from whogets.common.text import fold, quoted
 from whogets.jobs.admit.start import pool_label
 from whogets.jobs.admit.verify.families import Siblings, first_members
 from whogets.jobs.admit.verify.lottery import Lottery
-from whogets.jobs.admit.verify.values import Cases, Evaluator
 from whogets.market.market import Market
 from whogets.rules.criteria import Criteria, SortKey
 from whogets.rules.model import Pool, Quota, Rules

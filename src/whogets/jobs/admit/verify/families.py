@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from whogets.checking.values import Cases
 from whogets.common.arrays import Bools, Ints
-from whogets.jobs.admit.verify.values import Cases
 from whogets.tables.table import Column
 
 

@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from whogets.checking.values import Cases
 from whogets.common.arrays import Bools, Ints
 from whogets.jobs.admit.verify.claims import Claims
 from whogets.jobs.admit.verify.facts import Facts
 from whogets.jobs.admit.verify.ranking import ranked_by
-from whogets.jobs.admit.verify.values import Cases
 from whogets.rules.tree import cells_in
 
 

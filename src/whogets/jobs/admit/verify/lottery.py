@@ -5,8 +5,8 @@ import hashlib
 import numpy as np
 import polars as pl
 
+from whogets.checking.values import Cases
 from whogets.common.arrays import Ints
-from whogets.jobs.admit.verify.values import Cases
 from whogets.market.market import Market
 from whogets.rules.model import Ranking
 from whogets.tables.table import Column

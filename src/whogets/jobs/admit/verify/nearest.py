@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from whogets.checking.values import Cases
 from whogets.common.arrays import Ints
 from whogets.common.background import each
 from whogets.common.text import counted
@@ -14,7 +15,6 @@ from whogets.jobs.admit.verify.claims import Claims
 from whogets.jobs.admit.verify.facts import Facts
 from whogets.jobs.admit.verify.ranking import Shortlist, ranked
 from whogets.jobs.admit.verify.stability import better_for_all
-from whogets.jobs.admit.verify.values import Cases
 
 _PAIRS_IN_A_BLOCK = 1 << 16
 _BLOCKS_AT_A_TIME = 16

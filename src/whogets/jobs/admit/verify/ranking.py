@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from whogets.checking.values import Cases
 from whogets.common.arrays import Bools, Ints
 from whogets.jobs.admit.verify.facts import Facts
-from whogets.jobs.admit.verify.values import Cases
 from whogets.rules.criteria import SortOrder
 
 

@@ -11,11 +11,11 @@ from typing import TypeVar
 
 import numpy as np
 
+from whogets.checking.values import Cases
 from whogets.common.arrays import Bools, Ints, in_blocks, runs
 from whogets.jobs.admit.verify.claims import AFTER_ALL, Claims
 from whogets.jobs.admit.verify.facts import Facts
 from whogets.jobs.admit.verify.ranking import Shortlist, ranked
-from whogets.jobs.admit.verify.values import Cases
 
 T = TypeVar("T")
 

@@ -13,9 +13,8 @@ from functools import cache
 
 import numpy as np
 
-from whogets.common.arrays import Bools, Ints
-from whogets.jobs.admit.verify.exact import Exact
-from whogets.jobs.admit.verify.operations import (
+from whogets.checking.exact import Exact
+from whogets.checking.operations import (
     Operations,
     Part,
     Programmes,
@@ -23,7 +22,8 @@ from whogets.jobs.admit.verify.operations import (
     as_exact,
     as_test,
 )
-from whogets.jobs.admit.verify.texts import Texts, Written
+from whogets.checking.texts import Texts, Written
+from whogets.common.arrays import Bools, Ints
 from whogets.market.market import Market
 from whogets.rules.tree import Cell, Constant, Named, Node, Operation, parts_of, walk
 from whogets.tables.numbers import Numbers

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from whogets.checking.exact import Exact
 from whogets.common.arrays import Bools, Ints
 from whogets.common.text import fold
-from whogets.jobs.admit.verify.exact import Exact
 from whogets.tables.dates import holds_dates
 from whogets.tables.decimals import as_number
 from whogets.tables.numbers import YES, Numbers

@@ -7,11 +7,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from whogets.checking import exact
+from whogets.checking.exact import Exact, Points, compare
+from whogets.checking.texts import Listings, Matches, Texts, Written, joined
 from whogets.common.arrays import Bools, Ints, starts_of
 from whogets.common.text import fold
-from whogets.jobs.admit.verify import exact
-from whogets.jobs.admit.verify.exact import Exact, Points, compare
-from whogets.jobs.admit.verify.texts import Listings, Matches, Texts, Written, joined
 from whogets.rules.operations import matched_as, names_a_day
 from whogets.rules.tree import Constant, Node, Operation, whole_number
 from whogets.tables.numbers import Numbers

@@ -1,0 +1,1 @@
+"""What the verifiers share: their own evaluator of values, written apart from the jobs' one."""
