@@ -51,6 +51,14 @@ def unknown_names(
             yield _name_problem(message, "missing column", node, file)
 
 
+def unknown_carried(carry: tuple[str, ...], file: str, headers: list[str]) -> Iterator[Problem]:
+    for name in carry:
+        if fold_name(name) not in map(fold_name, headers):
+            hint = did_you_mean(name, headers) or f"There are {listed(headers)}."
+            message = f"no column {quoted(name)} among the applicants. {hint}"
+            yield Problem(message, "missing column", file, value=name, key="output.carry")
+
+
 def _name_problem(message: str, kind: str, node: Cell | Named, file: str) -> Problem:
     return Problem(node.place.locate(message), kind, file, value=node.name, key=node.place.key)
 

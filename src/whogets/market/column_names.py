@@ -27,6 +27,8 @@ def with_known_names(table: Table, label: str, rules: Rules, roles: Roles) -> Ta
 
     cells = (cell for cell, _ in readings(Criteria(rules).all_roots()))
     mentioned = [cell.name for cell in cells if cell.of_programme == (label == "programmes")]
+    if label == "applicants":
+        mentioned += rules.output.carry
     for name in mentioned:
         found = table.column(name)
         if found is None or fold_name(found.name) == fold_name(name):

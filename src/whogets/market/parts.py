@@ -49,13 +49,6 @@ def joined_column(parts: Sequence[Column]) -> Column:
     return Column(name, distinct.codes[index], distinct.texts)
 
 
-def joined_names(parts: pl.DataFrame) -> pl.Series:
-    """A person's name from those of its parts that they have; null if they have none."""
-    texts = pl.all().cast(pl.String).replace("", None)
-    names = parts.select(pl.concat_str(texts, separator=" ", ignore_nulls=True))
-    return names.to_series().replace("", None)
-
-
 def loosely(text: str) -> str:
     """The form in which parts match: `north/03` is `North / 3`."""
     pieces = (piece.strip() for piece in text.split("/"))

@@ -10,7 +10,7 @@ from whogets.common.text import fold_name
 from whogets.market.catalogue import Catalogue
 from whogets.market.choice_columns import doubt_other_columns, find_choice_columns
 from whogets.market.choices import Lists, from_columns, from_long_table, refuse_unless_ranks
-from whogets.market.cleaning import cleaned, unknown_names
+from whogets.market.cleaning import cleaned, unknown_carried, unknown_names
 from whogets.market.default_ranking import with_ranking
 from whogets.market.fitting import Fitting
 from whogets.market.joins import Joins, as_sources
@@ -59,6 +59,7 @@ class _Reader:
         self.sources, self.criteria = Sources(rules, findings), Criteria(rules)
         mentions = (cell for cell, _ in readings(self.criteria.all_roots()))
         self.mentioned = {fold_name(cell.name) for cell in mentions if not cell.of_programme}
+        self.mentioned |= set(map(fold_name, rules.output.carry))
         self.joins: Joins | None = None
 
     def read(
@@ -227,6 +228,7 @@ class _Reader:
         criteria = Criteria(rules)
         headers = [*people.headers, *values.headers]
         unknown = list(unknown_names(criteria, self.rules_file, headers, offered.headers))
+        unknown += unknown_carried(rules.output.carry, self.rules_file, people.headers)
         if all_read:
             self.findings.add(*unknown)
 

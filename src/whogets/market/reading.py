@@ -40,7 +40,7 @@ def note_reading(market: Market, rules: Rules, findings: Findings) -> None:
     tables = market.applicants, market.choices, market.programmes
     if joins := [column.name for table in tables for column in table.columns if column.elsewhere]:
         findings.reading.append(("Joined", listed(joins)))
-    if unused := list(_unused(market, criteria)):
+    if unused := list(_unused(market, criteria, rules.output.carry)):
         findings.reading.append(("Not used", "; ".join(unused)))
     findings.first_row = _first_row(market, criteria)
 
@@ -78,12 +78,13 @@ def _key(key: Key) -> str:
     return f"{quoted(key.name)}, {'highest' if key.descending else 'lowest'} first"
 
 
-def _unused(market: Market, criteria: Criteria) -> Iterator[str]:
+def _unused(market: Market, criteria: Criteria, carry: tuple[str, ...]) -> Iterator[str]:
     roots = criteria.in_force() + [root for root in criteria.all_roots() if root[1] == "count"]
     used = {market.find(cell).column for cell, _ in readings(roots)}
     with_roles = {
         fold_name(each) for taken in market.headers.values() for each in headers_in(taken)
     }
+    with_roles |= set(map(fold_name, carry))
     tables = {"applicants": market.applicants, "choices": market.choices}
     for name, table in (tables | {"programmes": market.programmes}).items():
         idle = [

@@ -161,6 +161,10 @@ class Rounds(Section, frozen=True):
     silence: Literal["float", "freeze", "withdraw"] = "float"
 
 
+class Output(Section, frozen=True):
+    carry: tuple[str, ...] = ()
+
+
 class Rules(Section, frozen=True):
     columns: Columns = Columns()
     input: Input = Input()
@@ -175,6 +179,7 @@ class Rules(Section, frozen=True):
     leftover: Leftover = Leftover()
     waitlists: Waitlists = Waitlists()
     rounds: Rounds = Rounds()
+    output: Output = Output()
     unchecked: dict[str, str] = field(default_factory=dict)
     """The settings that `init` had to guess, each with its doubt."""
 

@@ -80,6 +80,8 @@ def _unusable_parts(rules: Rules) -> Iterator[tuple[str, str]]:
             yield f"columns.{key}", "is an empty list. Name its columns, or leave the line out."
         elif isinstance(parts, tuple) and len(set(map(fold_name, parts))) < len(parts):
             yield f"columns.{key}", "names a column twice. Name each once."
+    if len(set(map(fold_name, rules.output.carry))) < len(rules.output.carry):
+        yield "output.carry", "names a column twice. Name each once."
 
 
 def as_dict(value: Any) -> Any:

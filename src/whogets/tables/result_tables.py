@@ -16,6 +16,11 @@ _TELLING_HEADERS = (
     {"rack", "placed", "used_weight", "used_volume"},
     {"name", "pace", "days_to_finish", "most_efficient"},
 )
+COLUMNS_OF_SEATS = frozenset(
+    "applicant name programme programme_name pool choice status tier position response note letter "
+    "from_programme from_pool to_programme to_pool change why".split()
+)
+"""Our own, in the tables that say who has or awaits which seat. Any other was carried there."""
 # We never end a fraction with 0, so `1.500` was typed in later, and goes by the user's setting.
 _OUR_THOUSANDTHS = r"^-?[0-9]{1,3}\.[0-9]{2}[1-9]$"
 
@@ -37,3 +42,10 @@ def with_points_settled(table: Table) -> Table:
     if not is_result_header(table.headers):
         return table
     return replace(table, columns=tuple(map(settled, table.columns)))
+
+
+def without_carried_columns(table: Table) -> Table:
+    """In a table of ours, a carried `School` or `Student ID` is not the programme or the id."""
+    if not is_result_header(table.headers):
+        return table
+    return table.without(*(c for c in table.columns if c.name not in COLUMNS_OF_SEATS))

@@ -12,9 +12,10 @@ from whogets.common.errors import InputError, Problem
 from whogets.common.text import did_you_mean, fold, fold_name, listed, quoted
 from whogets.jobs.admit.result.changes import COLUMNS, GAINS, LOSSES, moves, seats_of
 from whogets.jobs.admit.result.cutoffs import closing_columns
-from whogets.jobs.admit.result.record import CHOICES, ID, PROGRAMME, Record
+from whogets.jobs.admit.result.record import CHOICES, PROGRAMME, Record
 from whogets.jobs.admit.result.result import Result, as_result
 from whogets.results.csv import as_text, write_csv
+from whogets.results.people import ID
 from whogets.results.plain import SCREEN_ROWS, plain_table
 from whogets.tables.ids import natural_order, positions
 

@@ -13,14 +13,13 @@ from whogets.common.errors import Findings
 from whogets.jobs.admit.result.allocation import Allocation
 from whogets.jobs.admit.start import Response, Start
 from whogets.market.market import Market
-from whogets.market.parts import headers_in, joined_names
+from whogets.results.people import ID, People
 from whogets.results.store import Store
 from whogets.rules.model import Rules
 from whogets.rules.read import read_rules
 from whogets.tables.table import Table, encode
 
-# Beside users' own headers, which never have this form.
-ID, CHOICES, PROGRAMME = "whogets:id", "whogets:choices", "whogets:programme"
+CHOICES, PROGRAMME = "whogets:choices", "whogets:programme"
 
 
 def _table(frame: pl.DataFrame) -> Table:
@@ -33,7 +32,7 @@ class Record:
     """A stored admission, read as it is needed."""
 
     def __init__(self, store: Store) -> None:
-        self.store = store
+        self.store, self.people = store, People(store)
 
     @cached_property
     def rules(self) -> Rules:
@@ -97,9 +96,8 @@ class Record:
     @cached_property
     def allocation(self) -> pl.DataFrame:
         frame = self.seats.frame()
-        if headers := headers_in(self.store.run.columns.get("name")):
-            parts = {str(n): self.store.frame("applicants")[h] for n, h in enumerate(headers)}
-            frame = frame.with_columns(name=joined_names(pl.DataFrame(parts)))
+        if self.people.names is not None:
+            frame = frame.with_columns(self.people.names)
         if self.rules.tier:
             frame = frame.with_columns(self.seats.tier_column().values())
         return frame

@@ -9,9 +9,10 @@ from whogets.jobs.admit.result.allocation import Allocation, tiers_at
 from whogets.jobs.admit.result.changes import round_changes
 from whogets.jobs.admit.result.cutoffs import cutoffs_table, pools_table
 from whogets.jobs.admit.result.lines import Closings
-from whogets.jobs.admit.result.record import CHOICES, ID, PROGRAMME
+from whogets.jobs.admit.result.record import CHOICES, PROGRAMME
 from whogets.jobs.admit.solve.outcome import Outcome
 from whogets.jobs.admit.start import History
+from whogets.results.people import ID
 from whogets.tables.table import Column, Table
 
 
