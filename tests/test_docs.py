@@ -83,7 +83,8 @@ def test_examples_run_and_links_lead_somewhere(office, path):
         if file:
             Path(file).write_text(body, "utf-8")
         elif kind == "toml":
-            read_rules(tomllib.loads(body), Findings())
+            rules = tomllib.loads(body)
+            read_rules(rules, Findings(), "assign" if {"assign", "limit"} & {*rules} else "admit")
         elif kind == "python":
             exec(body, names)
         elif kind == "console":

@@ -189,6 +189,8 @@ class Evaluator:
             return Programmes(spellings).take(cases.programme)
         if node.name == "choice_number":
             place = np.where(cases.row < 0, 0, cases.row - self._market.starts[cases.who] + 1)
+            if self._market.ranks is not None:
+                place = np.append(self._market.ranks, 0).astype(np.int64)[cases.row]
             return replace(Exact.whole(place, len(self._market.wanted) + 1), blank=cases.row < 0)
         if node.name == "sibling_placed":
             return self.sibling_placed(cases)

@@ -31,6 +31,8 @@ POOLS = 500_000  # programmes times the pools of each
 SEATS = 10**12
 MINIMUMS_PER_POOL = 12
 
+SECONDS = 86_400  # that `assign` may be given to search
+
 PACKAGES = 2_000_000
 RACKS = 200_000
 RESPONSES = 200_000  # to a form, and names on a roster

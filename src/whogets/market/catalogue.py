@@ -130,6 +130,14 @@ class Catalogue:
         """Each choice's programme, or a negative number. An id of one part is whole already."""
         return chosen.found
 
+    def with_sets(self) -> "Catalogue":
+        """The same, where a choice may stand for several programmes."""
+        return self
+
+    def members(self) -> list[list[int]]:
+        """The programmes that each of the numbers from `completed` stands for."""
+        return [[programme] for programme in range(len(self.ids))]
+
     def whole_ids(self, table: Table, column: Column) -> Column:
         """The programmes that a table of seats names in this column, and any beside it."""
         return column

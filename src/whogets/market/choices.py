@@ -22,6 +22,8 @@ class Lists(NamedTuple):
     wanted: Ints
     values: Table
     """A row for each choice."""
+    ranks: Ints | None = None
+    """Only where choices may be equal."""
 
 
 def from_columns(
@@ -37,14 +39,14 @@ def from_columns(
         grid = read_grid(table, named, kind, catalogue, findings)
         starts, wanted = _without_gaps(in_order(grid, table, list(named), kind, findings))
     elif len(columns) == 1:
-        starts, wanted = _from_one_cell(table, columns[0], catalogue, findings)
+        starts, wanted = from_one_cell(table, columns[0], catalogue, findings)
     else:
-        cells = np.array([_programmes(table, column, catalogue, findings) for column in columns])
+        cells = np.array([programmes_in(table, column, catalogue, findings) for column in columns])
         starts, wanted = _without_gaps(cells.reshape(len(columns), len(table)).T)
     repeats = _repeats(starts, wanted, len(catalogue.ids))
     if len(repeats):
         row = int(np.searchsorted(starts, repeats[0], "right")) - 1
-        _notice_repeats(table, row, catalogue.ids[wanted[repeats[0]]], len(repeats), findings)
+        notice_repeats(table, row, catalogue.ids[wanted[repeats[0]]], len(repeats), findings)
         starts, wanted = starts - np.searchsorted(repeats, starts), np.delete(wanted, repeats)
     return Lists(starts, wanted, Table(table.file, table.sheet, (), range(len(wanted))))
 
@@ -59,7 +61,7 @@ def refuse_unless_ranks(table: Table, kind: str | None, findings: Findings) -> N
         findings.add(table.problem(message, "choices", remedies=remedies))
 
 
-def _programmes(table: Table, column: Column, catalogue: Catalogue, findings: Findings) -> Ints:
+def programmes_in(table: Table, column: Column, catalogue: Catalogue, findings: Findings) -> Ints:
     chosen = Chosen(table, column, catalogue.find_each(table, column, findings))
     return catalogue.completed(chosen, findings)
 
@@ -71,7 +73,7 @@ def _without_gaps(cells: Ints) -> tuple[Ints, Ints]:
     return starts_of(given.sum(axis=1)), cells[given]
 
 
-def _from_one_cell(
+def from_one_cell(
     table: Table, column: Column, catalogue: Catalogue, findings: Findings
 ) -> tuple[Ints, Ints]:
     lists = catalogue.find_lists(table, column, findings)
@@ -105,6 +107,29 @@ def applicant_numbers(table: Table, column: Column, ids: pl.Series, findings: Fi
     return numbers
 
 
+def long_rows(
+    table: Table,
+    columns: tuple[Column, Column, Column],
+    people: Table,
+    ids: pl.Series,
+    catalogue: Catalogue,
+    findings: Findings,
+) -> tuple[Ints, Ints, Ints, Ints | None]:
+    """Each row's applicant, programme and rank; and which rows have all three, unless all do."""
+    who, what, rank = columns
+    applicant = applicant_numbers(table, who, ids, findings)
+    chosen = Chosen(table, what, catalogue.find_each(table, what, findings))
+    wanted = catalogue.completed(chosen._replace(people=people, applicant=applicant), findings)
+    ranks = ranks_in(table, rank, findings, [])
+    rows = None
+    if min(applicant.min(initial=0), wanted.min(initial=0), ranks.min(initial=0)) < 0:
+        unranked = np.flatnonzero(rank.blank() & (wanted >= 0))
+        remedy = "is blank. Give the choice its rank, with 1 for the first."
+        table.report(findings, "blank", rank, unranked, lambda _: remedy)
+        rows = np.flatnonzero((applicant >= 0) & (wanted >= 0) & (ranks >= 0))
+    return applicant, wanted, ranks, rows
+
+
 def from_long_table(
     table: Table,
     columns: tuple[Column, Column, Column],
@@ -118,17 +143,8 @@ def from_long_table(
 
     `columns` are its applicant, programme and rank. `values` has those that rules may use.
     """
-    who, what, rank = columns
-    applicant = applicant_numbers(table, who, ids, findings)
-    chosen = Chosen(table, what, catalogue.find_each(table, what, findings))
-    wanted = catalogue.completed(chosen._replace(people=people, applicant=applicant), findings)
-    ranks = ranks_in(table, rank, findings, [])
-    rows = None
-    if min(applicant.min(initial=0), wanted.min(initial=0), ranks.min(initial=0)) < 0:
-        unranked = np.flatnonzero(rank.blank() & (wanted >= 0))
-        remedy = "is blank. Give the choice its rank, with 1 for the first."
-        table.report(findings, "blank", rank, unranked, lambda _: remedy)
-        rows = np.flatnonzero((applicant >= 0) & (wanted >= 0) & (ranks >= 0))
+    who, _, rank = columns
+    applicant, wanted, ranks, rows = long_rows(table, columns, people, ids, catalogue, findings)
     if rows is not None or not _in_order(applicant, ranks).all():
         rows = _sorted_rows(applicant, ranks, rows)
         applicant, wanted, ranks = (gather(each, rows) for each in (applicant, wanted, ranks))
@@ -150,7 +166,7 @@ def from_long_table(
     starts = np.searchsorted(applicant, np.arange(len(ids) + 1, dtype=applicant.dtype))
     if len(repeats := _repeats(starts, wanted, len(catalogue.ids))):
         first = int(repeats[0])
-        _notice_repeats(values, first, catalogue.ids[wanted[first]], len(repeats), findings)
+        notice_repeats(values, first, catalogue.ids[wanted[first]], len(repeats), findings)
         starts = starts - np.searchsorted(repeats, starts)
         firsts = np.delete(np.arange(len(wanted)), repeats)
         wanted, values = wanted[firsts], values.take(firsts)
@@ -197,7 +213,7 @@ def _repeats(starts: Ints, wanted: Ints, programmes: int) -> Ints:
     return np.concatenate(in_blocks(repeats_in, starts))
 
 
-def _notice_repeats(table: Table, row: int, programme: str, count: int, findings: Findings) -> None:
+def notice_repeats(table: Table, row: int, programme: str, count: int, findings: Findings) -> None:
     message = f"{quoted(programme)} is chosen again, and counts at its first place"
     message += f" ({counted(count, 'repeated choice')} in all)." if count > 1 else "."
     public = f"A programme chosen twice counts at its first place ({count:,} in all)."

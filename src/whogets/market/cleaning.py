@@ -84,8 +84,9 @@ def cleaned(
 def _cleaned_column(
     table: Table, column: Column, kind: Kind, settings: Input, findings: Findings
 ) -> Column:
-    if kind == "count":
-        return clean_counts(table, column, findings, settings.decimal)
+    if kind in ("count", "count or blank"):
+        may_be_blank = kind == "count or blank"
+        return clean_counts(table, column, findings, settings.decimal, blank_allowed=may_be_blank)
     if kind == "weight":
         return clean_weights(table, column, findings, settings.decimal)
     if kind in ("number", "quantity") and _says_yes_or_no(column):

@@ -46,6 +46,9 @@ class Market:
     """Applicant `i` lists the programmes `wanted[starts[i]:starts[i + 1]]`, favourite first."""
     headers: dict[str, Any]
     """The header, or the list of them, that was taken for each key of `[columns]`."""
+    ranks: Ints | None = None
+    """Where choices may be equal, as in `assign`: for each of `wanted`, 1 plus the number of
+    distinct better ranks on its list. Equal choices are in the order of their programmes."""
 
     def find(self, cell: Cell) -> Found:
         found = find_cell(cell, self.applicants, self.choices, self.programmes)
@@ -67,6 +70,7 @@ class Market:
         return personal_headers(self.headers)
 
     def programme_counts(self, name: str) -> Ints:
+        """A blank counts as 0."""
         column = self.programme_column(name)
         return column.spread(column.numbers.units)
 

@@ -5,6 +5,7 @@ parts, such as the applicant's own grade, then pick one out of the group.
 """
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,7 @@ class PartedCatalogue(Catalogue):
         self, ids: list[str], names: list[str], parts: list[Column], *, skip: bool
     ) -> None:
         super().__init__(ids, names, skip=skip)
+        self._parts = parts
         self._headers = [part.name for part in parts[1:]]
         self._later = list(zip(*(part.cells() for part in parts[1:]), strict=True))
         firsts = list(enumerate(parts[0].cells()))
@@ -71,6 +73,9 @@ class PartedCatalogue(Catalogue):
     @property
     def dtype(self) -> type:
         return np.int16 if len(self.ids) + len(self._groups) < 1 << 15 else np.int32
+
+    def with_sets(self) -> Catalogue:
+        return _SetCatalogue(self.ids, self._names, self._parts, skip=self.skips)
 
     def _look_up(self, text: str) -> int:
         found = super()._look_up(text)
@@ -128,7 +133,8 @@ class PartedCatalogue(Catalogue):
         for (table, column, at), cell in zip(own, cells, strict=True):
             refuse_error_cells(table, column, findings)
             blank = "is blank, and a choice needs it to tell which programme is meant. Fill it in."
-            table.report(findings, "blank", column, np.unique(at[cell.blank()]), lambda _: blank)  # noqa: B023
+            needed = np.unique(at[cell.blank() & (picked == BLANK)])
+            table.report(findings, "blank", column, needed, lambda _: blank)  # noqa: B023
 
         def unknown(item: int) -> Problem:
             message = self._not_in_group(int(groups[item]), tuple(each[item] for each in cells))
@@ -174,6 +180,43 @@ class PartedCatalogue(Catalogue):
         if later and (group := self.find(first)) >= len(self.ids):
             return self._not_in_group(group, (later,))
         return super().complaint(text)
+
+
+class _SetCatalogue(PartedCatalogue):
+    """A later part that isn't given may be any. Such sets are numbered after the programmes."""
+
+    def __init__(
+        self, ids: list[str], names: list[str], parts: list[Column], *, skip: bool
+    ) -> None:
+        super().__init__(ids, names, parts, skip=skip)
+        self._sets: dict[tuple[int, ...], int] = {}
+
+    @property
+    def dtype(self) -> type:
+        return np.int32
+
+    def members(self) -> list[list[int]]:
+        return super().members() + [list(each) for each in self._sets]
+
+    def completed(self, chosen: Chosen, findings: Findings) -> Ints:
+        table, no_rows = chosen.table, np.zeros(0, int)
+        absent = [name for name in self._headers if _place_of(name, chosen, no_rows) is None]
+        blanks = [Column(name, np.zeros(len(table), np.uint8), pl.Series([""])) for name in absent]
+        table = replace(table, columns=(*blanks, *table.columns))
+        return super().completed(chosen._replace(table=table), findings)
+
+    def _pick(self, group: int, later: Later) -> int:
+        if all(later):
+            return super()._pick(group, later)
+
+        def fits(programme: int) -> bool:
+            pairs = zip(later, self._later[programme], strict=True)
+            return all(loosely(given) == loosely(part) for given, part in pairs if given)
+
+        fitting = tuple(filter(fits, self._members[group - len(self.ids)]))
+        if not fitting:
+            return UNKNOWN
+        return self._sets.setdefault(fitting, len(self.ids) + len(self._sets))
 
 
 def _keys(group: int, later: Later) -> list[tuple[int, bool, Later]]:

@@ -7,6 +7,7 @@ import polars as pl
 
 from whogets.common.errors import Findings
 from whogets.common.text import fold_name
+from whogets.market import equal_choices
 from whogets.market.catalogue import Catalogue
 from whogets.market.choice_columns import doubt_other_columns, find_choice_columns
 from whogets.market.choices import Lists, from_columns, from_long_table, refuse_unless_ranks
@@ -20,7 +21,7 @@ from whogets.market.roles import choice_number
 from whogets.market.sources import Sources
 from whogets.market.unfit_cells import report_unfit_cells
 from whogets.rules.criteria import Criteria
-from whogets.rules.model import Rules
+from whogets.rules.model import Job, Rules
 from whogets.rules.operations import readings
 from whogets.rules.tree import Cell, Place
 from whogets.tables.read import Source, peek_headers
@@ -44,9 +45,10 @@ def read_market(
     rules_file: str,
     findings: Findings,
     join: Source | Sequence[Source] | None = None,
+    job: Job = "admit",
 ) -> MarketAsRead:
     """Raises `InputError` if the tables can't be made sense of. Bad cells go to `findings`."""
-    return _Reader(rules, rules_file, findings).read(
+    return _Reader(rules, rules_file, findings, job).read(
         applicants, programmes, choices, as_sources(join)
     )
 
@@ -54,7 +56,8 @@ def read_market(
 class _Reader:
     """A table that could not be read is None, and the steps that don't need it still run."""
 
-    def __init__(self, rules: Rules, rules_file: str, findings: Findings) -> None:
+    def __init__(self, rules: Rules, rules_file: str, findings: Findings, job: Job) -> None:
+        self.job = job
         self.rules, self.rules_file, self.findings = rules, rules_file, findings
         self.sources, self.criteria = Sources(rules, findings), Criteria(rules)
         mentions = (cell for cell, _ in readings(self.criteria.all_roots()))
@@ -69,6 +72,8 @@ class _Reader:
         id_column = self.sources.taken(people, "id")
         ids = id_column.cells() if id_column else None  # None too if every id was bad
         catalogue = self._catalogue(offered)
+        if self.job == "assign" and offered is not None:
+            self.sources.column(offered, "minimum")
         if join:
             people = self._joined(people, id_column, catalogue, join)
         choice_columns: list[Column] = []
@@ -98,6 +103,7 @@ class _Reader:
             starts=lists.starts,
             wanted=lists.wanted,
             headers=dict(self.sources.headers) | family,
+            ranks=lists.ranks,
         )
         if not len(market.wanted):
             message = (
@@ -149,7 +155,8 @@ class _Reader:
             if named is None:
                 unused = [c for c in spare.without(*columns).columns if not self._is_mentioned(c)]
                 doubt_other_columns(people, columns, unused, catalogue, self.findings)
-            lists = from_columns(people, columns, self.rules.input.grid, catalogue, self.findings)
+            read = from_columns if self.job == "admit" else equal_choices.from_columns
+            lists = read(people, columns, self.rules.input.grid, catalogue, self.findings)
         return columns, lists
 
     def _long_lists(
@@ -191,7 +198,8 @@ class _Reader:
         columns, theirs = (applicant, programme, rank), set(map(fold_name, headers))
         kept = [c for c in columns if self._is_mentioned(c) and fold_name(c.name) not in theirs]
         values = values.without(*(column for column in columns if column not in kept))
-        lists = from_long_table(table, columns, values, people, ids, catalogue, self.findings)
+        read = from_long_table if self.job == "admit" else equal_choices.from_long_table
+        lists = read(table, columns, values, people, ids, catalogue, self.findings)
         return lists.values, lists
 
     def _parts_among(self, headers: list[str]) -> list[str]:
@@ -220,7 +228,7 @@ class _Reader:
         tables = [_NO_TABLE if table is None else table for table in read]
         people, values, offered = tables
         rules = self.rules
-        if all_read:
+        if all_read and self.job == "admit":
             with self.findings.carrying_on():
                 rules = with_ranking(
                     rules, people, [*people.columns, *values.columns], self.findings
@@ -235,6 +243,9 @@ class _Reader:
         roots = criteria.all_roots()
         if seats := self.sources.headers.get("seats"):
             roots.append((Cell(seats, Place("columns.seats"), of_programme=True), "count"))
+        if minimum := self.sources.headers.get("minimum"):
+            cell = Cell(minimum, Place("columns.minimum"), of_programme=True)
+            roots.append((cell, "count or blank"))
         ambiguous = {mistake.value for mistake in unknown}
         known = [reading for reading in readings(roots) if reading[0].name not in ambiguous]
         clean = cleaned(tables, known, rules.input, self.findings)
@@ -244,5 +255,6 @@ class _Reader:
         self.findings.add(*mistakes)
 
         has_seats = seats or rules.pools_have_columns or rules.input.seats is not None
-        complete = all_read and has_seats and rules.ranking.by is not None
+        has_ranking = rules.ranking.by is not None or self.job == "assign"
+        complete = all_read and has_seats and has_ranking
         return (rules, clean) if complete and not unknown and not mistakes else None

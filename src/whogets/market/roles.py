@@ -24,7 +24,9 @@ _PROGRAMME = f"({_COURSE})( ?(id|code))?|code"
 # These count only in a table that has none of the headers above.
 _APPLICANT_OTHERWISE = f"(({_PERSON}) )?e ?mail( (address|id))?"
 _PROGRAMME_OTHERWISE = "(project|topic|activity|workshop)( ?(id|code))?"
-_SEATS_OTHERWISE = "cap|max(imum)?( (size|seats|places|capacity|students))?"
+_SEATS_OTHERWISE = (
+    "cap|max(imum)?( (class |group )?(size|seats|places|capacity|students|pupils|number))?"
+)
 _NAME_PARTS = ("(first|given) ?name|forename", "(last|family) ?name|surname")
 _CHOICE = "choice|preference|pref|option|wish"
 _ORDINALS = (
@@ -169,6 +171,8 @@ class Roles:
         )
         seats = "((total|number of|no of) )?(seats|capacity|intake|places)"
         self.seats = role("seats", "the number of seats", seats, "seats")
+        minimum = "min(imum)?( (class |group )?(size|seats|places|students|pupils|number))?"
+        self.minimum = role("minimum", "the minimum size", minimum, "minimum")
         self.institute = role("institute", "the institute", "institute|institution", "institute")
         # The other tables may call an id whatever its own table calls it.
         own_id = BETWEEN_PARTS.join(self.id_parts) or "id"

@@ -186,7 +186,10 @@ class Values:
                 rows = (
                     np.arange(len(self.pairs)) if self.pairs.choice is None else self.pairs.choice
                 )
-                place = rows - self.market.starts[self.pairs.applicant] + 1
+                if self.market.ranks is None:
+                    place = rows - self.market.starts[self.pairs.applicant] + 1
+                else:
+                    place = np.append(self.market.ranks, 0).astype(np.int64)[rows]
                 return Numbers(np.where(rows < 0, 0, place), rows < 0)
             case "programme", _:
                 return self._spellings(node)[0]

@@ -8,17 +8,18 @@ from graphlib import CycleError, TopologicalSorter
 from whogets.common import limits
 from whogets.common.text import did_you_mean, fold, fold_name, listed, quoted
 from whogets.rules.criteria import Criteria, mentions
-from whogets.rules.model import EVERYONE_ELSE, Families, Rules
+from whogets.rules.model import EVERYONE_ELSE, Families, Job, Rules
 from whogets.rules.tree import operations_in
 
 Mistakes = Iterator[tuple[str, str]]
 
 
-def inconsistencies(rules: Rules) -> Mistakes:
+def inconsistencies(rules: Rules, job: Job) -> Mistakes:
     """Each mistake's key, and its message."""
     yield from _ranking(rules)
     yield from _tiers(rules)
-    yield from _values(rules)
+    yield from _values(rules, job)
+    yield from _limits(rules)
     yield from _pools(rules)
     yield from _transfers(rules)
     yield from _refused_combinations(rules)
@@ -74,7 +75,7 @@ def _tiers(rules: Rules) -> Mistakes:
             yield f"tier[{number}].only", "is empty. Say who is in the tier, or remove it."
 
 
-def _values(rules: Rules) -> Mistakes:
+def _values(rules: Rules, job: Job) -> Mistakes:
     sections: dict[str, Iterable[str]]
     sections = {"values": rules.values, "scores": rules.scores, "flags": rules.flags}
     keys = {
@@ -95,7 +96,26 @@ def _values(rules: Rules) -> Mistakes:
     elif not repeated and all(rules.scores.values()) and all(rules.flags.values()):
         criteria = Criteria(rules)
         yield from criteria.mistakes
-        yield from _families(rules, criteria)
+        yield from _families(rules, criteria) if job == "admit" else _siblings(criteria)
+
+
+def _siblings(criteria: Criteria) -> Mistakes:
+    for node in operations_in("sibling_placed", *(root for root, _ in criteria.all_roots())):
+        message = "sibling_placed() belongs to the job admit, and this is assign. Do without it."
+        yield node.place.key, node.place.locate(message)
+
+
+def _limits(rules: Rules) -> Mistakes:
+    for name in _repeated(limit.name for limit in rules.limit):
+        yield "limit.name", f"two limits are named {quoted(name)}. Rename one."
+    for number, limit in enumerate(rules.limit, 1):
+        least, most = limit.min, limit.max
+        if not limit.name.strip():
+            yield f"limit[{number}].name", "is blank. Give the limit a name."
+        if least is None and most is None:
+            yield f"limit[{number}]", "limits nothing. Give it a max, a min or both."
+        if isinstance(least, int) and isinstance(most, int) and least > most:
+            yield f"limit[{number}]", f"min ({least}) is above max ({most}). Swap them."
 
 
 def _families(rules: Rules, criteria: Criteria) -> Mistakes:

@@ -10,7 +10,18 @@ from graphlib import TopologicalSorter
 from whogets.common import limits
 from whogets.common.text import fold_name, quoted
 from whogets.rules.formula import parse
-from whogets.rules.model import Bound, Condition, Formula, Key, Pool, Rules, Test, Weight
+from whogets.rules.model import (
+    Bound,
+    Condition,
+    Count,
+    Formula,
+    Key,
+    Limit,
+    Pool,
+    Rules,
+    Test,
+    Weight,
+)
 from whogets.rules.operations import Kind, RuleError, operation, require
 from whogets.rules.tree import (
     Cell,
@@ -56,6 +67,18 @@ class PoolCriteria:
     """Its own, or else the very one that `Criteria` has."""
 
 
+@dataclass(frozen=True)
+class LimitCriteria:
+    per: Cell | None
+    """The programmes whose whole cells match, once folded, are a set, and one with a blank is in
+    none. With no column, each programme is a set by itself."""
+    least: Cell | Constant | None
+    most: Cell | Constant | None
+    """A column of the programmes is the same all through a set. A blank there is no bound."""
+    only: Node | None
+    """Whose seats count. It is the same at every programme."""
+
+
 class Criteria:
     """Who qualifies for what, and in which order. A condition of None takes in everyone."""
 
@@ -79,14 +102,26 @@ class Criteria:
         families = rules.families
         self.family = None if families.id is None else Cell(families.id, Place("families.id"))
         self.stage = self._keys((families.order,), "families.order")[0] if families.order else None
+        each = rules.assign.each
+        self.each: Node = Constant(Decimal(each)) if isinstance(each, int) else self._each(each)
+        """How many seats a person may have: a whole number, the same at every programme."""
+        self.distinct = tuple(
+            Cell(name, Place("assign.distinct"), of_programme=True)
+            for name in rules.assign.distinct
+        )
+        """Each cell is a list, as after `in` in a formula. Nobody gets two that share an item."""
+        self.limits = tuple(
+            self._limit(limit, f"limit[{number}]") for number, limit in enumerate(rules.limit, 1)
+        )
         self.asks_for_siblings = bool(
             operations_in("sibling_placed", *(n for n, _ in self.in_force()))
         )
 
     def conditions(self) -> list[Node]:
-        """All that say who qualifies, or who counts towards a minimum."""
+        """All that say who qualifies, or who counts towards a minimum or a limit."""
         of_pools = [each for pool in self.pools for each in (pool.only, *pool.minimums)]
-        return [each for each in (*of_pools, self.eligibility) if each]
+        of_limits = [limit.only for limit in self.limits]
+        return [each for each in (*of_pools, *of_limits, self.eligibility) if each]
 
     def in_force(self) -> list[tuple[Node, Kind]]:
         """Every tree that decides something, with what it is read as."""
@@ -94,7 +129,11 @@ class Criteria:
         roots += [(key.value, "quantity") for order in self.orders for key in order.keys]
         roots += [(self.stage.value if self.stage else None, "quantity"), (self.family, "text")]
         roots += [(self.tickets, "number"), (self.distance, "number")]
-        return [(node, kind) for node, kind in roots if node]
+        roots += [(self.each, "number"), *((cell, "text") for cell in self.distinct)]
+        for limit in self.limits:
+            roots += [(limit.per, "text")]
+            roots += [(limit.least, "count or blank"), (limit.most, "count or blank")]
+        return [(node, kind) for node, kind in roots if node and not isinstance(node, Constant)]
 
     def all_roots(self) -> list[tuple[Node, Kind]]:
         """The same with the named values, used or not, and the columns that hold seats."""
@@ -175,6 +214,18 @@ class Criteria:
         order = self.order if pool.by is None else SortOrder(None, self._keys(pool.by, f"{key}.by"))
         return PoolCriteria(self._condition(pool.only, f"{key}.only"), tuple(minimums), order)
 
+    def _each(self, name: str) -> Node:
+        return self._checked(name, "number", "assign.each")
+
+    def _limit(self, limit: Limit, key: str) -> LimitCriteria:
+        per = Cell(limit.per, Place(f"{key}.per"), of_programme=True)
+        return LimitCriteria(
+            None if fold_name(limit.per) == "programme" else per,
+            _count(limit.min, Place(f"{key}.min")),
+            _count(limit.max, Place(f"{key}.max")),
+            self._condition(limit.only, f"{key}.only"),
+        )
+
     def _weighted_sum(self, weights: dict[str, Weight], whole: Place) -> Node:
         parts: list[Node] = []
         for name, weight in weights.items():
@@ -234,6 +285,12 @@ def mentions(rules: Rules) -> dict[str, list[str]]:
 def _given(value: Bound | None, place: Place) -> Node:
     """A bound or a weight: a constant, or a column of the programmes."""
     return Cell(value, place, of_programme=True) if isinstance(value, str) else Constant(value)
+
+
+def _count(value: Count | None, place: Place) -> Cell | Constant | None:
+    if isinstance(value, str):
+        return Cell(value, place, of_programme=True)
+    return None if value is None else Constant(Decimal(value))
 
 
 def _refuse_endless_digits(root: Node) -> None:

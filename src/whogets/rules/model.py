@@ -77,6 +77,7 @@ class Columns(Section, frozen=True):
     programme: Headers | None = None
     programme_name: str | None = None
     seats: str | None = None
+    minimum: str | None = None
     institute: str | None = None
     choice_applicant: str | None = None
     choice_programme: str | None = None
@@ -165,6 +166,40 @@ class Output(Section, frozen=True):
     carry: tuple[str, ...] = ()
 
 
+Count: TypeAlias = Annotated[int, Meta(ge=0, lt=limits.SEATS)] | str
+"""A number, or the name of the column or value that gives it."""
+Seconds: TypeAlias = Annotated[float, Meta(gt=0, le=limits.SECONDS)]
+
+
+class Assign(Section, frozen=True):
+    each: Count = 1
+    distinct: tuple[str, ...] = ()
+    goal: Literal["balanced", "average", "first-choices", "worst-off"] = "balanced"
+    unlisted: Literal["never", "last"] = "never"
+    below_minimum: Literal["close", "error"] = "close"
+    seed: str | None = None
+    time_limit: Seconds = 60
+
+
+class Limit(Section, frozen=True):
+    """On the seats given at each set of programmes that share a value of the column `per`."""
+
+    name: str
+    per: str
+    min: Count | None = None
+    max: Count | None = None
+    only: Condition = field(default_factory=dict)
+
+
+Job: TypeAlias = Literal["admit", "assign"]
+ONLY_FOR: dict[str, Job] = {
+    **dict.fromkeys(("ranking", "tier", "families", "pool", "leftover"), "admit"),
+    **dict.fromkeys(("waitlists", "rounds", "columns.institute"), "admit"),
+    **dict.fromkeys(("assign", "limit", "columns.minimum"), "assign"),
+}
+"""The keys that only one job takes. The other job's rules have them at their defaults."""
+
+
 class Rules(Section, frozen=True):
     columns: Columns = Columns()
     input: Input = Input()
@@ -179,6 +214,8 @@ class Rules(Section, frozen=True):
     leftover: Leftover = Leftover()
     waitlists: Waitlists = Waitlists()
     rounds: Rounds = Rounds()
+    assign: Assign = Assign()
+    limit: tuple[Limit, ...] = ()
     output: Output = Output()
     unchecked: dict[str, str] = field(default_factory=dict)
     """The settings that `init` had to guess, each with its doubt."""

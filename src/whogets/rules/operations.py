@@ -17,7 +17,9 @@ from whogets.rules.tree import (
     unnamed,
 )
 
-Kind: TypeAlias = Literal["count", "weight", "number", "quantity", "either", "yes or no", "text"]
+Kind: TypeAlias = Literal[
+    "count", "count or blank", "weight", "number", "quantity", "either", "yes or no", "text"
+]
 """What a column is read as, the strictest first. Under "either", a cell that holds a number
 matches as a number, and any other as text."""
 

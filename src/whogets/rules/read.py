@@ -19,11 +19,15 @@ from whogets.common.remedies import Remedy
 from whogets.common.text import did_you_mean, fold, fold_name, joined, listed, quoted
 from whogets.rules.consistency import inconsistencies
 from whogets.rules.model import (
+    ONLY_FOR,
     Condition,
+    Count,
     Formula,
     HeaderRows,
     Headers,
+    Job,
     Rules,
+    Seconds,
     Section,
     TableKind,
     Test,
@@ -50,13 +54,15 @@ def name_of(source: RulesSource | None) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else "rules"
 
 
-def read_rules(source: RulesSource | None, findings: Findings) -> Rules:
+def read_rules(source: RulesSource | None, findings: Findings, job: Job = "admit") -> Rules:
     """Raises `InputError` with all that is wrong in the rules themselves."""
     file = name_of(source)
     data = _parse(Path(source), findings) if isinstance(source, str | os.PathLike) else source
+    if foreign := list(_of_the_other_job(data, job)):
+        raise InputError(*(Problem(message, KIND, file, key=key) for key, message in foreign))
     mistakes: list[tuple[str, str]] = []
     rules: Rules = _convert({} if data is None else data, Rules, "", mistakes)
-    faults = mistakes or [*_unusable_parts(rules), *inconsistencies(rules)]
+    faults = mistakes or [*_unusable_parts(rules), *inconsistencies(rules, job)]
     problems = [Problem(message, KIND, file, key=key) for key, message in faults]
     if not mistakes and rules.ranking.is_lottery and not (rules.ranking.seed or "").strip():
         problems.append(Problem(_NO_SEED, KIND, file, key="ranking.seed", remedies=[_GIVE_A_SEED]))
@@ -73,6 +79,15 @@ def read_rules(source: RulesSource | None, findings: Findings) -> Rules:
     return rules
 
 
+def _of_the_other_job(data: object, job: Job) -> Iterator[tuple[str, str]]:
+    for key, owner in ONLY_FOR.items():
+        value = data
+        for part in key.split("."):
+            value = value.get(part) if isinstance(value, Mapping) else None
+        if owner != job and value is not None:
+            yield key, f"belongs to the job {owner}, and this is {job}. Remove it, or use {owner}."
+
+
 def _unusable_parts(rules: Rules) -> Iterator[tuple[str, str]]:
     for key in ("id", "name", "programme"):
         parts = getattr(rules.columns, key)
@@ -84,14 +99,18 @@ def _unusable_parts(rules: Rules) -> Iterator[tuple[str, str]]:
         yield "output.carry", "names a column twice. Name each once."
 
 
-def as_dict(value: Any) -> Any:
-    """Rules in the shape of their file, which `read_rules` takes back."""
+def as_dict(rules: Rules, job: Job = "admit") -> dict[str, Any]:
+    """A job's rules in the shape of their file, which `read_rules` takes back."""
+    return {key: value for key, value in _plain(rules).items() if ONLY_FOR.get(key, job) == job}
+
+
+def _plain(value: Any) -> Any:
     if isinstance(value, Section):
         value = msgspec.structs.asdict(value)
     if isinstance(value, dict):
-        return {key: as_dict(each) for key, each in value.items() if each is not None}
+        return {key: _plain(each) for key, each in value.items() if each is not None}
     if isinstance(value, tuple):
-        return [as_dict(each) for each in value]
+        return [_plain(each) for each in value]
     return written(value) if type(value) in READERS else value
 
 
@@ -142,6 +161,8 @@ def _convert(value: Any, kind: Any, key: str, mistakes: list[tuple[str, str]]) -
     try:
         if kind in READERS:
             return READERS[kind](value)
+        if kind == Seconds and isinstance(value, Decimal):
+            value = float(value)
         if origin is tuple:
             if not isinstance(value, list | tuple):
                 raise ValueError(_not_a_list(value, key))
@@ -211,6 +232,10 @@ def _wrong_value(value: object, kind: Any) -> str:
             "expected the number of a row, or 0 for no header; or one for each table, as in "
             f"{{ programmes = 3 }}. The tables are {joined(get_args(TableKind), 'and')}."
         )
+    if kind in (Count, Count | None):
+        return f"expected a whole number from 0 up, or a header in quotes; not {shown(value)}."
+    if kind == Seconds:
+        return f"expected seconds, above 0 and up to {limits.SECONDS:,}; not {shown(value)}."
     if get_origin(kind) is Union:
         return f'expected a whole number from 0 up, or "all"; not {shown(value)}.'
     if kind == Headers | None:

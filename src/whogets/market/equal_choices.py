@@ -1,0 +1,148 @@
+"""Every layout of choices, to lists in which several may have one rank, as `assign` takes them."""
+
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from whogets.common.arrays import Bools, Ints, owners, runs, starts_of
+from whogets.common.errors import Findings, Problem
+from whogets.common.text import quoted
+from whogets.market.catalogue import Catalogue
+from whogets.market.choices import (
+    Lists,
+    from_one_cell,
+    long_rows,
+    notice_repeats,
+    programmes_in,
+    refuse_unless_ranks,
+)
+from whogets.market.grid import read_grid
+from whogets.market.grid_headers import as_grid, doubt_ranks_or_ids
+from whogets.tables.table import Column, Table
+
+
+class _Given(NamedTuple):
+    """Choices as they were written, in any order."""
+
+    applicant: Ints
+    wanted: Ints
+    """A programme, or a set of them, as the catalogue numbers it."""
+    rank: Ints
+    row: Ints
+
+    def take(self, index: Ints) -> "_Given":
+        return _Given(*(each[index] for each in self))
+
+
+def from_columns(
+    table: Table, columns: list[Column], kind: str | None, catalogue: Catalogue, findings: Findings
+) -> Lists:
+    """The choices in the applicants' own table. `kind` is what a grid holds."""
+    catalogue = catalogue.with_sets()
+    named = as_grid(columns, catalogue, stated=kind is not None)
+    if kind is None:
+        doubt_ranks_or_ids(table, columns, named is not None, catalogue, findings)
+    if named is not None:
+        given = _in_cells(*read_grid(table, named, kind, catalogue, findings))
+    else:
+        given = _named_in_cells(table, columns, catalogue, findings)
+        if kind == "ticks":
+            given = given._replace(rank=np.ones_like(given.rank))
+        else:
+            refuse_unless_ranks(table, kind, findings)
+    given = _each_once(given, table, catalogue, findings)
+    return _lists(given, len(table), Table(table.file, table.sheet, (), range(len(given.row))))
+
+
+def from_long_table(
+    table: Table,
+    columns: tuple[Column, Column, Column],
+    values: Table,
+    people: Table,
+    ids: pl.Series,
+    catalogue: Catalogue,
+    findings: Findings,
+) -> Lists:
+    """One row for each choice, in any order. `values` has the columns that rules may use."""
+    catalogue = catalogue.with_sets()
+    applicant, wanted, ranks, rows = long_rows(table, columns, people, ids, catalogue, findings)
+    given = _Given(applicant, wanted, ranks, np.arange(len(table)))
+    given = _each_once(given if rows is None else given.take(rows), values, catalogue, findings)
+    return _lists(given, len(ids), values.take(given.row))
+
+
+def _in_cells(wanted: Ints, ranks: Ints) -> _Given:
+    rows, places = np.nonzero(wanted >= 0)
+    return _Given(rows, wanted[rows, places], ranks[rows, places], rows)
+
+
+def _named_in_cells(
+    table: Table, columns: list[Column], catalogue: Catalogue, findings: Findings
+) -> _Given:
+    if len(columns) == 1:
+        starts, wanted = from_one_cell(table, columns[0], catalogue, findings)
+        rows = owners(starts)
+        return _Given(rows, wanted, np.arange(len(wanted)) - starts[rows], rows)
+    cells = np.stack([programmes_in(table, each, catalogue, findings) for each in columns], axis=1)
+    return _in_cells(cells, np.broadcast_to(np.arange(len(columns)), cells.shape))
+
+
+def _each_once(given: _Given, table: Table, catalogue: Catalogue, findings: Findings) -> _Given:
+    """With a choice for each programme of a set, and each programme only at its best rank."""
+    members = catalogue.members()
+    given, again = _by_programme(given)
+    if again.any():
+        first = int(again.argmax())
+        programme = catalogue.ids[members[given.wanted[first]][0]]
+        notice_repeats(table, int(given.row[first]), programme, int(again.sum()), findings)
+    starts = starts_of(np.array([len(each) for each in members]))
+    programmes = np.fromiter(chain.from_iterable(members), np.int32)
+    first_member, stop = starts[given.wanted], starts[given.wanted + 1]
+    given = given.take(np.arange(len(stop)).repeat(stop - first_member))
+    given, again = _by_programme(given._replace(wanted=programmes[runs(first_member, stop)]))
+    _refuse_rival_rows(given, again, table, catalogue, findings)
+    return given.take(~again)
+
+
+def _by_programme(given: _Given) -> tuple[_Given, Bools]:
+    """Sorted, and whether each repeats the one before it."""
+    given = given.take(np.lexsort((given.rank, given.wanted, given.applicant)))
+    return given, ~(_changes(given.applicant) | _changes(given.wanted))
+
+
+def _refuse_rival_rows(
+    given: _Given, again: Bools, table: Table, catalogue: Catalogue, findings: Findings
+) -> None:
+    """Only the order of the rows could say whose values count."""
+    twins = np.flatnonzero(again & ~_changes(given.rank))
+    rows, others = given.row[twins], given.row[twins - 1]
+    differs = np.zeros(len(twins), bool)
+    for column in table.columns:
+        differs |= column.codes[rows] != column.codes[others]
+
+    def rival(twin: int) -> Problem:
+        message = (
+            f"{quoted(catalogue.ids[given.wanted[twin]])} has this rank in row "
+            f"{table.row_numbers[given.row[twin - 1]]} too, with other values. Remove one."
+        )
+        return table.problem(message, "repeated choice", row=int(given.row[twin]))
+
+    findings.add_each(twins[differs], rival)
+
+
+def _lists(given: _Given, applicants: int, values: Table) -> Lists:
+    order = np.lexsort((given.wanted, given.rank, given.applicant))
+    given = given.take(order)
+    starts = np.searchsorted(given.applicant, np.arange(applicants + 1))
+    steps: Ints = np.cumsum(_changes(given.rank))
+    ranks: Ints = steps - steps[starts[given.applicant]] + 1
+    return Lists(starts, given.wanted, values.take(order), ranks.astype(np.int32))
+
+
+def _changes(values: Ints) -> Bools:
+    """Whether each differs from the one before it, as the first does."""
+    changes = np.ones(len(values), bool)
+    changes[1:] = values[1:] != values[:-1]
+    return changes
