@@ -12,6 +12,7 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 _LONGEST_QUOTE = limits.ID_CHARACTERS
 _LEAST_LIKENESS = 60  # per cent, for a suggestion
 _KEYBOARD_MARKS = str.maketrans("‐‒–—−‘’ʼ", "-----'''")
+PLAIN_LETTERS = str.maketrans("øłđı", "oldi")
 CLOCK_ZERO = datetime(500, 1, 1, microsecond=1)
 """A time of day or a duration is held as a moment after this one, long before any table's dates.
 So it ranks and compares as dates do. It is never at midnight, which would stand for a whole day."""
@@ -30,6 +31,23 @@ def fold_name(name: str) -> str:
 def fold_typed(text: str) -> str:
     """The same for what is typed into a form, where a phone curls apostrophes and dashes."""
     return fold(text).translate(_KEYBOARD_MARKS)
+
+
+def name_words(name: str) -> tuple[str, ...]:
+    """The same for `Díaz, José` as for `Jose Diaz`."""
+    letters = unicodedata.normalize("NFD", fold_typed(name)).translate(PLAIN_LETTERS)
+    plain = re.sub("[\u0300-\u036f']", "", letters)  # Other scripts' marks are vowels, and stay.
+    return tuple(sorted(re.sub("[,.-]", " ", plain).split()))
+
+
+def visible(text: str) -> str:
+    """For print: the text on one line, without the marks that would reorder what follows it."""
+    return _UNPRINTABLE.sub("", " ".join(text.split()))
+
+
+def with_id(name: str | None, id_: str) -> str:
+    """`Ada King (A7)`; or the id alone, if the name adds nothing."""
+    return f"{visible(name)} ({id_})" if name and name != id_ else id_
 
 
 def printable(text: str) -> str:

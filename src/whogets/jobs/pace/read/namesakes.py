@@ -8,8 +8,8 @@ import polars as pl
 
 from whogets.common.errors import Findings
 from whogets.common.remedies import Remedy
-from whogets.common.text import fold, listed
-from whogets.jobs.pace.read.people import Person, fold_class, name_words, people_of
+from whogets.common.text import fold, listed, name_words
+from whogets.jobs.pace.read.people import Person, fold_class, people_of
 from whogets.tables.picking import Picked, header_has
 from whogets.tables.table import Column
 

@@ -1,16 +1,12 @@
 """Which answers are one person's, and which of those is the latest."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import polars as pl
 
-from whogets.common.text import fold_typed
-
-_PLAIN_LETTERS = str.maketrans("øłđı", "oldi")
+from whogets.common.text import fold_typed, name_words
 
 
 class Person(NamedTuple):
@@ -23,13 +19,6 @@ class Person(NamedTuple):
 def fold_class(code: str | None) -> str:
     """A class code, whatever its letter case and spaces."""
     return fold_typed(code or "").replace(" ", "")
-
-
-def name_words(name: str) -> tuple[str, ...]:
-    """The same for `Díaz, José` as for `Jose Diaz`."""
-    letters = unicodedata.normalize("NFD", fold_typed(name)).translate(_PLAIN_LETTERS)
-    plain = re.sub("[\u0300-\u036f']", "", letters)  # Other scripts' marks are vowels, and stay.
-    return tuple(sorted(re.sub("[,.-]", " ", plain).split()))
 
 
 def roster_names(names: Iterable[str | None], roster: Iterable[str]) -> dict[str, str]:

@@ -8,11 +8,11 @@ import polars as pl
 from whogets.common import limits
 from whogets.common.errors import Findings
 from whogets.common.remedies import Remedy
-from whogets.common.text import listed, quoted
+from whogets.common.text import listed, name_words, quoted
 from whogets.jobs.pace.read.answers import pages_in, times_in
 from whogets.jobs.pace.read.in_words import first_row, reading
 from whogets.jobs.pace.read.namesakes import doubt_namesakes, doubt_repeats_on_the_roster
-from whogets.jobs.pace.read.people import fold_class, name_words, people_of
+from whogets.jobs.pace.read.people import fold_class, people_of
 from whogets.jobs.pace.read.roles import (
     DAILY,
     FORM,

@@ -6,8 +6,7 @@ from typing import Any
 import polars as pl
 
 from whogets.common.errors import InputError, Problem
-from whogets.common.text import counted, did_you_mean, fold_typed, quoted
-from whogets.jobs.pace.read.people import name_words
+from whogets.common.text import counted, did_you_mean, fold_typed, name_words, quoted
 from whogets.jobs.pace.result.wording import SET_ASIDE, against_need, in_pages, task_of
 from whogets.results.csv import as_text
 from whogets.results.explanation import Explanation, explained
