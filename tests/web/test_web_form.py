@@ -333,9 +333,9 @@ def test_responses_need_the_round_that_they_answer(client):
     assert page.index('name="after"') < page.index("More files")
 
 
-def test_a_name_leads_to_the_id(client):
+def test_a_name_leads_to_the_reasons(client):
     send(client, "admit", ADMISSION, run="")
-    assert 'try "A7"' in html.unescape(client.get("/1/1/?who=ana lee").text)
+    assert "(A7) has" in html.unescape(client.get("/1/1/?who=ana lee").text)
 
 
 def test_the_columns_are_shown_while_a_problem_stands(client):

@@ -14,7 +14,7 @@ from whogets.cli.terminal import answer, progress
 @click.argument("id_", metavar="ID")
 @click.option("--json", "as_json", is_flag=True, help="Print the facts as JSON, for programs.")
 def why(result: str, id_: str, as_json: bool) -> None:
-    """Explain one applicant's or package's outcome."""
+    """Explain one applicant's or package's outcome. An applicant's name will do for ID."""
     reasons = whogets.load(result).why(id_)
     answer(json.dumps(reasons.to_dict(), indent=2) if as_json else reasons)
 

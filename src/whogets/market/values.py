@@ -112,6 +112,13 @@ class Values:
             return str(value.column.texts[int(value.codes[row])])
         return self.quantity(node).spread().text(row)
 
+    def texts(self, node: Node) -> list[str]:
+        """The same for every pair."""
+        value = self._value(node)
+        if isinstance(value, Cells):
+            return value.column.texts.gather(value.codes).to_list()
+        return self.quantity(node).spread().texts()
+
     def equal(self, one: Node, other: Node) -> Bools:
         kind = matched_as(one, other)
         if kind == "quantity":

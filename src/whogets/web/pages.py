@@ -17,7 +17,6 @@ import whogets
 from whogets import InputError
 from whogets.common import limits
 from whogets.common.stages import STAGES
-from whogets.common.text import listed, quoted
 from whogets.web import rules_form
 from whogets.web.form import Form
 from whogets.web.jobs import EARLIER, JOBS, RESPONSES, WORKBOOK_LABEL
@@ -169,25 +168,11 @@ def result(number: int, run: int) -> Page:
     why = unknown = None
     if who:
         try:
-            loaded = whogets.load(finished.folder)
-            why = loaded.why(who)
+            why = whogets.load(finished.folder).why(who)
         except InputError as error:
-            problem = error.problems[0]
-            unknown = str(problem)
-            if problem.kind == "unknown id" and isinstance(loaded, whogets.Result):
-                unknown = _ids_named(who, loaded) or unknown
+            unknown = str(error.problems[0])
     shown = {"finished": finished, "who": who, "why": why, "unknown": unknown}
     return render("result.html", job=task.job, number=number, run=run, **shown)
-
-
-def _ids_named(name: str, result: whogets.Result) -> str | None:
-    """A name only leads to ids, since two applicants may share it."""
-    table = result.allocation
-    if "name" not in table.columns:
-        return None
-    names = table["name"].str.to_lowercase()
-    ids = table.filter(names.str.contains(name.lower(), literal=True))["applicant"]
-    return f"Ask by id. For the name {quoted(name)}, try {listed(ids, 'or')}." if len(ids) else None
 
 
 @pages.get("/<int:number>/<int:run>/<name>")

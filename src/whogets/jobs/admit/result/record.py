@@ -61,14 +61,15 @@ class Record:
     def list_starts(self) -> Ints:
         return starts_of(self.store.frame("applicants")[CHOICES].to_numpy())
 
-    def market(self, only: int | None = None) -> Market:
-        """The cleaned tables; or those of a market with only this applicant in it."""
+    def market(self, only: range | None = None) -> Market:
+        """The cleaned tables; or those of a market with only these applicants in it."""
         applicants, starts = self.store.frame("applicants"), self.list_starts
         if only is None:
             choices = self.store.frame("choices")
         else:
-            first, stop = starts[only : only + 2].tolist()
-            applicants, starts = applicants.slice(only, 1), np.array([0, stop - first])
+            first, stop = int(starts[only.start]), int(starts[only.stop])
+            applicants = applicants.slice(only.start, len(only))
+            starts = starts[only.start : only.stop + 1] - first
             choices = self.store.rows("choices", first, stop - first)
         return Market(
             applicants[ID],
@@ -106,11 +107,10 @@ class Record:
     def queue_starts(self) -> Ints:
         return starts_of(self.pools("turned_away"))
 
-    def waitlist_position(self, pool: int, applicant: int) -> int | None:
-        """However long the published waitlists are."""
+    def queue(self, pool: int) -> Ints:
+        """Everyone whom it turned away, best first, however long the published waitlists are."""
         first, stop = self.queue_starts[pool : pool + 2].tolist()
-        index = self.store.rows("queues", first, stop - first)["applicant"].index_of(applicant)
-        return None if index is None else index + 1
+        return self.store.rows("queues", first, stop - first)["applicant"].to_numpy()
 
     @cached_property
     def waitlists(self) -> pl.DataFrame:

@@ -68,7 +68,10 @@ class Result(JobResult):
         return self._store.run.round
 
     def why(self, applicant: str) -> Explanation:
-        """What happened to each of one applicant's choices. It names nobody else."""
+        """What happened to each of one applicant's choices. It names nobody else.
+
+        It takes their id, or else their name.
+        """
         return explain(self._record, str(applicant))
 
     def verify(self, allocation: Source | None = None) -> Verdict:
@@ -116,7 +119,7 @@ class Result(JobResult):
                 columns[name] = role.require(among.get(name, table))
         findings.raise_problems()
         if len(roles.programme_parts) > 1:
-            market = self._stored.market(only=0)
+            market = self._stored.market(only=range(1))
             catalogue = catalogue_of(market.programme_ids, market.programmes, market.headers)
             columns["programme"] = catalogue.whole_ids(table, columns["programme"])
         return columns

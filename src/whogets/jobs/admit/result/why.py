@@ -1,113 +1,103 @@
-"""Why one applicant got what they got, as data. `why_in_words` makes the sentences."""
+"""Why an applicant got what they got, as data. `why_in_words` makes the sentences."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
-import numpy as np
-
-from whogets.common.arrays import Bools, Ints
-from whogets.jobs.admit.prepare.draw import lottery_numbers
-from whogets.jobs.admit.prepare.families import Families
-from whogets.jobs.admit.prepare.lists import held_rows, keeps_seat, still_open
+from whogets.common.arrays import Ints
 from whogets.jobs.admit.result.record import Record
+from whogets.jobs.admit.result.why_batch import Admission, Batch, PoolState
 from whogets.jobs.admit.result.why_in_words import in_words
 from whogets.jobs.admit.result.workings import Workings
 from whogets.jobs.admit.start import STATUSES, Response
-from whogets.market.pairs import Pairs
-from whogets.market.values import Values
-from whogets.results.csv import as_text
 from whogets.results.explanation import Explanation, explained
-from whogets.rules.criteria import Criteria, SortKey, SortOrder
+from whogets.results.finding import find_person
+from whogets.results.people import People
+from whogets.rules.criteria import SortKey, SortOrder
 from whogets.rules.tree import parts_of
-from whogets.tables.ids import find_id
 
 Json = dict[str, Any]
 # A choice's reason is the first of these that one of its pools gives: the nearest miss.
 _REASONS = "placed lost_tie minimum held_seats outranked no_seats frozen_list ineligible".split()
+_BATCH = 5_000
 
 
 def explain(record: Record, applicant: str) -> Explanation:
-    who = find_id(applicant, record.applicant_ids, "applicant", "allocation.csv")
-    facts = _Case(record, who).facts()
+    who = find_person(applicant, People(record.store))
+    facts = _Case(Batch(Admission(record), range(who, who + 1)), 0).facts()
     return explained(facts, in_words(facts))
 
 
+def facts_of(record: Record, applicants: Ints) -> Iterator[Json]:
+    """The facts of each of these applicants, who are in ascending order."""
+    admission = Admission(record)
+    for _, neighbours in groupby(applicants.tolist(), lambda who: who // _BATCH):
+        wanted = list(neighbours)
+        batch = Batch(admission, range(wanted[0], wanted[-1] + 1))
+        for who in wanted:
+            yield _Case(batch, who - wanted[0]).facts()
+
+
 class _Case:
-    """One applicant's list, worked out by the same code as the allocation."""
+    """One applicant's list. Everything here is a look-up: the batch has done the sums."""
 
-    def __init__(self, record: Record, who: int) -> None:
-        self.record, self.who, self.rules = record, who, record.rules
-        self.market, self.start = record.market(who), record.start(slice(who, who + 1))
-        self.id = self.market.applicant_ids[0]
-        self.pools = len(self.rules.pools)
-        self.seat, self.held = int(record.outcomes("pool")[who]), int(self.start.held[0])
-        self.status = STATUSES[record.outcomes("status")[who]]
-        self.keeps = bool(keeps_seat(self.start)[0])
-        self.programmes = self.market.wanted.tolist()
-        self.listed = len(self.programmes)
-        held_row = held_rows(self.market, self.start, self.pools)
-        self.open = [*still_open(self.market, self.start, self.pools, held_row).tolist(), True]
-        if self.keeps and held_row[0] < 0:
-            self.programmes.append(self.held // self.pools)
-        rows = np.arange(len(self.programmes))
-        choice = np.where(rows < self.listed, rows, -1)
-        pairs = Pairs(np.zeros_like(rows), np.array(self.programmes, np.int64), choice)
-        self.criteria = Criteria(self.rules)
-        self.values = self.values_at(pairs)
-        self.own = Workings(self.values.per_applicant, 0)
-        """For the values that are the same at every programme."""
+    def __init__(self, batch: Batch, member: int) -> None:
+        self.batch, self.member, self.admission = batch, member, batch.admission
+        self.rules, self.criteria = self.admission.rules, self.admission.criteria
+        self.pools = len(self.admission.pool_names)
+        self.seat, self.held = self.outcome("pool"), self.outcome("held")
+        self.status = STATUSES[self.outcome("status")]
+        self.rows = list(range(batch.starts[member], batch.starts[member + 1]))
+        self.listed = len(self.rows)
+        if member in batch.unlisted_rows:
+            self.rows.append(batch.unlisted_rows[member])
 
-    def values_at(self, pairs: Pairs) -> Values:
-        if self.criteria.asks_for_siblings:
-            pairs = replace(pairs, sibling_placed=self.sibling_placed(pairs.programme))
-        return Values.of_applicants(self.market).at(pairs)
-
-    def sibling_placed(self, programmes: Ints) -> Bools:
-        """From the stored outcomes of their own family alone."""
-        outcomes = self.record.outcomes
-        members = np.flatnonzero(outcomes("family") == outcomes("family")[self.who])
-        stage = outcomes("stage")[members].astype(np.int64)
-        family = Families.of(self.market, self.record.start(members), np.zeros_like(members), stage)
-        by_choice = outcomes("status")[members] == STATUSES.index("placed")
-        seats = np.where(by_choice, outcomes("pool")[members] // self.pools, -1)
-        member = np.full(len(programmes), np.searchsorted(members, self.who))
-        return family.sibling_placed(member, programmes, seats)
+    def outcome(self, column: str) -> int:
+        return self.batch.outcome(column, self.member)
 
     def facts(self) -> Json:
-        names = self.record.seats.names_of(np.array([self.seat, self.held]))
-        programme, pool = (column.values() for column in names)
-        response = Response(self.start.response[0])
+        batch, member, response = self.batch, self.member, Response(self.outcome("response"))
         facts = {
-            "applicant": self.id,
+            "applicant": batch.ids[member],
+            "name": batch.names[member],
             "status": self.status,
-            "programme": programme[0],
-            "pool": pool[0],
-            "choice": int(self.record.outcomes("choice")[self.who]) or None,
-            "round": self.record.store.run.round,
-            "held": {"programme": programme[1], "pool": pool[1]} if self.held >= 0 else None,
+            **self.named_seat(self.seat),
+            "choice": self.outcome("choice") or None,
+            "round": self.admission.record.store.run.round,
+            "held": self.named_seat(self.held) if self.held >= 0 else None,
             "response": response.name.lower() if response else None,
             "ranking": self.ranking(self.criteria.order),
             "ties": self.rules.ranking.ties,
             "choices": list(self.choices()),
         }
         if self.rules.tier:
-            facts["tier"] = self.record.seats.tier_column()[self.who] or None
+            tier = self.outcome("tier")
+            facts["tier"] = self.rules.tier_names[tier] if tier >= 0 else None
         if self.criteria.tickets:
-            facts["tickets"] = int(self.own.number(self.criteria.tickets) or 1)
+            facts["tickets"] = batch.tickets(member)
         if self.criteria.family:
-            in_family = bool(self.values.per_applicant.text(self.criteria.family, 0))
+            in_family = bool(batch.own.texts[self.criteria.family][member])
             facts["family"] = {"member": in_family, "twins": self.rules.families.twins}
         if self.rules.leftover.place == "nearest":
             facts["nearest"] = self.nearest()
         return facts
 
+    def named_seat(self, pool: int) -> Json:
+        if pool < 0:
+            return {"programme": None, "programme_name": None, "pool": None}
+        programme, index = divmod(pool, self.pools)
+        return {
+            "programme": self.admission.programme_ids[programme],
+            "programme_name": self.admission.programme_names[programme],
+            "pool": self.admission.pool_names[index],
+        }
+
     def ranking(self, order: SortOrder) -> list[Json]:
         keys: list[Json] = []
         for key in order.keys:
             is_flag = key.value.sort == "yes or no"
-            if self.programmes and not is_flag:  # A column of yes and no shows it by its words.
-                is_flag = self.values.text(key.value, 0).isalpha()
+            if self.rows and not is_flag:  # A column of yes and no shows it by its words.
+                is_flag = self.batch.at_rows.texts[key.value][self.rows[0]].isalpha()
             keys.append({"key": key.name, "descending": key.descending, "flag": is_flag})
         if order.tier:
             keys[0]["tiers"] = self.rules.tier_names
@@ -118,130 +108,105 @@ class _Case:
         if self.status != "leftover":
             return None
         assert self.criteria.distance
-        seat = Pairs.unlisted(np.zeros(1, int), np.array([self.seat // self.pools]))
-        distance = Workings(self.values_at(seat), 0).number(self.criteria.distance)
+        distance = Workings(self.batch.at_seats, self.member).number(self.criteria.distance)
         return {"by": self.rules.leftover.distance, "distance": distance}
 
     def choices(self) -> Iterator[Json]:
-        settled = False
-        for row, programme in enumerate(self.programmes):
-            pools = []
-            for index, rule in enumerate(self.rules.pools):
+        batch, admission, settled = self.batch, self.admission, False
+        for place, row in enumerate(self.rows, 1):
+            programme, pools = batch.programmes[row], []
+            for index, name in enumerate(admission.pool_names):
                 pool = programme * self.pools + index
-                facts: Json = {"pool": rule.name or None}
+                facts: Json = {"pool": name}
                 if self.status == "withdrawn":
                     facts["reason"] = "withdrawn"
                 elif settled:
                     facts["reason"] = "not_needed"
-                elif not self.open[row]:
+                elif not batch.is_open[row]:
                     facts["reason"] = "frozen_list"
                 else:
-                    facts |= self.at_pool(row, pool, index)
+                    facts |= self.at_pool(row, pool)
                 pools.append(facts)
                 settled |= pool == self.seat
-            reasons = [each["reason"] for each in pools]
             yield {
-                "programme": self.market.programme_ids[programme],
-                "choice": row + 1 if row < self.listed else None,
-                "reason": next((each for each in _REASONS if each in reasons), reasons[0]),
+                "programme": admission.programme_ids[programme],
+                "programme_name": admission.programme_names[programme],
+                "choice": place if place <= self.listed else None,
+                "reason": _nearest_miss(pools),
                 "pools": pools,
             }
 
-    def at_pool(self, row: int, pool: int, index: int) -> Json:
-        criteria, rule, workings = (
-            self.criteria,
-            self.criteria.pools[index],
-            Workings(self.values, row),
-        )
-        state = _PoolState(self.record, pool, criteria, rule.order)
+    def at_pool(self, row: int, pool: int) -> Json:
+        criteria, state = self.criteria, self.admission.pool(pool)
+        rule, workings = state.rule, Workings(self.batch.at_rows, row)
         values = {key.name: state.shown(key, workings.number(key.value)) for key in rule.order.keys}
-        failed = [*workings.failures(criteria.eligibility), *workings.failures(rule.only)]
+        failed = workings.failures(criteria.eligibility) + workings.failures(rule.only)
         if criteria.blanks_disqualify:
             failed += [{"column": name, "value": None} for name, v in values.items() if v is None]
         if failed:
             return {"reason": "ineligible", "failed": failed}
-        minimums = [
-            {
-                "name": minimum.name,
-                "seats": state.count(f"slots {n}"),
-                "member": bool(self.values.holds(rule.minimums[n - 1])[row]),
-                "closing": state.line(f"minimum {n}"),
-            }
-            for n, minimum in enumerate(self.rules.pools[index].minimum, 1)
-        ]
         facts: Json = {
-            name: state.count(name) for name in ("seats", "filled", "held", "turned_away")
+            **state.counts,
+            "values": values,
+            "minimums": self.minimums(pool, state, workings) if rule.minimums else [],
+            "closing": state.lines["last"],
+            "merit_closing": state.lines["merit"],
         }
-        facts |= {"transferred_away": state.count("given"), "values": values, "minimums": minimums}
-        facts |= {"closing": state.line("last"), "merit_closing": state.line("merit")}
         if self.rules.ranking.is_lottery:
-            facts["lottery_number"] = self.lottery_number(pool // self.pools)
+            facts["lottery_number"] = self.batch.lottery_number(row)
         if rule.order is not criteria.order:
             facts["ranking"] = self.ranking(rule.order)
-        if steps := {k.name: found for k in rule.order.by if (found := workings.steps(k.value))}:
-            facts["workings"] = steps
+        for key in rule.order.by:
+            if steps := workings.steps(key.value):
+                facts.setdefault("workings", {})[key.name] = steps
         if pool == self.seat:
-            return {"reason": "placed", "kept": self.keeps and pool == self.held} | facts
-        position = self.record.waitlist_position(pool, self.who)
-        if position is None:
-            raise self.record.store.damaged("its stored tables disagree")
+            kept = self.batch.keeps[self.member] and pool == self.held
+            return {"reason": "placed", "kept": kept} | facts
+        position = self.batch.waitlist_position(pool, self.member)
         if rule.order.tier and facts["closing"]:
             facts |= self.missed_tier(rule.order.tier, facts["closing"]["tier"], workings)
         if self.rules.ranking.ties == "reject-all" and facts["filled"] < facts["seats"]:
-            facts["refused_tie"] = state.line("waiting")
-        return {
-            "reason": self.turned_away(facts, state, position),
-            "waitlist_position": position,
-        } | facts
+            facts["refused_tie"] = state.lines["waiting"]
+        reason = self.turned_away(facts, state, position)
+        return {"reason": reason, "waitlist_position": position} | facts
+
+    def minimums(self, pool: int, state: PoolState, workings: Workings) -> list[Json]:
+        return [
+            {
+                "name": minimum.name,
+                "seats": state.slots[index],
+                "member": workings.holds(state.rule.minimums[index]),
+                "closing": state.lines[f"minimum {index + 1}"],
+            }
+            for index, minimum in enumerate(self.rules.pools[pool % self.pools].minimum)
+        ]
 
     def missed_tier(self, tiers: SortKey, closing: str, workings: Workings) -> Json:
         """Why they are not in the last admitted's tier, if that comes before their own."""
         number = self.rules.tier_names.index(closing)
         if number >= int(workings.number(tiers.value) or 0):
             return {}
-        failed = list(workings.failures(parts_of(tiers.value)[number]))
+        failed = workings.failures(parts_of(tiers.value)[number])
         return {"missed_tier": {"name": closing, "failed": failed}}
 
-    def turned_away(self, facts: Json, state: "_PoolState", position: int) -> str:
+    def turned_away(self, facts: Json, state: PoolState, position: int) -> str:
         values, together = facts["values"], self.rules.ranking.keeps_ties_together
-        lines = [facts["merit_closing"], *(m["closing"] for m in facts["minimums"] if m["member"])]
+        lines = [facts["merit_closing"]]
+        lines += [each["closing"] for each in facts["minimums"] if each["member"]]
         if facts["seats"] == facts["filled"] == 0:
             return "no_seats"
         if values == facts.get("refused_tie") or (values in lines and not together):
             return "lost_tie"
-        if position <= state.count("newcomer ahead"):  # Only a minimum lets a newcomer pass.
+        if position <= state.ahead["newcomer"]:  # Only a minimum lets a newcomer pass.
             return "minimum"
         level_with_holder = together and facts["held"] and values == facts["closing"]
-        if position <= state.count("last ahead") or level_with_holder:
+        if position <= state.ahead["last"] or level_with_holder:
             return "held_seats"
         return "outranked"
 
-    def lottery_number(self, programme: int) -> str:
-        node, seed = self.criteria.tickets, self.rules.ranking.seed or ""
-        tickets = np.array([int(self.own.number(node) or 1)]) if node else None
-        pair = np.zeros(1, int), np.array([programme])
-        return lottery_numbers(self.market, self.rules, tickets, seed, *pair).tobytes().hex()
 
-
-class _PoolState:
-    """One pool's stored counts and lines, which `lines.py` describes."""
-
-    def __init__(self, record: Record, pool: int, criteria: Criteria, order: SortOrder) -> None:
-        self._cells = as_text(record.store.frame("pools").slice(pool, 1)).row(0, named=True)
-        self._tier_names, self._order = record.rules.tier_names, order
-        self._stored_keys = [key for each in criteria.orders for key in each.keys]
-
-    def count(self, name: str) -> int:
-        return int(self._cells[name] or 0)
-
-    def shown(self, key: SortKey, number: str | None) -> str | None:
-        return self._tier_names[int(number or 0)] if key is self._order.tier else number
-
-    def line(self, name: str) -> dict[str, str | None] | None:
-        if not self._cells[f"{name} ahead"]:
-            return None
-        return {
-            key.name: self.shown(key, self._cells[f"{name} key {number}"] or None)
-            for number, key in enumerate(self._stored_keys, 1)
-            if key in self._order.keys
-        }
+def _nearest_miss(pools: list[Json]) -> str:
+    reasons: list[str] = [each["reason"] for each in pools]
+    if len(reasons) == 1:
+        return reasons[0]
+    return next((each for each in _REASONS if each in reasons), reasons[0])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from whogets.common.text import counted, joined, ordinal
+from whogets.common.text import counted, joined, ordinal, with_id
 
 Json = dict[str, Any]
 
@@ -29,7 +29,7 @@ def in_words(facts: Json) -> Iterator[str]:
         yield "They listed no choices."
     for choice in facts["choices"]:
         title = f"Choice {choice['choice']}" if choice["choice"] else "Held seat"
-        title += f", {choice['programme']}"
+        title += f", {_programme(choice)}"
         yield ""
         if choice["reason"] in _BRIEF:
             yield f"{title}: {_BRIEF[choice['reason']]}"
@@ -42,12 +42,21 @@ def in_words(facts: Json) -> Iterator[str]:
                 yield from (f"{'    ' if pool['pool'] else '  '}{each}" for each in others)
 
 
+def _programme(facts: Json) -> str:
+    return with_id(facts["programme_name"], facts["programme"])
+
+
 def _seat(facts: Json) -> str:
-    return str(facts["programme"]) + (f" ({facts['pool']} seats)" if facts["pool"] else "")
+    programme = _programme(facts)
+    if not facts["pool"]:
+        return programme
+    if programme == facts["programme"]:
+        return f"{programme} ({facts['pool']} seats)"
+    return f"{programme.removesuffix(')')}, {facts['pool']} seats)"
 
 
 def _headline(facts: Json) -> str:
-    who = facts["applicant"]
+    who = with_id(facts["name"], facts["applicant"])
     if facts["status"] == "withdrawn":
         return f"{who} has withdrawn, and has no seat."
     if facts["status"] == "unplaced" and "nearest" in facts:
@@ -69,7 +78,8 @@ def _headline(facts: Json) -> str:
 
 
 def _sentences(pool: Json, facts: Json) -> Iterator[str]:
-    facts = facts | {"ranking": pool.get("ranking", facts["ranking"])}
+    if "ranking" in pool:
+        facts = facts | {"ranking": pool["ranking"]}
     if pool["reason"] == "ineligible":
         yield f"They do not qualify: {'; '.join(map(_failure, pool['failed']))}."
         yield from _workings(step for each in pool["failed"] for step in _steps_of(each))
@@ -155,22 +165,33 @@ def _comparison(pool: Json, facts: Json) -> Iterator[str]:
     if pool.get("refused_tie"):
         lines["The tied group"] = pool["refused_tie"]
     shown = {label: line for label, line in lines.items() if line}
-    # Keys after the one that decided would only confuse.
-    keys = facts["ranking"]
-    if shown and pool["reason"] != "placed":
-        keys = keys[: max(_keys_to_decide(keys, theirs, line) for line in shown.values())]
+    # Keys after the one that decided would only confuse, and a date of birth points to a person.
+    keys = deciding = facts["ranking"]
+    if shown and len(keys) > 1:
+        deciding = keys[: max(_keys_to_decide(keys, theirs, line) for line in shown.values())]
+    if pool["reason"] != "placed":
+        keys = deciding
     yield f"This applicant: {_values(theirs, keys, hints=True)}."
-    yield from (f"{label}: {_values(line, keys)}." for label, line in shown.items())
+    yield from (f"{label}: {_values(line, deciding)}." for label, line in shown.items())
     steps = pool.get("workings", {})
     yield from _workings(step for key in keys for step in steps.get(key["key"], []))
 
 
 def _workings(steps: Iterable[Json]) -> Iterator[str]:
-    lines = (
-        f"Their {_entry(step | {'from': None})} comes from {_entries(step['from'])}."
-        for step in steps
-    )
-    yield from dict.fromkeys(lines)
+    yield from dict.fromkeys(map(_step, steps))
+
+
+def _step(step: Json) -> str:
+    if step["value"] in ("yes", "no") and not any(each.get("from") for each in step["from"]):
+        causes = [_statement(each) for each in step["from"]]
+        return f'"{step["name"]}" is {step["value"]}, as {joined(causes, most=len(causes))}.'
+    return f"Their {_entry(step | {'from': None})} comes from {_entries(step['from'])}."
+
+
+def _statement(entry: Json) -> str:
+    """`"home district" is East`, or `the programme's district is North`."""
+    name = entry["name"] if entry["name"].startswith("the ") else f'"{entry["name"]}"'
+    return f"{name} is {entry['value'] or 'blank'}"
 
 
 def _entries(entries: list[Json]) -> str:

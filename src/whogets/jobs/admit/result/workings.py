@@ -1,8 +1,8 @@
 """What one applicant's values were worked out from, and which tests they fail, as data."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
 
 from whogets.market.values import Values
 from whogets.rules.operations import is_absent
@@ -15,25 +15,61 @@ _LABELS = {
     "sibling_placed": "a brother or sister placed there",
     "programme": "the programme",
 }
+T = TypeVar("T")
+
+
+class _ByNode(dict[Node, T]):
+    """Each entry is worked out when it is first asked for."""
+
+    def __init__(self, work_out: Callable[[Node], T]) -> None:
+        self._work_out = work_out
+
+    def __missing__(self, node: Node) -> T:
+        self[node] = self._work_out(node)
+        return self[node]
+
+
+class Lookup:
+    """The values of many pairs as plain lists, in which one pair's are quick to look up."""
+
+    def __init__(self, values: Values) -> None:
+        words = Words(values.market.personal_headers)
+        self.numbers = _ByNode(lambda node: values.quantity(node).spread().texts())
+        self.texts = _ByNode(values.texts)
+        self.holds = _ByNode[list[bool]](lambda node: values.holds(node).tolist())
+        self.labels = _ByNode(lambda node: _label(node, words))
+        self.conditions = _ByNode(words.condition)
+
+
+def _label(node: Node, words: Words) -> str:
+    if isinstance(node, Cell) and node.of_programme:
+        return f"the programme's {name_of(node)}"
+    if isinstance(node, Cell | Named):
+        return name_of(node)
+    if isinstance(node, Operation) and node.name in _LABELS:
+        return _LABELS[node.name]
+    return words.value(node)
 
 
 class Workings:
     """Of one pair: the applicant at one of their choices."""
 
-    def __init__(self, values: Values, row: int) -> None:
-        self._values, self._row = values, row
-        self._words = Words(values.market.personal_headers)
+    def __init__(self, lookup: Lookup, row: int) -> None:
+        self._lookup, self._row = lookup, row
 
     def number(self, node: Node) -> str | None:
-        return self._values.quantity(node).spread().text(self._row) or None
+        return self._lookup.numbers[node][self._row] or None
 
-    def _holds(self, node: Node) -> bool:
-        return bool(self._values.holds(node)[self._row])
+    def holds(self, condition: Node | None) -> bool:
+        return condition is None or self._lookup.holds[condition][self._row]
+
+    def _text(self, node: Node) -> str | None:
+        return self._lookup.texts[node][self._row] or None
 
     def _shown(self, node: Node) -> str | None:
         if node.sort == "yes or no":
-            return "yes" if self._holds(node) else "no"
-        return self._values.text(node, self._row) or None
+            return "yes" if self.holds(node) else "no"
+        return self._text(node)
 
     def steps(self, root: Node) -> list[Json]:
         """This value if the rules work it out, and each such value that counts towards it."""
@@ -56,7 +92,7 @@ class Workings:
             return [node]
         parts = node.parts
         if node.name == "if":
-            parts = (parts[0], parts[1] if self._holds(parts[0]) else parts[2])
+            parts = (parts[0], parts[1] if self.holds(parts[0]) else parts[2])
         by_label = {self._label(each): each for part in parts for each in self._inputs(part)}
         return list(by_label.values())
 
@@ -69,13 +105,7 @@ class Workings:
         return given[: whole_number(count)]
 
     def _label(self, node: Node) -> str:
-        if isinstance(node, Cell) and node.of_programme:
-            return f"the programme's {name_of(node)}"
-        if isinstance(node, Cell | Named):
-            return name_of(node)
-        if isinstance(node, Operation) and node.name in _LABELS:
-            return _LABELS[node.name]
-        return self._words.value(node)
+        return self._lookup.labels[node]
 
     def _entry(self, node: Node) -> Json:
         if isinstance(node, Operation) and node.name == "best":
@@ -83,22 +113,20 @@ class Workings:
             return {"name": best_count(node), "value": self._shown(node), "from": marks}
         return {"name": self._label(node), "value": self._shown(node)}
 
-    def failures(self, condition: Node | None) -> Iterator[Json]:
+    def failures(self, condition: Node | None) -> list[Json]:
         """Each test of a condition that they fail."""
-        if condition is None or self._holds(condition):
-            return
+        if condition is None or self.holds(condition):
+            return []
         if isinstance(condition, Operation) and condition.name == "and":
-            for test in condition.parts:
-                yield from self.failures(test)
-        else:
-            yield self._simple_failure(condition) or self._formula_failure(condition)
+            return [failure for test in condition.parts for failure in self.failures(test)]
+        return [self._simple_failure(condition) or self._formula_failure(condition)]
 
     def _simple_failure(self, test: Node) -> Json | None:
         """A test of one value, such as a table of tests can give."""
         subject, *others = test.parts if isinstance(test, Operation) and test.parts else [test]
         if not isinstance(subject, Cell | Named) or getattr(subject, "of_programme", False):
             return None
-        value = self._values.text(subject, self._row) or None
+        value = self._text(subject)
         failure: Json = {"column": subject.name, "value": value}
         match test, others:
             case Operation("within"), bounds:
@@ -114,7 +142,7 @@ class Workings:
             case _:
                 return None
         if isinstance(subject, Named) and subject.sort == "yes or no":
-            failure["because"] = list(self.failures(subject.definition))
+            failure["because"] = self.failures(subject.definition)
         return failure
 
     def _formula_failure(self, test: Node) -> Json:
@@ -124,7 +152,7 @@ class Workings:
         return {
             "column": first["name"],
             "value": first["value"],
-            "condition": self._words.condition(test),
+            "condition": self._lookup.conditions[test],
             "from": entries,
             "workings": [step for each in inputs for step in self.steps(each)],
         }
