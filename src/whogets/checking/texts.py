@@ -87,6 +87,18 @@ def joined(*parts: Texts) -> Texts:
     return Texts.of(pl.concat([part.column.texts.alias("") for part in parts]))
 
 
+def numbered(column: Column, names: list[str]) -> Ints:
+    """Each cell's place among the names, whatever its letter case, or -1."""
+    number = {fold(name): place for place, name in enumerate(names)}
+    return column.spread(np.array([number.get(text, -1) for text in column.folded]))
+
+
+def items_in(cell: str) -> dict[str, str]:
+    """What a cell lists: from the form in which each item matches to how it is written."""
+    items = (item.strip() for item in _SEPARATOR.split(cell)[::2])
+    return {as_number(item) or fold(item): item for item in items if item}
+
+
 class Matches:
     """Which texts of one column are those of another."""
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from whogets.checking.texts import numbered
 from whogets.checking.values import Cases
 from whogets.common.arrays import Bools, Ints, find_in_lists
 from whogets.common.text import quoted
 from whogets.jobs.admit.start import STATUSES, Response, Start
-from whogets.jobs.admit.verify.facts import Facts, numbered
+from whogets.jobs.admit.verify.facts import Facts
 from whogets.tables.ids import positions
 from whogets.tables.table import Column
 

@@ -12,16 +12,16 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from whogets.checking.texts import numbered
 from whogets.checking.values import Cases, Evaluator
 from whogets.common.arrays import Bools, Ints
-from whogets.common.text import fold, quoted
+from whogets.common.text import quoted
 from whogets.jobs.admit.start import pool_label
 from whogets.jobs.admit.verify.families import Siblings, first_members
 from whogets.jobs.admit.verify.lottery import Lottery
 from whogets.market.market import Market
 from whogets.rules.criteria import Criteria, SortKey
 from whogets.rules.model import Pool, Quota, Rules
-from whogets.tables.table import Column
 
 
 class Facts:
@@ -135,12 +135,6 @@ class Facts:
             pools = zip(sizes, self.rules.pools, strict=True)
             slots += [share_out(size, pool.minimum, programme) for size, pool in pools]
         return np.array(seats), slots
-
-
-def numbered(column: Column, names: list[str]) -> Ints:
-    """Each cell's place among the names, whatever its letter case, or -1."""
-    number = {fold(name): place for place, name in enumerate(names)}
-    return column.spread(np.array([number.get(text, -1) for text in column.folded]))
 
 
 @cache
