@@ -73,6 +73,10 @@ def listed(values: Iterable[str], last: str = "and") -> str:
     return joined([quoted(value) for value in values], last)
 
 
+def capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """`1 seat`, `1,200 seats`."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

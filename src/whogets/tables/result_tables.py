@@ -7,7 +7,7 @@ from whogets.tables.table import Column, Table
 
 # Each is known by some of its headers, which outlast a new name, an edit and a spreadsheet.
 _TELLING_HEADERS = (
-    {"applicant", "programme", "pool", "choice", "status"},
+    {"applicant", "programme", "choice", "status"},
     {"programme", "pool", "filled", "closing", "turned_away"},
     {"programme", "pool", "position", "applicant"},
     {"applicant", "programme", "response"},

@@ -10,7 +10,6 @@ from whogets.common.errors import Findings, Problem
 from whogets.common.text import quoted
 from whogets.jobs.admit.prepare.families import Families, families_of, report_shared_programmes
 from whogets.jobs.admit.prepare.idle_rules import (
-    doubt_closed_programmes,
     doubt_id_order,
     doubt_idle_rules,
 )
@@ -22,13 +21,14 @@ from whogets.jobs.admit.solve.fast_acceptance import Ties
 from whogets.jobs.admit.solve.minimums import Minimums
 from whogets.jobs.admit.solve.transfers import Pools
 from whogets.jobs.admit.start import Start, pool_label
+from whogets.market.counts import counts_of
+from whogets.market.idle_rules import doubt_closed_programmes
 from whogets.market.market import Market
 from whogets.market.pairs import Pairs
 from whogets.market.partial_matches import doubt_partial_matches
 from whogets.market.values import Values
 from whogets.rules.criteria import Criteria
 from whogets.rules.model import Rules
-from whogets.rules.tree import Cell, Named, unnamed
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,7 @@ def prepare(market: Market, rules: Rules, start: Start, findings: Findings) -> I
         report_blanks(ranked, rules, criteria, start, ranked_for, findings)
     doubt_idle_rules(ranked, rules, criteria, findings)
     doubt_partial_matches(values, criteria, findings)
-    doubt_closed_programmes(values, open_to, sizes, findings)
+    doubt_closed_programmes(values, open_to, sizes.seats, findings)
     doubt_id_order(rules, criteria, findings)
     findings.raise_problems()
 
@@ -131,25 +131,11 @@ def _again(rows: Ints, repeated: Ints) -> Ints:
 
 
 def _tickets(everyone: Values, criteria: Criteria, findings: Findings) -> Ints | None:
-    node = criteria.tickets
-    if node is None:
+    if criteria.tickets is None:
         return None
-    assert isinstance(node, Cell | Named)
-    numbers, market = everyone.quantity(node).spread(), everyone.market
-    units = numbers.units if numbers.scale <= 18 else numbers.units.astype(object)
-    whole, fraction = units // 10**numbers.scale, units % 10**numbers.scale
-    is_bad = (fraction != 0) | (whole < 1) | (whole > limits.TICKETS)
-    column = market.find(cell).column if isinstance(cell := unnamed(node), Cell) else None
-
-    def problem(row: int) -> Problem:
-        message = (
-            f"{quoted(node.name)} is {numbers.text(row) or 'blank'}, and can't be a number of "
-            f"tickets. Give a whole number from 1 to {limits.TICKETS}."
-        )
-        return market.applicants.problem(message, "tickets", column, row)
-
-    findings.add_each(np.flatnonzero(is_bad), problem)
-    return np.where(is_bad, 1, whole).astype(np.int8)
+    return counts_of(everyone, criteria.tickets, "tickets", 1, limits.TICKETS, findings).astype(
+        np.int8
+    )
 
 
 def _ties(rules: Rules) -> Ties:

@@ -17,15 +17,9 @@ from whogets.results.people import ID, People
 from whogets.results.store import Store
 from whogets.rules.model import Rules
 from whogets.rules.read import read_rules
-from whogets.tables.table import Table, encode
+from whogets.tables.stored import table_of
 
 CHOICES, PROGRAMME = "whogets:choices", "whogets:programme"
-
-
-def _table(frame: pl.DataFrame) -> Table:
-    theirs = frame.drop(ID, CHOICES, PROGRAMME, strict=False)
-    columns = encode(theirs.lazy().cast(pl.String)) if theirs.width else []
-    return Table("", None, tuple(columns), range(len(frame)))
 
 
 class Record:
@@ -74,9 +68,9 @@ class Record:
         return Market(
             applicants[ID],
             self.programme_ids,
-            _table(applicants),
-            _table(self.store.frame("programmes")),
-            _table(choices),
+            table_of(applicants),
+            table_of(self.store.frame("programmes")),
+            table_of(choices),
             starts,
             choices[PROGRAMME].to_numpy(),
             self.store.run.columns,

@@ -9,23 +9,21 @@ import polars as pl
 
 from whogets.common.arrays import Ints
 from whogets.common.checks import Check, Verdict
-from whogets.common.errors import Findings, InputError, Problem
+from whogets.common.errors import InputError, Problem
 from whogets.jobs.admit.result.record import Record
 from whogets.jobs.admit.result.report import outline
 from whogets.jobs.admit.result.summary import summary
 from whogets.jobs.admit.result.why import explain
 from whogets.jobs.admit.verify import check_allocation
 from whogets.jobs.admit.verify.cutoffs import Published
-from whogets.market.parted_catalogue import catalogue_of
-from whogets.market.roles import Roles
+from whogets.market.seat_tables import read_allocation
 from whogets.results.csv import as_text
 from whogets.results.explanation import Explanation
 from whogets.results.folder import TEMPLATE
 from whogets.results.outline import Outline
 from whogets.results.result import JobResult
 from whogets.results.store import Store
-from whogets.tables.headers import Role
-from whogets.tables.read import Source, read_table
+from whogets.tables.read import Source
 from whogets.tables.table import Column
 
 
@@ -103,26 +101,9 @@ class Result(JobResult):
         return self._verdict_on(check(columns, cutoffs)[0])
 
     def _read_allocation(self, source: Source, labels: tuple[str, ...]) -> dict[str, Column]:
-        rules, findings = self._stored.rules, Findings()
-        roles = Roles(rules.columns)
-        needed = {"applicant": roles.applicant, "programme": roles.held_programme}
-        needed |= {"pool": roles.pool} if len(rules.pools) > 1 else {}
-        needed |= {label: Role(f"the {label}", label, label) for label in labels}
-        fit = roles.seats_fit(*needed.values())
-        table = read_table(
-            source, "allocation", fit, findings, encoding=rules.input.encoding, totals=False
-        )
-        among = {"applicant": roles.for_applicant(table), "programme": roles.for_programme(table)}
-        columns = {}
-        for name, role in needed.items():
-            with findings.carrying_on():
-                columns[name] = role.require(among.get(name, table))
-        findings.raise_problems()
-        if len(roles.programme_parts) > 1:
-            market = self._stored.market(only=range(1))
-            catalogue = catalogue_of(market.programme_ids, market.programmes, market.headers)
-            columns["programme"] = catalogue.whole_ids(table, columns["programme"])
-        return columns
+        rules = self._stored.rules
+        labels = ("pool", *labels) if len(rules.pools) > 1 else labels
+        return read_allocation(source, self._stored.market(only=range(1)), rules, labels)
 
     def _summary(self) -> str:
         return summary(self._record)

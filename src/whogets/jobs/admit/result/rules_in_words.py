@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterator
 
-from whogets.common.text import counted, listed, quoted
+from whogets.common.text import capitalised, counted, listed, quoted
 from whogets.rules.criteria import Criteria, PoolCriteria, SortKey
+from whogets.rules.definitions import definitions
 from whogets.rules.model import EVERYONE_ELSE, Pool, Quota, Rules
 from whogets.rules.tree import Node, parts_of
 from whogets.rules.words import Words
@@ -24,7 +25,6 @@ _SILENCE = {
     "freeze": "stays in the programme",
     "withdraw": "gives the seat up",
 }
-_SORTS = {"values": "Value", "scores": "Score", "flags": "Priority"}
 _ROUNDING = {"down": "rounded down", "up": "rounded up", "nearest": "to the nearest seat"}
 
 
@@ -38,14 +38,7 @@ def rules_in_words(
         "better claim to it (deferred acceptance).",
     )
     criteria, words = Criteria(rules), Words(personal)
-    for named in criteria.named.values():
-        sort = _SORTS[named.place.key.partition(".")[0]]
-        meaning = words.value(named.definition)
-        if sort == "Value" and named.sort == "yes or no":
-            meaning = f"yes (or 1) if {words.condition(named.definition)}; otherwise no (or 0)"
-        yield f"{sort} {quoted(named.name)}", f"{_capitalised(meaning)}."
-    if criteria.eligibility:
-        yield "Who qualifies", f"{_capitalised(words.those(criteria.eligibility))}."
+    yield from definitions(criteria, words)
     yield from _tiers(rules, criteria, words)
     yield from _ranking(rules, criteria)
     yield from _families(rules)
@@ -85,7 +78,7 @@ def _tiers(rules: Rules, criteria: Criteria, words: Words) -> Iterator[tuple[str
     )
     conditions = parts_of(criteria.order.tier.value)
     for number, (tier, condition) in enumerate(zip(rules.tier, conditions, strict=True), 1):
-        yield f"Tier {number}: {tier.name}", f"{_capitalised(words.those(condition))}."
+        yield f"Tier {number}: {tier.name}", f"{capitalised(words.those(condition))}."
     yield f"Tier {len(rules.tier) + 1}: {EVERYONE_ELSE}", "Those in none of the tiers above."
 
 
@@ -139,7 +132,7 @@ def _ranking(rules: Rules, criteria: Criteria) -> Iterator[tuple[str, str]]:
 
 def _pool(pool: Pool, criteria: PoolCriteria, words: Words) -> Iterator[str]:
     size = _size(pool, "each programme's")
-    yield f"{_capitalised(size)}, {_members(criteria.only, words)}."
+    yield f"{capitalised(size)}, {_members(criteria.only, words)}."
     if pool.extra:
         yield "These are on top of the programme's seats."
     if pool.by is not None:
@@ -163,7 +156,3 @@ def _size(quota: Quota, whose: str) -> str:
 
 def _members(only: Node | None, words: Words) -> str:
     return f"for {words.those(only)}" if only else "open to all"
-
-
-def _capitalised(text: str) -> str:
-    return text[0].upper() + text[1:]

@@ -3,7 +3,6 @@
 import numpy as np
 import polars as pl
 
-from whogets.common.arrays import Ints
 from whogets.jobs.admit.prepare.instance import Instance
 from whogets.jobs.admit.result.allocation import Allocation, tiers_at
 from whogets.jobs.admit.result.changes import round_changes
@@ -13,7 +12,7 @@ from whogets.jobs.admit.result.record import CHOICES, PROGRAMME
 from whogets.jobs.admit.solve.outcome import Outcome
 from whogets.jobs.admit.start import History
 from whogets.results.people import ID
-from whogets.tables.table import Column, Table
+from whogets.tables.stored import frame_of
 
 
 def stored_tables(
@@ -43,9 +42,9 @@ def stored_tables(
     queued = outcome.waiting.astype(np.int32)  # keeps the low bits, where the applicant is
     queued &= outcome.encoding.applicant_bits
     tables = {
-        "applicants": _frame(market.applicants, {ID: market.applicant_ids, CHOICES: lengths}),
-        "programmes": _frame(market.programmes, {ID: market.programme_ids}),
-        "choices": _frame(market.choices, {PROGRAMME: market.wanted}),
+        "applicants": frame_of(market.applicants, {ID: market.applicant_ids, CHOICES: lengths}),
+        "programmes": frame_of(market.programmes, {ID: market.programme_ids}),
+        "choices": frame_of(market.choices, {PROGRAMME: market.wanted}),
         "outcomes": pl.DataFrame(outcomes),
         "pools": pools_table(closings),
         "queues": pl.DataFrame({"applicant": queued}),
@@ -55,16 +54,3 @@ def stored_tables(
     if history.seats is not None:
         tables["changes"] = round_changes(history, allocation, market, start)
     return tables
-
-
-def _frame(table: Table, ours: dict[str, pl.Series | Ints]) -> pl.DataFrame:
-    theirs = {c.name: _cells(c) for c in table.columns if table.column(c.name) is c}
-    return pl.DataFrame(theirs | ours)
-
-
-def _cells(column: Column) -> pl.Series:
-    """As categories where texts repeat, so that millions of cells are never spelt out."""
-    if len(column.texts) * 10 > len(column):
-        return column.cells()
-    texts = column.texts.cast(pl.Categorical(pl.Categories.random()))
-    return pl.Series(column.spread(texts.to_physical().to_numpy())).cat.to(texts.dtype)
