@@ -8,8 +8,8 @@ from whogets.common.arrays import Ints
 from whogets.jobs.admit.result.record import Record
 from whogets.jobs.admit.result.why_batch import Admission, Batch, PoolState
 from whogets.jobs.admit.result.why_in_words import in_words
-from whogets.jobs.admit.result.workings import Workings
 from whogets.jobs.admit.start import STATUSES, Response
+from whogets.market.workings import Workings
 from whogets.results.explanation import Explanation, explained
 from whogets.results.finding import find_person
 from whogets.results.people import People

@@ -13,10 +13,10 @@ from whogets.jobs.admit.prepare.draw import lottery_numbers
 from whogets.jobs.admit.prepare.families import Families
 from whogets.jobs.admit.prepare.lists import held_rows, keeps_seat, still_open
 from whogets.jobs.admit.result.record import Record
-from whogets.jobs.admit.result.workings import Lookup
 from whogets.jobs.admit.start import STATUSES
 from whogets.market.pairs import Pairs
 from whogets.market.values import Values
+from whogets.market.workings import Lookup
 from whogets.results.csv import as_text
 from whogets.results.people import People
 from whogets.rules.criteria import Criteria, SortKey

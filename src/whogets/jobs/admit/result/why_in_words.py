@@ -1,9 +1,10 @@
 """An applicant's reasons, in words that a clerk can read to a parent."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from whogets.common.text import counted, joined, ordinal, with_id
+from whogets.market.workings_in_words import failure_in_words, steps_in_words, why_not_qualified
 
 Json = dict[str, Any]
 
@@ -81,14 +82,13 @@ def _sentences(pool: Json, facts: Json) -> Iterator[str]:
     if "ranking" in pool:
         facts = facts | {"ranking": pool["ranking"]}
     if pool["reason"] == "ineligible":
-        yield f"They do not qualify: {'; '.join(map(_failure, pool['failed']))}."
-        yield from _workings(step for each in pool["failed"] for step in _steps_of(each))
+        yield from why_not_qualified(pool["failed"])
         return
     yield _outcome(pool, facts)
     if pool["reason"] != "no_seats" and facts["ranking"]:
         yield from _comparison(pool, facts)
     if missed := pool.get("missed_tier"):
-        because = "; ".join(map(_failure, missed["failed"]))
+        because = "; ".join(map(failure_in_words, missed["failed"]))
         yield f'They are not in the tier "{missed["name"]}": {because}.'
     has_keys = any("tiers" not in key for key in facts["ranking"])
     by_lot = not facts["ranking"] or (not has_keys and pool["reason"] == "placed")
@@ -174,43 +174,7 @@ def _comparison(pool: Json, facts: Json) -> Iterator[str]:
     yield f"This applicant: {_values(theirs, keys, hints=True)}."
     yield from (f"{label}: {_values(line, deciding)}." for label, line in shown.items())
     steps = pool.get("workings", {})
-    yield from _workings(step for key in keys for step in steps.get(key["key"], []))
-
-
-def _workings(steps: Iterable[Json]) -> Iterator[str]:
-    yield from dict.fromkeys(map(_step, steps))
-
-
-def _step(step: Json) -> str:
-    if step["value"] in ("yes", "no") and not any(each.get("from") for each in step["from"]):
-        causes = [_statement(each) for each in step["from"]]
-        return f'"{step["name"]}" is {step["value"]}, as {joined(causes, most=len(causes))}.'
-    return f"Their {_entry(step | {'from': None})} comes from {_entries(step['from'])}."
-
-
-def _statement(entry: Json) -> str:
-    """`"home district" is East`, or `the programme's district is North`."""
-    name = entry["name"] if entry["name"].startswith("the ") else f'"{entry["name"]}"'
-    return f"{name} is {entry['value'] or 'blank'}"
-
-
-def _entries(entries: list[Json]) -> str:
-    return "; ".join(map(_entry, entries))
-
-
-def _entry(entry: Json) -> str:
-    """`maths 90`, or `best two: physics 90, biology 80`."""
-    if entry.get("from"):
-        return f"{entry['name']}: {', '.join(map(_entry, entry['from']))}"
-    value = entry["value"] or "blank"
-    return (
-        f'{entry["name"]} "{value}"' if ";" in value or "," in value else f"{entry['name']} {value}"
-    )
-
-
-def _steps_of(failure: Json) -> list[Json]:
-    deeper = [step for each in failure.get("because", []) for step in _steps_of(each)]
-    return [*failure.get("workings", []), *deeper]
+    yield from steps_in_words(step for key in keys for step in steps.get(key["key"], []))
 
 
 def _keys_to_decide(keys: list[Json], ours: Json, theirs: Json) -> int:
@@ -237,27 +201,3 @@ def _values(values: Json, keys: list[Json], *, hints: bool = False) -> str:
         return f"{key['key']} {value} ({'earlier' if is_date else 'lower'} comes first)"
 
     return ", ".join(map(one, keys))
-
-
-def _failure(failure: Json) -> str:
-    if failure.get("because"):
-        return "; ".join(map(_failure, failure["because"]))
-    if "condition" in failure:
-        found = f" (here: {_entries(failure['from'])})" if failure["from"] else ""
-        return f"the rules require that {failure['condition']}{found}"
-    needs = []
-    if failure.get("min"):
-        needs.append(f"at least {failure['min']}")
-    if failure.get("max"):
-        needs.append(f"at most {failure['max']}")
-    if "one_of" in failure:
-        needs.append(joined(failure["one_of"], "or"))
-    if "yes" in failure:
-        needs.append("yes" if failure["yes"] else "no")
-    if same := failure.get("same_as"):
-        needs.append(f"the programme's {same['column']} ({same['value'] or 'blank'})")
-    value = failure["value"] or "blank"
-    if "because" in failure:  # a yes or no that the rules work out
-        value = "yes" if value == "1" else "no"
-    has = f"their {failure['column']} is {value}"
-    return f"{has}, and must be {joined(needs)}" if needs else f"{has}, and the ranking needs it"
