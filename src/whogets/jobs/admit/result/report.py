@@ -13,10 +13,10 @@ from whogets.jobs.admit.result.rules_in_words import rules_in_words
 from whogets.jobs.admit.result.summary import Totals, totals
 from whogets.market.market import personal_headers
 from whogets.results.charts import Bar, Chart
+from whogets.results.demand import demand_section
 from whogets.results.outline import Figure, Listing, Outline, Points, Section, share
 
 _CHOICES_SHOWN = 6
-_PROGRAMMES_SHOWN = 10
 _ROOMY_ROWS = 5_000  # A longer table gives up its names and openings before it gives up rows.
 _CHECKS = {
     "one seat each": "Every applicant appears once, and has at most one seat.",
@@ -106,23 +106,7 @@ def _demand(record: Record) -> Section:
     wanted = record.store.frame("choices")[PROGRAMME].gather(firsts).to_numpy()
     demand = np.bincount(wanted, minlength=programmes)
     seats = record.pools("seats").reshape(programmes, -1).sum(axis=1)
-    keenest = np.argsort(-demand / np.maximum(seats, 1), kind="stable")[:_PROGRAMMES_SHOWN]
-    ids, names = record.programme_ids, _names(record)
-    bars = [
-        Bar(
-            ids[row] if names is None or not names[row] else f"{names[row]} ({ids[row]})",
-            int(demand[row]),
-            f"{demand[row]:,} for {counted(seats[row], 'seat')}",
-            mark=int(seats[row]),
-        )
-        for row in keenest.tolist()
-    ]
-    over = int(np.count_nonzero(demand > seats))
-    lead = f"First choices exceed the seats at {over:,} of {counted(programmes, 'programme')}."
-    if len(bars) < programmes:
-        lead += f" These {len(bars)} have the most for each seat."
-    chart = Chart("Programme", "First choices", bars, "First choices", mark_means="Seats")
-    return Section("Demand against seats", [lead, chart], half=True)
+    return demand_section(record.programme_ids, _names(record), demand, seats)
 
 
 def _names(record: Record) -> pl.Series | None:
