@@ -93,10 +93,8 @@ def numbered(column: Column, names: list[str]) -> Ints:
     return column.spread(np.array([number.get(text, -1) for text in column.folded]))
 
 
-def items_in(cell: str) -> dict[str, str]:
-    """What a cell lists: from the form in which each item matches to how it is written."""
-    items = (item.strip() for item in _SEPARATOR.split(cell)[::2])
-    return {as_number(item) or fold(item): item for item in items if item}
+def items_in(cell: str) -> list[str]:
+    return [item.strip() for item in _SEPARATOR.split(cell)[::2]]
 
 
 class Matches:

@@ -19,7 +19,7 @@ OPEN_TO = {
     "swims or programme.from_year < 8": lambda person, programme, _: (
         person["swims"] == "yes" or programme["from_year"] < 8
     ),
-    "blank(choice_number()) or choice_number() != 2": lambda _, __, rank: rank != 2,
+    "choice_number() != 2": lambda _, __, rank: rank != 2,
 }
 COUNTED = [{}, {}, {"year": 7}, {"swims": True}]
 
@@ -37,9 +37,9 @@ class Electives:
         self._add_people(random.randint(*people), 1 if plain else self.pick([1, 2, 2, 3, "takes"]))
         self._add_choices()
         if self.chance(0.4):
-            self.settings["unlisted"] = "last"
-        if self.chance(0.4):
             self.rules["eligibility"] = self.pick(list(OPEN_TO))
+        if self.chance(0.45) and "choice_number" not in self.rules.get("eligibility", ""):
+            self.settings["unlisted"] = "last"
         limits = 0 if plain else self.pick([0, 0, 1, 1, 2])
         self.rules["limit"] = [self._limit(f"limit {number}") for number in range(limits)]
         pairs = list(product(self.people, self.programmes))
@@ -109,7 +109,9 @@ class Electives:
 
     def _limit(self, name):
         per = self.pick(["tutor", "tutor", "programme"])
-        bounds = [{"max": 1}, {"max": 2}, {"max": "load"}, {"min": 1}, {"min": 1, "max": 2}]
+        bounds = [{"max": 1}, {"max": 2}, {"max": "load"}]
+        if self.chance(0.25):
+            bounds = [{"min": 1}, {"min": 1, "max": 2}]
         return {"name": name, "per": per, "only": self.pick(COUNTED)} | self.pick(bounds)
 
     def tables(self):

@@ -157,7 +157,11 @@ class Facts:
 
     @cached_property
     def last_resort(self) -> LastResort:
-        """Eligibility is worked out once for all who have the same cells in its columns."""
+        """Eligibility is worked out once for all who have the same cells in its columns.
+
+        Rules that allow a last resort can't use the values of a choice, so it holds for their
+        own choices too.
+        """
         root = self._criteria.eligibility
         found = [self.market.find(n) for n in (walk(root) if root else ()) if isinstance(n, Cell)]
         examples, alike = self._alike([f.column.codes for f in found if f.row_for == "applicant"])
@@ -169,16 +173,8 @@ class Facts:
             cases = Cases.unlisted(some.repeat(self.programmes), np.tile(everywhere, len(some)))
             for row in self._holds(cases).reshape(len(some), -1):
                 of_examples.append(groups.setdefault(row.tobytes(), len(groups)))
-        group, rows = np.array(of_examples)[alike], [np.frombuffer(row, bool) for row in groups]
-
-        # A choice that its own values rule out doesn't come back as a last resort.
-        barred = np.flatnonzero(~self.choices.is_open)
-        whose, where = owners(self.choices.starts)[barred], self.choices.programme[barred]
-        for who in np.unique(whose[np.array(rows)[group[whose], where]]).tolist():
-            row, own = rows[group[who]].copy(), slice(*self.choices.starts[who : who + 2])
-            row[self.choices.programme[own][~self.choices.is_open[own]]] = False
-            group[who] = groups.setdefault(row.tobytes(), len(groups))
-        return LastResort(group, np.array([np.frombuffer(row, bool) for row in groups]))
+        is_open = np.array([np.frombuffer(row, bool) for row in groups])
+        return LastResort(np.array(of_examples)[alike], is_open)
 
     def _alike(self, traits: list[Ints]) -> tuple[Ints, Ints]:
         """A person for each distinct combination of these traits, and everybody's combination."""
@@ -222,13 +218,13 @@ class Facts:
 
 
 def _sharing_a_cell(column: Column) -> list[tuple[str, list[int]]]:
-    return _sharing(column, [{fold(text): text} if text else {} for text in column.cells()])
+    return _sharing(column, [[text] for text in column.cells()])
 
 
-def _sharing(column: Column, items: list[dict[str, str]]) -> list[tuple[str, list[int]]]:
-    """The programmes that have each item. Each one's items go from how they match to their text."""
-    sets: dict[str, tuple[str, list[int]]] = {}
+def _sharing(column: Column, items: list[list[str]]) -> list[tuple[str, list[int]]]:
+    """The programmes that have each item, from the items that each programme has."""
+    sets: dict[str, tuple[str, set[int]]] = {}
     for programme, its_items in enumerate(items):
-        for key, text in its_items.items():
-            sets.setdefault(key, (f"{column.name} {quoted(text)}", []))[1].append(programme)
-    return list(sets.values())
+        for item in filter(fold, its_items):
+            sets.setdefault(fold(item), (f"{column.name} {quoted(item)}", set()))[1].add(programme)
+    return [(name, sorted(members)) for name, members in sets.values()]
