@@ -79,6 +79,10 @@ def regional(root: Path) -> Iterator[Figure]:
             folder, out="other", run=partial(process, sys.executable, "-c", _WITHOUT_REPORT)
         ),
     )
+    letters = ("letters", folder / "result", "--out", folder / "letters.csv", "--force")
+    (admission, _, _), (writing, letters_memory) = in_turns(
+        3, lambda: admit(folder), lambda: whogets(*letters)[:2]
+    )
     yield _differences("100,000", folder)
     yield Figure("100,000: the whole command", whole, None, "s")
     yield Figure("100,000: the whole command", whole / read, 5, "× reading")
@@ -88,6 +92,8 @@ def regional(root: Path) -> Iterator[Figure]:
     yield Figure("100,000: semicolons, commas, CRLF, a title", european[0] / whole, 1.5, "× plain")
     yield Figure("100,000: a second round, 10% withdrawing", later[0] / whole, 2, "× plain")
     yield Figure("100,000: with the report", whole / bare[0], 1.1, "× without it")
+    yield Figure("100,000: letters as CSV", writing / admission, 15, "× plain")
+    yield Figure("100,000: letters as CSV, peak memory", letters_memory, 1000, "MB")
 
 
 def national(root: Path) -> Iterator[Figure]:

@@ -42,8 +42,30 @@ def notify(notices: Iterable[Problem]) -> None:
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
     """Long work: it says which stage it is at, and Ctrl-C stops it."""
-    with _repeating_ctrl_c(), _stages_shown() as stage:
-        yield stage
+    stages = ["read"]
+
+    def state() -> tuple[str, float]:
+        return STAGES[stages[-1]], (list(STAGES).index(stages[-1]) + 0.5) / len(STAGES)
+
+    with _repeating_ctrl_c(), _bar_shown(state):
+        yield stages.append
+
+
+@contextmanager
+def counting(work: str) -> Iterator[Callable[[int, int], None]]:
+    """The same for work of one stage, which reports how many it has done, and of how many."""
+    latest = (0, 0)
+
+    def count(done: int, total: int) -> None:
+        nonlocal latest
+        latest = done, total
+
+    def state() -> tuple[str, float]:
+        done, total = latest
+        return (f"{work}: {done:,} of {total:,}", done / total) if total else (work, 0)
+
+    with _repeating_ctrl_c(), _bar_shown(state):
+        yield count
 
 
 @contextmanager
@@ -68,12 +90,12 @@ def _repeating_ctrl_c() -> Iterator[None]:
 
 
 @contextmanager
-def _stages_shown() -> Iterator[Callable[[str], None]]:
-    """On a terminal, once the work has run for a second."""
+def _bar_shown(state: Callable[[], tuple[str, float]]) -> Iterator[None]:
+    """On a terminal, once the work has run for a second. `state` is its words and its share."""
     if not sys.stderr.isatty():
-        yield lambda _: None
+        yield
         return
-    stages, done = ["read"], threading.Event()
+    done = threading.Event()
 
     def show() -> None:
         if done.wait(_SECONDS_BEFORE_PROGRESS):
@@ -84,16 +106,16 @@ def _stages_shown() -> Iterator[Callable[[str], None]]:
         columns = (SpinnerColumn(), "{task.description:<32}", BarColumn(), TimeElapsedColumn())
         console = Console(stderr=True)
         with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-            task = bar.add_task("", total=len(STAGES))
+            task = bar.add_task("", total=1)
             while not done.is_set():
-                step = list(STAGES).index(stages[-1])
-                bar.update(task, description=STAGES[stages[-1]], completed=step + 0.5)
+                description, share = state()
+                bar.update(task, description=description, completed=share)
                 done.wait(0.1)
 
     thread = threading.Thread(target=show, daemon=True)
     thread.start()
     try:
-        yield stages.append
+        yield
     finally:
         done.set()
         thread.join()

@@ -11,6 +11,8 @@ HEADER_SEARCH_ROWS = 50
 WORKBOOK_UNPACKED_BYTES = 1_000_000_000
 WORKBOOK_CELLS = 50_000_000
 SHEET_ROWS = 1_048_576  # the most that a spreadsheet opens
+ROSTER_SHEETS = 10_000
+TEMPLATE_BYTES = 100_000
 
 UPLOAD_BYTES = 1_000_000_000  # all the files sent to `whogets serve` at once
 ARCHIVE_BYTES = 5_000_000_000  # an uploaded result, unpacked

@@ -18,13 +18,14 @@ def steps_in_words(steps: Iterable[Json]) -> Iterator[str]:
 def _step(step: Json) -> str:
     if step["value"] in ("yes", "no") and not any(each.get("from") for each in step["from"]):
         causes = [_statement(each) for each in step["from"]]
-        return f'"{step["name"]}" is {step["value"]}, as {joined(causes, most=len(causes))}.'
+        applies = "applies" if step["value"] == "yes" else "does not apply"
+        return f'"{step["name"]}" {applies} to them, as {joined(causes, most=len(causes))}.'
     return f"Their {_entry(step | {'from': None})} comes from {_entries(step['from'])}."
 
 
 def _statement(entry: Json) -> str:
-    """`"home district" is East`, or `the programme's district is North`."""
-    name = entry["name"] if entry["name"].startswith("the ") else f'"{entry["name"]}"'
+    """`their "home district" is East`, or `the programme's district is North`."""
+    name = entry["name"] if entry["name"].startswith(("the ", "a ")) else f'their "{entry["name"]}"'
     return f"{name} is {entry['value'] or 'blank'}"
 
 

@@ -33,9 +33,10 @@ def _guarded(cells: pl.Series) -> pl.Series:
     return cells
 
 
-def write_csv(frame: pl.DataFrame, stream: IO[bytes]) -> None:
+def write_csv(frame: pl.DataFrame, stream: IO[bytes], *, header: bool = True) -> None:
+    """Without the `header`, it continues a file."""
     headers = _guarded(pl.Series(frame.columns))
     columns = [
         _spelt(_guarded(cells)).alias(name) for cells, name in zip(frame, headers, strict=True)
     ]
-    pl.DataFrame(columns).write_csv(stream, include_bom=True)
+    pl.DataFrame(columns).write_csv(stream, include_bom=header, include_header=header)

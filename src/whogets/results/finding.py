@@ -1,4 +1,4 @@
-"""The person whom somebody means, by their id or by their name."""
+"""The person or the programme that somebody means, by its id or by its name."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -10,7 +10,10 @@ from whogets.common.errors import InputError, Problem
 from whogets.common.text import (
     PLAIN_LETTERS,
     counted,
+    did_you_mean,
+    fold_typed,
     joined,
+    listed,
     name_words,
     printable,
     quoted,
@@ -51,6 +54,20 @@ def find_person(typed: str, people: People) -> int:
         message = f"no applicant {quoted(typed)}. Did you mean {named(nearest, 'or')}?"
         raise InputError(Problem(message, "unknown id", value=typed))
     raise unknown
+
+
+def find_programme(typed: str, people: People) -> int:
+    """The row of an id, or else of a name that only one programme has."""
+    ids, labels = people.programme_ids, people.programme_labels
+    for texts in (ids, labels):
+        fitting = [row for row, text in enumerate(texts) if fold_typed(text) == fold_typed(typed)]
+        if len(fitting) == 1:
+            return fitting[0]
+    if fitting:
+        message = f"{quoted(typed)} is the name of {listed(ids[fitting])}. Give one of these ids."
+        raise InputError(Problem(message, "ambiguous name", value=typed))
+    hint = did_you_mean(typed, [*ids, *labels]) or f"There are {listed(ids)}."
+    raise InputError(Problem(f"no programme {quoted(typed)}. {hint}", "unknown id", value=typed))
 
 
 def _words(name: str) -> Words:

@@ -1,5 +1,6 @@
 """What a result knows of people and programmes besides their ids: names and carried columns."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 import polars as pl
@@ -36,6 +37,12 @@ class People:
         return self._named("programmes", "programme_name")
 
     @cached_property
+    def programme_labels(self) -> pl.Series:
+        """What a parent calls each: its name, or else its id."""
+        ids, names = self.programme_ids, self.programme_names
+        return ids if names is None else names.fill_null(ids)
+
+    @cached_property
     def carried(self) -> list[pl.Series]:
         """The columns of `[output] carry`. None of them takes a header of ours."""
         applicants, run = self._store.frame("applicants"), self._store.run
@@ -68,6 +75,14 @@ class People:
         texts = [pl.lit(part).cast(pl.String).replace("", None) for part in parts]
         names = pl.select(pl.concat_str(texts, separator=" ", ignore_nulls=True))
         return names.to_series().replace("", None).alias(role)
+
+
+def apart_from(headers: Collection[str], carried: list[pl.Series]) -> list[pl.Series]:
+    """The carried columns, for a table that has these headers of its own."""
+    return [
+        cells.alias(f"{cells.name} (carried)") if fold_name(cells.name) in headers else cells
+        for cells in carried
+    ]
 
 
 def _at(cells: pl.Series, rows: Ints) -> pl.Series:

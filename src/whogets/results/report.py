@@ -32,8 +32,8 @@ _JINJA.filters |= {"commas": "{:,}".format, "kind": lambda part: type(part).__na
 def report_html(outline: Outline, run: Run) -> str:
     style, script = _text("base.css") + _text("report.css"), _text("report.js")
     # Browsers run only what has these hashes, in case the escaping should ever fail.
-    policy = f"default-src 'none'; img-src data:; style-src {_hash(style)}; "
-    policy += f"script-src {_hash(script)}; base-uri 'none'; form-action 'none'"
+    policy = f"default-src 'none'; img-src data:; style-src {policy_hash(style)}; "
+    policy += f"script-src {policy_hash(script)}; base-uri 'none'; form-action 'none'"
     assets = {"style": Markup(style), "script": Markup(script), "policy": policy}
     return _render("report.html", outline, run, _Rows(None), **assets)
 
@@ -51,7 +51,7 @@ def _text(name: str) -> str:
     return (_TEMPLATES / name).read_text("utf-8")
 
 
-def _hash(text: str) -> str:
+def policy_hash(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 

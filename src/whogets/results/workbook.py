@@ -1,6 +1,6 @@
 """`result.xlsx`: a summary sheet, then the tables. Text is only ever text, never a formula."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date, datetime
 from decimal import Decimal
 from math import ceil
@@ -150,3 +150,17 @@ class _Summary:
         _write_text(self._sheet, self._row, 0, label, self._formats["label"])
         self._sheet.merge_range(self._row, 1, self._row, 2, "", self._formats["sentence"])
         _write_text(self._sheet, self._row, 1, text, self._formats["sentence"])
+
+
+def write_sheets(title: str, sheets: Iterable[tuple[str, pl.DataFrame]], stream: IO[bytes]) -> None:
+    """Any number of tables, each under the name of its sheet."""
+    # Rows that waited on disk would keep a file open for each sheet, and there may be thousands.
+    book = xlsxwriter.Workbook(stream, {"in_memory": True})
+    book.set_properties({"title": title, "created": datetime(2000, 1, 1)})
+    formats = {name: book.add_format(style) for name, style in _FORMATS.items()}
+    for name, frame in sheets:
+        _write_table(book.add_worksheet(name), frame, formats)
+    try:
+        book.close()
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from None

@@ -1,6 +1,7 @@
 """An admission's result, whether it was just run or loaded from its folder."""
 
 import os
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import polars as pl
 from whogets.common.arrays import Ints
 from whogets.common.checks import Check, Verdict
 from whogets.common.errors import InputError, Problem
+from whogets.jobs.admit.result import handouts
 from whogets.jobs.admit.result.record import Record
 from whogets.jobs.admit.result.report import outline
 from whogets.jobs.admit.result.summary import summary
@@ -20,14 +22,16 @@ from whogets.market.seat_tables import read_allocation
 from whogets.results.csv import as_text
 from whogets.results.explanation import Explanation
 from whogets.results.folder import TEMPLATE
+from whogets.results.letters import Outcome
 from whogets.results.outline import Outline
-from whogets.results.result import JobResult
+from whogets.results.people_result import Columns, PeopleResult
+from whogets.results.rosters import Places
 from whogets.results.store import Store
 from whogets.tables.read import Source
 from whogets.tables.table import Column
 
 
-class Result(JobResult):
+class Result(PeopleResult):
     """Who got which seat. Its tables are polars frames, with the columns of their CSV files."""
 
     @cached_property
@@ -104,6 +108,18 @@ class Result(JobResult):
         rules = self._stored.rules
         labels = ("pool", *labels) if len(rules.pools) > 1 else labels
         return read_allocation(source, self._stored.market(only=range(1)), rules, labels)
+
+    def _places(self) -> Places:
+        return handouts.places(self._record)
+
+    def _outcomes(self, applicants: Ints) -> Iterator[Outcome]:
+        return handouts.outcomes(self._record, applicants)
+
+    def _changed(self) -> Ints | None:
+        return handouts.changed(self._record)
+
+    def _applicants_columns(self) -> Columns:
+        return handouts.choice_columns(self._record) | super()._applicants_columns()
 
     def _summary(self) -> str:
         return summary(self._record)

@@ -195,6 +195,8 @@ def _values(values: Json, keys: list[Json], *, hints: bool = False) -> str:
             return f'tier "{value}"{place}'
         if key["flag"]:
             value = {"1": "yes", "0": "no"}.get(value, value)
+            if key["descending"]:
+                return f"{key['key']} ({value})"
         if not hints or key["descending"]:
             return f"{key['key']} {value}"
         is_date = "-" in value[1:] or ":" in value

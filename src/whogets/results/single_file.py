@@ -1,0 +1,70 @@
+"""Write one file for the user, whole or not at all, and never into a result."""
+
+import os
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+import polars as pl
+
+from whogets.common.errors import InputError, Problem
+from whogets.common.remedies import Remedy
+
+_REPLACE = Remedy("force", True, "To replace it")
+_ANOTHER_NAME = Remedy("path", when="To choose another file")
+
+
+def _refusal(path: Path, message: str, *remedies: Remedy) -> InputError:
+    return InputError(Problem(message, "usage", str(path), remedies=remedies))
+
+
+def format_of(path: Path, purposes: Mapping[str, str]) -> str:
+    """Its extension, which must be one of these. Each has a purpose, such as `to print`."""
+    extension = path.suffix.lower()
+    if extension not in purposes:
+        choices = ", or ".join(f"in {each} {purpose}" for each, purpose in purposes.items())
+        advice = " For a PDF, print the .html from a browser." if extension == ".pdf" else ""
+        raise _refusal(path, f"can't be written in that format. End its name {choices}.{advice}")
+    return extension
+
+
+def _check_destination(path: Path, target: Path, *, force: bool) -> None:
+    # A result that held a file of someone else's could never be replaced.
+    for folder in target.parents:
+        if (folder / "run.json").is_file() and (folder / "inputs").is_dir():
+            message = "is inside a result, which is never changed. Put it beside that folder."
+            raise _refusal(path, message)
+    if target.exists() and not target.is_file():
+        raise _refusal(path, "is there already, and is not a file.", _ANOTHER_NAME)
+    if target.exists() and not force:
+        raise _refusal(path, "exists already.", _REPLACE, _ANOTHER_NAME)
+
+
+@contextmanager
+def writing(path: Path, *, force: bool) -> Iterator[IO[bytes]]:
+    """A stream that becomes the file once all of it is written."""
+    draft = None
+    try:
+        target = Path(os.path.realpath(path))
+        _check_destination(path, target, force=force)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".whogets-new-{secrets.token_hex(4)}")
+        with draft.open("xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        _check_destination(path, target, force=force)  # A long write gives time for change.
+        draft.replace(target)
+    except (OSError, pl.exceptions.ComputeError) as error:
+        reason = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+        message = (
+            f"could not be written ({reason}), and nothing there has changed. Free some space, "
+            "or close the file if it is open."
+        )
+        raise _refusal(path, message, _ANOTHER_NAME) from None
+    finally:
+        if draft is not None:
+            with suppress(OSError):
+                draft.unlink()
