@@ -18,6 +18,8 @@ if _TYPE_CHECKING:
     from whogets.jobs.admit.init import init
     from whogets.jobs.admit.result.diff import Diff, diff
     from whogets.jobs.admit.result.result import Result
+    from whogets.jobs.assign.assign import assign
+    from whogets.jobs.assign.result.result import AssignResult
     from whogets.jobs.pace.pace import pace
     from whogets.jobs.pace.result.result import PaceResult
     from whogets.jobs.stow.result.result import StowResult
@@ -26,6 +28,7 @@ if _TYPE_CHECKING:
     from whogets.results.result import Doubt
 
 __all__ = [
+    "AssignResult",
     "Check",
     "CheckFailed",
     "Diff",
@@ -40,6 +43,7 @@ __all__ = [
     "Verdict",
     "__version__",
     "admit",
+    "assign",
     "diff",
     "headers",
     "init",
@@ -56,6 +60,8 @@ _HOMES = {
     "jobs.admit.result.diff": ["Diff", "diff"],
     "jobs.admit.result.result": ["Result"],
     "jobs.admit.init": ["init"],
+    "jobs.assign.assign": ["assign"],
+    "jobs.assign.result.result": ["AssignResult"],
     "common.checks": ["Check", "CheckFailed", "Verdict"],
     "common.errors": ["InputError", "Problem"],
     "common.remedies": ["Remedy"],

@@ -13,7 +13,7 @@ import click
 from whogets._version import __version__
 from whogets.cli.demo import demo
 from whogets.cli.handouts import letters, rosters
-from whogets.cli.jobs import admit, classic, init, pace, stow
+from whogets.cli.jobs import admit, assign, classic, init, pace, stow
 from whogets.cli.remedies import for_terminal
 from whogets.cli.results import diff, verify, why
 from whogets.cli.serve import serve
@@ -37,7 +37,21 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, serve, init, admit, why, rosters, letters, verify, diff, stow, pace, classic],
+    commands=[
+        demo,
+        serve,
+        init,
+        admit,
+        assign,
+        why,
+        rosters,
+        letters,
+        verify,
+        diff,
+        stow,
+        pace,
+        classic,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="whogets")

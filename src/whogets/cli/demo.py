@@ -18,6 +18,14 @@ _DEMOS = {
         "admit {}/applicants.csv {}/programmes.csv --rules {}/rules.toml",
         ["why {}/result A17", "verify {}/result"],
     ),
+    "assign": (
+        "assign {}/form.csv {}/electives.csv",
+        [
+            "why {}/result bo.kaya@school.example",
+            "rosters {}/result --out {}/rosters.html",
+            "verify {}/result",
+        ],
+    ),
     "stow": (
         "stow {}/packages.csv {}/racks.csv",
         [

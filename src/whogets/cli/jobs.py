@@ -95,7 +95,7 @@ def _by_kind(
 
 def _run_job(job: str, *, out: str | None, force: bool, **arguments: Any) -> None:
     """Call the library, save the result and print its summary. A bad `--out` is refused first."""
-    with progress() as stage:
+    with progress(keeps_answer=job == "assign") as stage:
         from whogets.results.folder import check_destination
 
         if out is not None:
@@ -130,6 +130,26 @@ def admit(**arguments: Any) -> None:
     a workbook (book.xlsx or book.xlsx:Sheet) or a Parquet file.
     """
     _run_job("admit", **arguments)
+
+
+@click.command()
+@click.argument("applicants")
+@click.argument("programmes")
+@_choices
+@_join
+@click.option("--rules", metavar="FILE", help="A rules file: seats each, slots, limits, the goal.")
+@click.option("--held", metavar="FILE", help="Seats fixed beforehand: applicant, programme.")
+@_strict
+@_out("result")
+@_force
+@_xlsx
+def assign(**arguments: Any) -> None:
+    """Share out electives or projects, as well as can be for all.
+
+    Nobody is ranked. APPLICANTS, which may be a form's export, has an id and choices. PROGRAMMES
+    has an id, seats and perhaps a minimum. Ctrl-C during the search keeps the best answer so far.
+    """
+    _run_job("assign", **arguments)
 
 
 @click.command()

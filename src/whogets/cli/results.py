@@ -29,8 +29,10 @@ def verify(result: str, allocation: str | None) -> None:
     with progress() as stage:
         loaded = whogets.load(result)
         stage("verify")
-        if allocation is not None and not isinstance(loaded, whogets.Result):
-            raise click.UsageError("--allocation goes only with the result of an admission.")
+        if allocation is not None and not isinstance(loaded, whogets.Result | whogets.AssignResult):
+            raise click.UsageError(
+                "--allocation goes only with the result of an admission or an assignment."
+            )
         verdict = loaded.verify() if allocation is None else loaded.verify(allocation)
     answer(verdict)
     raise click.exceptions.Exit(0 if verdict else 1)

@@ -40,14 +40,20 @@ def notify(notices: Iterable[Problem]) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
-    """Long work: it says which stage it is at, and Ctrl-C stops it."""
+def progress(*, keeps_answer: bool = False) -> Iterator[Callable[[str], None]]:
+    """Long work: it says which stage it is at, and Ctrl-C stops it.
+
+    If it `keeps_answer`, Ctrl-C during its search stops only that.
+    """
     stages = ["read"]
 
     def state() -> tuple[str, float]:
         return STAGES[stages[-1]], (list(STAGES).index(stages[-1]) + 0.5) / len(STAGES)
 
-    with _repeating_ctrl_c(), _bar_shown(state):
+    def is_searching() -> bool:
+        return keeps_answer and stages[-1] == "solve"
+
+    with _repeating_ctrl_c(unless=is_searching), _bar_shown(state):
         yield stages.append
 
 
@@ -69,14 +75,15 @@ def counting(work: str) -> Iterator[Callable[[int, int], None]]:
 
 
 @contextmanager
-def _repeating_ctrl_c() -> Iterator[None]:
+def _repeating_ctrl_c(unless: Callable[[], bool] = lambda: False) -> Iterator[None]:
     """Compiled libraries now and then swallow an interrupt, so repeat it until it gets through."""
     timers = []
 
     def interrupt(*_: object) -> None:
-        timer = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
-        timers.append(timer)
-        timer.start()
+        if not unless():
+            timer = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
+            timers.append(timer)
+            timer.start()
         if not isinstance(sys.exception(), KeyboardInterrupt):  # else we are clearing up already
             raise KeyboardInterrupt
 

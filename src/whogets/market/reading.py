@@ -35,8 +35,9 @@ def note_reading(market: Market, rules: Rules, findings: Findings) -> None:
         ("Applicants", _roles(market, id="id", name="name", family="family")),
         ("Choices", _choices(market) + _GRIDS.get(rules.input.grid or "", "")),
         ("Programmes", _programmes(market, rules.input.seats)),
-        ("Ranking", _ranking(rules)),
     ]
+    if rules.ranking.by is not None:  # which it never is in a job that ranks nobody
+        findings.reading.append(("Ranking", _ranking(rules)))
     tables = market.applicants, market.choices, market.programmes
     if joins := [column.name for table in tables for column in table.columns if column.elsewhere]:
         findings.reading.append(("Joined", listed(joins)))
@@ -59,7 +60,7 @@ def _choices(market: Market) -> str:
 
 
 def _programmes(market: Market, seats: int | None) -> str:
-    roles = _roles(market, programme="id", programme_name="name", seats="seats")
+    roles = _roles(market, programme="id", programme_name="name", seats="seats", minimum="minimum")
     return roles if seats is None else f"{roles}; {counted(seats, 'seat')} each"
 
 
@@ -114,10 +115,20 @@ def _first_row(market: Market, criteria: Criteria) -> str:
         _name(market.programmes, names, programme) or market.programme_ids[programme]
         for programme in market.wanted[first:stop][:_SHOWN].tolist()
     ]
+    wants = f"wants {_in_order(wanted, market, first) or 'nothing'}"
     if stop - first > _SHOWN:
-        wanted.append(f"{stop - first - _SHOWN:,} more")
-    wants = f"wants {', then '.join(wanted) or 'nothing'}"
+        wants += f", {'then' if market.ranks is None else 'and'} {stop - first - _SHOWN:,} more"
     return f"{who}: {'; '.join([', '.join(facts), wants] if facts else [wants])}"
+
+
+def _in_order(wanted: list[str], market: Market, first: int) -> str:
+    """`Art or Law, then Film`. `first` is where the list begins among the choices."""
+    if market.ranks is None:
+        return ", then ".join(wanted)
+    by_rank: dict[int, list[str]] = {}
+    for name, rank in zip(wanted, market.ranks[first:].tolist(), strict=False):
+        by_rank.setdefault(rank, []).append(name)
+    return ", then ".join(map(" or ".join, by_rank.values()))
 
 
 def _name(table: Table, headers: list[str], row: int) -> str:

@@ -71,9 +71,12 @@ def test_anyone_can_recompute_a_ticket_that_was_drawn_for_a_family():
     assert "the lowest of their 3 tickets" in why
 
 
-@pytest.mark.parametrize(
-    "folder", [*sorted(EXAMPLES.iterdir()), SAMPLE], ids=lambda path: path.name
-)
+ADMISSIONS = [
+    p.parent for p in EXAMPLES.glob("*/README.md") if "whogets admit" in p.read_text("utf-8")
+]
+
+
+@pytest.mark.parametrize("folder", [*sorted(ADMISSIONS), SAMPLE], ids=lambda path: path.name)
 def test_a_clean_admission_has_no_doubts(folder):
     tables = folder / "applicants.csv", folder / "programmes.csv"
     assert whogets.admit(*tables, rules=folder / "rules.toml", strict=True).doubts == ()

@@ -1,0 +1,88 @@
+"""What an office should know about its tables before it trusts an assignment."""
+
+import re
+
+import numpy as np
+
+from whogets.common.errors import Findings
+from whogets.common.remedies import Remedy
+from whogets.common.text import counted, fold, quoted
+from whogets.jobs.assign.prepare.terms import Terms, first_parts
+from whogets.market.idle_rules import (
+    Condition,
+    doubt_closed_programmes,
+    doubt_idle_conditions,
+    named_conditions,
+)
+from whogets.market.matching import SEPARATOR
+from whogets.market.partial_matches import doubt_partial_matches
+from whogets.rules.criteria import Criteria
+from whogets.tables.headers import words_of
+
+_TIMES = re.compile(r"(time ?)?slots?|sessions?|periods?|blocks?|(week)?days?|times?|when")
+
+
+def doubt_the_terms(terms: Terms, findings: Findings) -> None:
+    criteria, values = Criteria(terms.rules), terms.at_choices
+    conditions = list(named_conditions(criteria))
+    for number, (limit, its) in enumerate(zip(terms.rules.limit, criteria.limits, strict=True), 1):
+        if its.only:
+            what = f"the condition of {quoted(limit.name)}"
+            conditions.append(Condition(f"limit[{number}]", what, its.only))
+    doubt_idle_conditions(values, conditions, findings)
+    doubt_partial_matches(values, criteria, findings)
+    doubt_closed_programmes(values, terms.is_open[:, None], terms.seats, findings)
+    _doubt_shared_cells(terms, criteria, findings)
+    _doubt_unused_times(terms, findings)
+    _notice_short_lists(terms, findings)
+
+
+def _doubt_shared_cells(terms: Terms, criteria: Criteria, findings: Findings) -> None:
+    """A project with two supervisors would count towards neither's load."""
+    for cell in (limit.per for limit in criteria.limits if limit.per):
+        _, table, column = terms.market.find(cell)
+        alone = set(column.folded) - {""}
+        for row, text in enumerate(column.cells()):
+            items = [item.strip() for item in SEPARATOR.split(text) if fold(item) in alone]
+            if items and SEPARATOR.search(text):
+                message = (
+                    f"{quoted(text)} lists {quoted(items[0])} among others, but {cell.place.key} "
+                    f"takes the whole cell, so its seats don't count towards {quoted(items[0])}. "
+                    "If they should, leave only that in the cell."
+                )
+                findings.doubt("partial-match", table.problem(message, "limit", column, row))
+                break
+
+
+def _doubt_unused_times(terms: Terms, findings: Findings) -> None:
+    table = terms.market.programmes
+    if terms.rules.assign.distinct or terms.each.max() < 2:
+        return
+    for column in table.columns:
+        if _TIMES.fullmatch(words_of(column.name)) and not column.is_distinct():
+            message = "seems to say when each one runs, but somebody may get two at the same time."
+            remedies = [Remedy("assign.distinct", [column.name], "To prevent that")]
+            problem = table.problem(message, "unused column", column, remedies=remedies)
+            findings.doubt("unused-column", problem)
+
+
+def _notice_short_lists(terms: Terms, findings: Findings) -> None:
+    """An activity counts once, however many slots it has."""
+    pairs, activities = terms.at_choices.pairs, first_parts(terms.market)
+    wanted = pairs.programme if activities is None else activities.codes[pairs.programme]
+    width = int(wanted.max(initial=0)) + 1
+    choosers = np.unique(pairs.applicant.astype(np.int64) * width + wanted) // width
+    lengths = np.bincount(choosers, minlength=len(terms.each))
+    given = np.sort(lengths[lengths > 0])
+    if not len(given):
+        return
+    usual = int(given[len(given) // 2])
+    if short := np.count_nonzero(given < usual):
+        notice = (
+            f"{counted(int(short), 'person', 'people')} listed fewer than the usual {usual:,} "
+            "choices. A short list is favoured, since others are moved to make room for it."
+        )
+        findings.notice(notice, notice)
+    if silent := len(lengths) - len(given):
+        notice = f"{counted(silent, 'person', 'people')} listed no choice."
+        findings.notice(notice, notice)

@@ -1,0 +1,1 @@
+"""What an assignment stores, says and shows."""
