@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 from whogets.common import limits
 
@@ -104,6 +105,7 @@ def moment_text(moment: datetime) -> str:
     return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{fraction}"
 
 
+@lru_cache(maxsize=1 << 16)  # Letters ask for millions.
 def ordinal(number: int) -> str:
     """`1st`, `12th`, `1,023rd`."""
     ending = "th" if 11 <= number % 100 <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10)

@@ -20,7 +20,13 @@ class Explanation(str):
         printer.text(str(self))  # A notebook would otherwise show one long quoted line.
 
 
+def printable_lines(lines: Iterable[str]) -> list[str]:
+    """Hardly any need it, and one look at them all is quicker than a search of each."""
+    lines = list(lines)
+    return lines if "".join(lines).isprintable() else list(map(printable, lines))
+
+
 def explained(facts: dict[str, Any], lines: Iterable[str]) -> Explanation:
-    explanation = Explanation("\n".join(map(printable, lines)))
+    explanation = Explanation("\n".join(printable_lines(lines)))
     explanation._facts = facts
     return explanation

@@ -7,11 +7,11 @@ import numpy as np
 import polars as pl
 
 from whogets.common.arrays import Ints
-from whogets.common.text import printable
 from whogets.jobs.admit.result.record import PROGRAMME, Record
 from whogets.jobs.admit.result.why import facts_of
 from whogets.jobs.admit.result.why_in_words import in_words
 from whogets.market.roles import choice_number
+from whogets.results.explanation import printable_lines
 from whogets.results.letters import Outcome
 from whogets.results.people import People
 from whogets.results.people_result import Columns
@@ -45,7 +45,7 @@ def places(record: Record) -> Places:
 def outcomes(record: Record, applicants: Ints) -> Iterator[Outcome]:
     for who, facts in zip(applicants.tolist(), facts_of(record, applicants), strict=True):
         programmes = [facts["programme"]] if facts["programme"] else []
-        yield Outcome(who, facts["status"], programmes, list(map(printable, in_words(facts))))
+        yield Outcome(who, facts["status"], programmes, printable_lines(in_words(facts)))
 
 
 def changed(record: Record) -> Ints | None:

@@ -146,6 +146,7 @@ class _Case:
         if failed:
             return {"reason": "ineligible", "failed": failed}
         facts: Json = {
+            "reason": "placed",
             **state.counts,
             "values": values,
             "minimums": self.minimums(pool, state, workings) if rule.minimums else [],
@@ -160,15 +161,15 @@ class _Case:
             if steps := workings.steps(key.value):
                 facts.setdefault("workings", {})[key.name] = steps
         if pool == self.seat:
-            kept = self.batch.keeps[self.member] and pool == self.held
-            return {"reason": "placed", "kept": kept} | facts
-        position = self.batch.waitlist_position(pool, self.member)
+            facts["kept"] = self.batch.keeps[self.member] and pool == self.held
+            return facts
+        facts["waitlist_position"] = position = self.batch.waitlist_position(pool, self.member)
         if rule.order.tier and facts["closing"]:
             facts |= self.missed_tier(rule.order.tier, facts["closing"]["tier"], workings)
         if self.rules.ranking.ties == "reject-all" and facts["filled"] < facts["seats"]:
             facts["refused_tie"] = state.lines["waiting"]
-        reason = self.turned_away(facts, state, position)
-        return {"reason": reason, "waitlist_position": position} | facts
+        facts["reason"] = self.turned_away(facts, state, position)
+        return facts
 
     def minimums(self, pool: int, state: PoolState, workings: Workings) -> list[Json]:
         return [
@@ -192,7 +193,9 @@ class _Case:
     def turned_away(self, facts: Json, state: PoolState, position: int) -> str:
         values, together = facts["values"], self.rules.ranking.keeps_ties_together
         lines = [facts["merit_closing"]]
-        lines += [each["closing"] for each in facts["minimums"] if each["member"]]
+        for minimum in facts["minimums"]:
+            if minimum["member"]:
+                lines.append(minimum["closing"])
         if facts["seats"] == facts["filled"] == 0:
             return "no_seats"
         if values == facts.get("refused_tie") or (values in lines and not together):

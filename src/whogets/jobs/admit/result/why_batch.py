@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from whogets.common.arrays import Bools, Ints, owners
 from whogets.jobs.admit.prepare.draw import lottery_numbers
@@ -23,6 +24,7 @@ from whogets.rules.criteria import Criteria, SortKey
 
 Line = dict[str, str | None]
 _HASH_DIGITS = 64
+_POOLS_AT_ONCE = 5_000
 
 
 class Admission:
@@ -38,6 +40,15 @@ class Admission:
             [None] * len(self.programme_ids) if names is None else names.to_list()
         )
         self._pools: dict[int, PoolState] = {}
+        self._stored_pools: dict[int, pl.DataFrame] = {}
+
+    def stored_pool(self, number: int) -> dict[str, str]:
+        """Its row as text. Spelling out a thousand rows takes no longer than one."""
+        block, row = divmod(number, _POOLS_AT_ONCE)
+        if block not in self._stored_pools:
+            pools = self.record.store.frame("pools")
+            self._stored_pools[block] = as_text(pools.slice(number - row, _POOLS_AT_ONCE))
+        return self._stored_pools[block].row(row, named=True)
 
     def pool(self, number: int) -> "PoolState":
         if number not in self._pools:
@@ -52,7 +63,7 @@ class PoolState:
         self._record, self._pool, criteria = admission.record, pool, admission.criteria
         self.rule = criteria.pools[pool % len(criteria.pools)]
         self._tier_names = admission.rules.tier_names
-        cells = as_text(self._record.store.frame("pools").slice(pool, 1)).row(0, named=True)
+        cells = admission.stored_pool(pool)
         self.counts = {
             name: int(cells[name]) for name in ("seats", "filled", "held", "turned_away")
         }

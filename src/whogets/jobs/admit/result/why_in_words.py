@@ -40,7 +40,9 @@ def in_words(facts: Json) -> Iterator[str]:
             if pool["reason"] not in _BRIEF:
                 first, *others = _sentences(pool, facts)
                 yield f"  {pool['pool']} seats: {first}" if pool["pool"] else f"  {first}"
-                yield from (f"{'    ' if pool['pool'] else '  '}{each}" for each in others)
+                indent = "    " if pool["pool"] else "  "
+                for sentence in others:
+                    yield indent + sentence
 
 
 def _programme(facts: Json) -> str:
@@ -90,9 +92,7 @@ def _sentences(pool: Json, facts: Json) -> Iterator[str]:
     if missed := pool.get("missed_tier"):
         because = "; ".join(map(failure_in_words, missed["failed"]))
         yield f'They are not in the tier "{missed["name"]}": {because}.'
-    has_keys = any("tiers" not in key for key in facts["ranking"])
-    by_lot = not facts["ranking"] or (not has_keys and pool["reason"] == "placed")
-    if "lottery_number" in pool and (pool["reason"] == "lost_tie" or by_lot):
+    if "lottery_number" in pool and _lottery_counted(pool, facts):
         yield f"Their lottery number begins {pool['lottery_number'][:12]}; the lowest numbers win."
         if facts.get("tickets", 1) > 1:
             yield f"It is the lowest of their {facts['tickets']} tickets."
@@ -103,10 +103,13 @@ def _sentences(pool: Json, facts: Json) -> Iterator[str]:
         yield f"They are {position} of {pool['turned_away']:,} on the waitlist."
 
 
+def _lottery_counted(pool: Json, facts: Json) -> bool:
+    if pool["reason"] == "lost_tie" or not facts["ranking"]:
+        return True
+    return pool["reason"] == "placed" and all("tiers" in key for key in facts["ranking"])
+
+
 def _outcome(pool: Json, facts: Json) -> str:
-    seats = {1: "The only seat", 2: "Both seats"}.get(
-        pool["filled"], f"All {pool['filled']:,} seats"
-    )
     match pool["reason"]:
         case "placed" if pool["kept"]:
             return "They keep the seat that they held."
@@ -144,9 +147,10 @@ def _outcome(pool: Json, facts: Json) -> str:
             return f"{held} held from earlier, and a held seat is never taken away."
     if "refused_tie" in pool:
         return "A tied group above them did not fit, so it was turned away with everyone below it."
-    return (
-        f"{seats} went to {'someone' if pool['filled'] == 1 else 'applicants'} ranked above them."
-    )
+    if pool["filled"] == 1:
+        return "The only seat went to someone ranked above them."
+    seats = "Both seats" if pool["filled"] == 2 else f"All {pool['filled']:,} seats"
+    return f"{seats} went to applicants ranked above them."
 
 
 def _twins_stay_together(facts: Json) -> bool:
@@ -172,9 +176,10 @@ def _comparison(pool: Json, facts: Json) -> Iterator[str]:
     if pool["reason"] != "placed":
         keys = deciding
     yield f"This applicant: {_values(theirs, keys, hints=True)}."
-    yield from (f"{label}: {_values(line, deciding)}." for label, line in shown.items())
-    steps = pool.get("workings", {})
-    yield from steps_in_words(step for key in keys for step in steps.get(key["key"], []))
+    for label, line in shown.items():
+        yield f"{label}: {_values(line, deciding)}."
+    if steps := pool.get("workings"):
+        yield from steps_in_words(step for key in keys for step in steps.get(key["key"], []))
 
 
 def _keys_to_decide(keys: list[Json], ours: Json, theirs: Json) -> int:
@@ -186,20 +191,19 @@ def _keys_to_decide(keys: list[Json], ours: Json, theirs: Json) -> int:
 
 
 def _values(values: Json, keys: list[Json], *, hints: bool = False) -> str:
-    def one(key: Json) -> str:
-        value = values[key["key"]]
-        if value is None:
-            return f"no {key['key']}" + (" (a blank ranks last)" if hints else "")
-        if "tiers" in key:
-            place = f" ({ordinal(key['tiers'].index(value) + 1)} of {len(key['tiers'])})"
-            return f'tier "{value}"{place}'
-        if key["flag"]:
-            value = {"1": "yes", "0": "no"}.get(value, value)
-            if key["descending"]:
-                return f"{key['key']} ({value})"
-        if not hints or key["descending"]:
-            return f"{key['key']} {value}"
-        is_date = "-" in value[1:] or ":" in value
-        return f"{key['key']} {value} ({'earlier' if is_date else 'lower'} comes first)"
+    return ", ".join([_value(values[key["key"]], key, hints) for key in keys])
 
-    return ", ".join(map(one, keys))
+
+def _value(value: str | None, key: Json, hints: bool) -> str:
+    if value is None:
+        return f"no {key['key']}" + (" (a blank ranks last)" if hints else "")
+    if "tiers" in key:
+        return f'tier "{value}" ({ordinal(key["tiers"].index(value) + 1)} of {len(key["tiers"])})'
+    if key["flag"]:
+        value = {"1": "yes", "0": "no"}.get(value, value)
+        if key["descending"]:
+            return f"{key['key']} ({value})"
+    if not hints or key["descending"]:
+        return f"{key['key']} {value}"
+    is_date = "-" in value[1:] or ":" in value
+    return f"{key['key']} {value} ({'earlier' if is_date else 'lower'} comes first)"
