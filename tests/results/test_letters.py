@@ -108,7 +108,7 @@ def test_awkward_names_stay_text(office):
     rows = {row["applicant"]: row for row in office.rows("l.csv")}
     for who, page, usual_page in zip(rows, printed.pages, usual.pages, strict=True):
         name = AS_PRINTED[who]
-        assert page.startswith(f"{name} <") and name in printed.isolated
+        assert page.startswith(f"{who}{name} <") and name in printed.isolated
         for text in (page, usual_page, rows[who]["letter"]):
             assert f"{name} ({who}) has" in text and f"Choice 1, {SCHOOL} (X)" in text
             assert not {"\u202e", "\u2069"} & set(text)

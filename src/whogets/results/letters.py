@@ -26,7 +26,7 @@ _ANY_OPENING = "We are writing to tell you where this application stands."
 _MONTHS = "January February March April May June July August September October November December"
 _COLUMNS = ("applicant", "name", "status", "programme", "letter")
 _ROWS_AT_ONCE = 2_000
-_ENDING_LINES = 8  # The signature stays with some of the text, and never has a page to itself.
+_ENDING_LINES = 12  # The signature stays with some of the text, and never has a page to itself.
 
 
 class Outcome(NamedTuple):
@@ -92,7 +92,7 @@ class Letters:
         return "".join([*filled, self._last]).strip()
 
     def page(self, outcome: Outcome) -> str:
-        pieces, after_block = ['<section class="letter">'], False
+        pieces, after_block = [], False
         for before, name, filler in self._parts:
             # A block ends its own line, and the template's line break would add an empty one.
             pieces.append(escaped(before.removeprefix("\n") if after_block else before))
@@ -101,7 +101,12 @@ class Letters:
         last = escaped(self._last.removeprefix("\n") if after_block else self._last)
         if after_block and last.count("\n") <= _ENDING_LINES:
             last = f'<div class="ending">{last}</div>'
-        return "".join([*pieces, last, "</section>\n"])
+        # A table's head is repeated on every sheet, so that none goes into the wrong envelope.
+        mark = isolated(_cell(self._people.ids, outcome))
+        return (
+            f'<section class="letter"><table role="presentation"><thead><tr><th>{mark}</thead>'
+            f"<tr><td>{''.join(pieces)}{last}</table></section>\n"
+        )
 
     def write_html(self, outcomes: Iterable[Outcome], stream: IO[bytes]) -> None:
         write_pages("Letters", map(self.page, outcomes), stream)
@@ -157,7 +162,7 @@ def _line_as_html(line: str) -> str:
 
 
 _AS_HTML: dict[str, Callable[[str], str]] = {
-    "outcome": lambda words: f'<b dir="ltr">{sentence(words)}</b>',
+    "outcome": lambda words: f'&lrm;<b dir="ltr">{sentence(words)}</b>',
     "reasons": _reasons_as_html,
     "reference": sentence,
 }

@@ -21,7 +21,7 @@ _COLUMNS = ("list", "position", "pool", "applicant", "name", "programme", "waiti
 _SHEET_NAME_LENGTH = 31
 _UNFIT_FOR_A_SHEET = re.compile(r"[\[\]:*?/\\\ufffe\uffff\U00010000-\U0010ffff]")
 _PORTRAIT_CHARACTERS = 95
-_LONG_WORD = re.compile(r"\S{25}")
+_LONG_WORD = re.compile(r"\S{50}")
 
 
 @dataclass(frozen=True, eq=False)
