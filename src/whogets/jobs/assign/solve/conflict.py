@@ -1,0 +1,74 @@
+"""Which rules can't all be met."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from whogets.jobs.assign.solve.clock import Clock, StoppedError
+from whogets.jobs.assign.solve.highs import InfeasibleError
+from whogets.jobs.assign.solve.instance import ConflictError, Instance
+from whogets.jobs.assign.solve.levels import Aim, aims_of
+from whogets.jobs.assign.solve.search import Search
+from whogets.jobs.assign.solve.seating import Seating
+from whogets.jobs.assign.solve.seats import among, joined, some
+
+_Rule = tuple[Literal["minimum", "limit", "held"], int]
+
+
+def conflict_in(instance: Instance, clock: Clock) -> ConflictError:
+    """Rules that conflict, and wouldn't without any one of them, unless the time runs out first.
+
+    Rules are left out for good while the rest still conflict: half of them at a time, then a
+    quarter, and so on, which finds a few among thousands in a few dozen solves.
+    """
+    rules: list[_Rule] = [("held", index) for index in range(len(instance.held.person))]
+    rules += [("limit", index) for index in range(len(instance.limits))]
+    rules += [("minimum", index) for index in np.flatnonzero(instance.minimum).tolist()]
+    size = len(rules)
+    try:
+        while size > 1:
+            size, first = (size + 1) // 2, 0
+            while first < len(rules):
+                rest = rules[:first] + rules[first + size :]
+                if _can_be_met(_with_only(instance, _named(rest)), clock):
+                    first += size
+                else:
+                    rules = rest
+    except StoppedError:
+        pass
+    return _named(rules)
+
+
+def _named(rules: list[_Rule]) -> ConflictError:
+    return ConflictError(
+        minimums=[index for kind, index in rules if kind == "minimum"],
+        limits=[index for kind, index in rules if kind == "limit"],
+        held=[index for kind, index in rules if kind == "held"],
+    )
+
+
+def _with_only(instance: Instance, rules: ConflictError) -> Instance:
+    minimum = np.zeros_like(instance.minimum)
+    minimum[rules.minimums] = instance.minimum[rules.minimums]
+    # A seat that is no longer held stays possible, so that leaving a rule out never does harm.
+    only_held = some(instance.held, ~among(instance.held, instance.listed))
+    return replace(
+        instance,
+        minimum=minimum,
+        limits=tuple(instance.limits[index] for index in rules.limits),
+        listed=joined(instance.listed, only_held),
+        held=some(instance.held, np.array(rules.held, np.int64)),
+    )
+
+
+def _can_be_met(instance: Instance, clock: Clock) -> bool:
+    clock.check()
+    if Seating(instance).is_valid():
+        return True
+    any_answer = Aim("goal", None, 0, np.zeros_like(aims_of(instance)[0].per_seat))
+    try:
+        Search(instance, [any_answer], clock).run()
+    except InfeasibleError:
+        return False
+    return True
