@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whogets.common.arrays import Ints
+from whogets.common.arrays import Bools, Ints
 from whogets.jobs.assign.solve.highs import Relaxation, Relaxed
 from whogets.jobs.assign.solve.linear import Floats
 from whogets.jobs.assign.solve.model import Model
@@ -12,7 +12,6 @@ from whogets.jobs.assign.solve.model import Model
 _NEARLY = 1e-6
 _WORTH_OPENING = 0.4
 """The share of its minimum from which a programme is filled up, rather than closed."""
-_ROUNDS_OF_CUTS = 5
 
 
 class _Step(NamedTuple):
@@ -20,57 +19,40 @@ class _Step(NamedTuple):
 
     columns: Ints
     to: Floats
-    upward: Ints
+    upward: Bools
 
 
-def tightened(model: Model, relaxation: Relaxation, cost: Floats) -> Relaxed | None:
-    """Solve the relaxation, adding `seat <= runs` where that is broken.
+def dive(model: Model, relaxation: Relaxation, runs: Floats | None) -> Floats | None:
+    """Round the relaxation's answer, with `runs` as given if it is. None at a dead end."""
+    least, most = relaxation.least.copy(), relaxation.most.copy()
+    if runs is not None:
+        least[model.columns.runs] = most[model.columns.runs] = runs
 
-    Without these rows, half a programme can run for half its minimum. All of them at once would
-    make every solve several times slower.
-    """
-    closable = np.flatnonzero(model.may_close[model.seats.programme])
-    which = (np.cumsum(model.may_close) - 1)[model.seats.programme[closable]]
-    relaxed = relaxation.solve(cost)
-    for _ in range(_ROUNDS_OF_CUTS):
-        if relaxed is None:
-            break
-        seats, runs = model.columns.seat[closable], model.columns.runs[which]
-        broken = relaxed.values[seats] > model.share_of_minimum(relaxed.values)[which] + 0.01
-        if not broken.any():
-            break
-        relaxation.at_most(seats[broken], runs[broken])
-        model.at_most(seats[broken], runs[broken])
-        relaxed = relaxation.solve(cost)
-    return relaxed
-
-
-def dive(model: Model, relaxation: Relaxation, cost: Floats, values: Floats) -> Floats | None:
-    """None at a dead end. The caller releases the variables again."""
-    least, most = model.linear.column_bounds()
-
-    def attempt(columns: Ints, to: Floats, upward: Ints) -> Relaxed | None:
-        new_least = np.where(upward, to, least[columns])
-        new_most = np.where(upward, most[columns], to)
-        relaxation.confine(columns, new_least, new_most)
-        relaxed = relaxation.solve(cost)
-        if relaxed is None:
-            relaxation.confine(columns, least[columns], most[columns])
-        else:
-            least[columns], most[columns] = new_least, new_most
+    def attempt(columns: Ints, to: Floats, upward: Bools) -> Relaxed | None:
+        new_least, new_most = least.copy(), most.copy()
+        new_least[columns[upward]], new_most[columns[~upward]] = to[upward], to[~upward]
+        relaxed = relaxation.confine(new_least, new_most)
+        if relaxed is not None:
+            least[:], most[:] = new_least, new_most
         return relaxed
 
-    while step := _programmes_to_settle(model, values) or _seats_to_settle(model, values):
-        columns, to, upward = (part[:1] for part in step)
+    relaxed = relaxation.confine(least, most)
+    while relaxed is not None:
+        values = relaxed.values
+        step = _programmes_to_settle(model, values) or _seats_to_settle(model, values)
+        if step is None:
+            return values
+        columns, to, upward = step.columns[:1], step.to[:1], step.upward[:1]
         relaxed = attempt(*step)
         if relaxed is None and len(step.columns) > 1:
             relaxed = attempt(columns, to, upward)
         if relaxed is None:
             relaxed = attempt(columns, np.where(upward, to - 1, to + 1), ~upward)
-        if relaxed is None:
-            return None
-        values = relaxed.values
-    return values
+    return None
+
+
+def is_whole(model: Model, values: Floats) -> bool:
+    return not (_programmes_to_settle(model, values) or _seats_to_settle(model, values))
 
 
 def _programmes_to_settle(model: Model, values: Floats) -> _Step | None:

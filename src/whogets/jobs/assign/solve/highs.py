@@ -1,8 +1,9 @@
 """The few things that are asked of HiGHS."""
 
 import math
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, NewType
 
 import numpy as np
 
@@ -17,8 +18,14 @@ _OPTIONS = {
     # The search for dependent equations gives up by the clock, which could change the answer.
     "presolve_rule_off": 1 << 10,
 }
-_ROUNDING_ERROR = 0.01
+_DUAL_SIMPLEX, _PRIMAL_SIMPLEX = 1, 4
+_DEVEX = 1
+_ROUNDING_ERROR = 0.001
 """Far more than there is in a bound, and far less than the 1 by which two costs differ."""
+_ZERO = 1e-9
+
+Snapshot = NewType("Snapshot", object)
+"""A relaxation's rows, bounds and costs as they once stood."""
 
 
 class Relaxed(NamedTuple):
@@ -31,100 +38,101 @@ class InfeasibleError(Exception):
     """Not even the model has an answer."""
 
 
-def _loaded(linear: Linear, clock: Clock, whole: bool) -> Any:
-    import highspy
-
-    highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
-    for option, value in _OPTIONS.items():
-        highs.setOptionValue(option, value)
-    starts, rows, factors = linear.by_column()
-    highs.passModel(
-        linear.width,
-        linear.height,
-        len(rows),
-        int(highspy.MatrixFormat.kColwise),
-        int(highspy.ObjSense.kMinimize),
-        0.0,
-        np.zeros(linear.width),
-        *linear.column_bounds(),
-        *linear.row_bounds(),
-        starts.astype(np.int32),
-        rows,
-        factors.astype(float),
-        np.full(linear.width, whole, np.int32),
-    )
-    return highs
-
-
-def _cap(highs: Any, cost: Floats, most: float) -> None:
-    columns = np.flatnonzero(cost).astype(np.int32)
-    highs.addRow(-np.inf, most, len(columns), columns, cost[columns])
-
-
-def _run(highs: Any, cost: Floats, clock: Clock) -> str:
-    clock.check()
-    highs.changeColsCost(len(cost), np.arange(len(cost), dtype=np.int32), cost)
-    # Its limit is on all the runs together.
-    highs.setOptionValue("time_limit", highs.getRunTime() + clock.left())
-    highs.run()
-    return str(highs.getModelStatus().name)
-
-
-def _rounded_up(bound: float) -> int:
-    return math.ceil(bound - _ROUNDING_ERROR)
-
-
 class Relaxation:
     """The model without whole numbers. Each solve starts from where the last one ended."""
 
     def __init__(self, linear: Linear, clock: Clock) -> None:
-        self._highs, self._clock = _loaded(linear, clock, whole=False), clock
+        self._highs, self._clock = _new_highs(), clock
         self._highs.setOptionValue("presolve", "off")
+        # The default pricing works out its weights afresh after each change, which is slower here.
+        self._highs.setOptionValue("simplex_dual_edge_weight_strategy", _DEVEX)
         self._highs.cbSimplexInterrupt.subscribe(lambda event: event.interrupt(not clock.left()))
-        self._least, self._most = linear.column_bounds()
-        self._caps: list[int] = []
+        self._columns = np.arange(linear.width, dtype=np.int32)
+        self._cost = np.zeros(linear.width)
+        self._was_solved = False
+        self.least, self.most = linear.column_bounds()
+        starts, rows, factors = linear.by_column()
+        row_least, row_most = linear.row_bounds()
+        none = np.zeros(0, np.int32)
+        self._highs.addRows(linear.height, row_least, row_most, 0, none, none, np.zeros(0))
+        self._highs.addCols(
+            linear.width, self._cost, self.least, self.most, len(rows), starts[:-1], rows, factors
+        )
 
-    def cap(self, costs: list[Floats], most: tuple[int, ...]) -> None:
-        """Keep the first few costs within these, and let the others be."""
-        for cost in costs[len(self._caps) : len(most)]:
-            self._caps.append(self._highs.getNumRow())
-            _cap(self._highs, cost, np.inf)
-        for level, row in enumerate(self._caps):
-            self._highs.changeRowBounds(row, -np.inf, most[level] if level < len(most) else np.inf)
+    def aim_at(self, cost: Floats) -> Relaxed | None:
+        """Solve for another cost. The last answer still keeps the rows, so it is the start."""
+        self._cost = cost
+        self._highs.changeColsCost(len(cost), self._columns, cost)
+        return self._solve(_PRIMAL_SIMPLEX if self._was_solved else _DUAL_SIMPLEX)
 
-    def at_most(self, columns: Ints, others: Ints) -> None:
-        """Add a row for each column: it is no more than the other."""
+    def confine(self, least: Floats, most: Floats) -> Relaxed | None:
+        """Solve within other bounds. For use in a `trial`."""
+        self._highs.changeColsBounds(len(least), self._columns, least, most)
+        return self._solve(_DUAL_SIMPLEX)
+
+    def at_most(self, columns: Ints, others: Ints) -> Relaxed | None:
+        """Solve with a new row for each column: it is no more than the other."""
         count = len(columns)
         self._highs.addRows(
             count,
             np.full(count, -np.inf),
             np.zeros(count),
             2 * count,
-            np.arange(0, 2 * count, 2, dtype=np.int32),
-            np.column_stack([columns, others]).ravel().astype(np.int32),
+            np.arange(0, 2 * count, 2),
+            np.column_stack([columns, others]).ravel(),
             np.tile([1.0, -1.0], count),
         )
+        return self._solve(_DUAL_SIMPLEX)
 
-    def confine(self, columns: Ints, least: Floats, most: Floats) -> None:
-        self._highs.changeColsBounds(len(columns), columns.astype(np.int32), least, most)
+    @contextmanager
+    def trial(self) -> Iterator[None]:
+        basis = self._highs.getBasis()
+        yield
+        self._highs.changeColsBounds(len(self._columns), self._columns, self.least, self.most)
+        self._highs.setBasis(basis)
 
-    def release(self) -> None:
-        self.confine(np.arange(len(self._least)), self._least, self._most)
+    def cap(self, cost: Floats, most: int) -> None:
+        """From now on, allow only answers that cost no more than this.
 
-    def solve(self, cost: Floats) -> Relaxed | None:
+        A row that says so has every variable in it, and slows each later solve several times. But
+        a variable or a row whose dual is more than there is to spare can't leave its bound, and
+        with nothing to spare, that says it all.
+        """
+        relaxed = self.aim_at(cost)
+        if relaxed is not None:
+            solution = self._highs.getSolution()
+            column_duals, row_duals = np.abs(solution.col_dual), np.abs(solution.row_dual)
+            spare = max(most - float(cost @ relaxed.values), 0)
+            fixed = column_duals > spare + _ROUNDING_ERROR
+            self.least[fixed] = self.most[fixed] = np.rint(relaxed.values[fixed])
+            self._highs.changeColsBounds(len(cost), self._columns, self.least, self.most)
+            tight = np.flatnonzero(row_duals > spare + _ROUNDING_ERROR)
+            sums = np.rint(solution.row_value)[tight]
+            self._highs.changeRowsBounds(len(tight), tight, sums, sums)
+            others = np.concatenate([column_duals[~fixed], np.delete(row_duals, tight)])
+            if (others < _ZERO).all():
+                return
+        columns = np.flatnonzero(cost)
+        self._highs.addRow(-np.inf, most, len(columns), columns, cost[columns])
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self._highs.getLp())
+
+    def _solve(self, method: int) -> Relaxed | None:
         """None if there is no answer, or if HiGHS lost its way."""
-        status = _run(self._highs, cost, self._clock)
+        self._highs.setOptionValue("simplex_strategy", method)
+        status = _run(self._highs, self._clock)
         if status in ("kTimeLimit", "kInterrupt"):
             raise StoppedError
         if status != "kOptimal":
             return None
+        self._was_solved = True
         values = np.array(self._highs.getSolution().col_value)
-        return Relaxed(values, _rounded_up(cost @ values))
+        return Relaxed(values, _rounded_up(float(self._cost @ values)))
 
 
 def branch(
-    linear: Linear,
-    caps: list[tuple[Floats, int]],
+    model: Snapshot,
     cost: Floats,
     start: Floats | None,
     clock: Clock,
@@ -134,31 +142,49 @@ def branch(
     should_stop: Callable[[], bool],
 ) -> Floats:
     """The best whole-numbered answer. Better answers and bounds are reported as they come."""
-    highs = _loaded(linear, clock, whole=True)
-    for capped, most in caps:
-        _cap(highs, capped, most)
-    columns = np.arange(len(cost), dtype=np.int32)
-    highs.changeColsCost(len(cost), columns, cost)
-    if start is not None:
-        highs.setSolution(len(start), columns, start)
 
     def look_in(event: Any) -> None:
         if math.isfinite(event.data_out.mip_dual_bound):
             bounded(_rounded_up(event.data_out.mip_dual_bound))
         event.interrupt(should_stop())
 
+    def report(event: Any) -> None:
+        found(np.array(event.data_out.mip_solution))
+
+    highs, columns = _new_highs(), np.arange(len(cost), dtype=np.int32)
+    highs.passModel(model)
+    highs.changeColsCost(len(cost), columns, cost)
+    highs.changeColsIntegrality(len(cost), columns, np.ones(len(cost), np.uint8))
+    if start is not None:
+        highs.setSolution(len(start), columns, start)
     highs.cbMipInterrupt.subscribe(look_in)
-    highs.cbMipImprovingSolution.subscribe(
-        lambda event: found(np.array(event.data_out.mip_solution))
-    )
-    clock.check()
-    highs.setOptionValue("time_limit", clock.left())
-    highs.run()
-    status = highs.getModelStatus().name
-    if status == "kInfeasible":
+    highs.cbMipImprovingSolution.subscribe(report)
+    status = _run(highs, clock)
+    if status == "kInfeasible" and start is None:
         raise InfeasibleError
     if status != "kOptimal":
         raise StoppedError
-    values = np.rint(highs.getSolution().col_value)
-    bounded(round(cost @ values))
+    values: Floats = np.rint(highs.getSolution().col_value)
+    bounded(round(float(cost @ values)))
     return values
+
+
+def _new_highs() -> Any:
+    import highspy
+
+    highs = highspy.Highs()  # type: ignore[no-untyped-call]
+    for option, value in _OPTIONS.items():
+        highs.setOptionValue(option, value)
+    return highs
+
+
+def _run(highs: Any, clock: Clock) -> str:
+    clock.check()
+    # Its limit is on all its runs together.
+    highs.setOptionValue("time_limit", highs.getRunTime() + clock.left())
+    highs.run()
+    return str(highs.getModelStatus().name)
+
+
+def _rounded_up(bound: float) -> int:
+    return math.ceil(bound - _ROUNDING_ERROR)

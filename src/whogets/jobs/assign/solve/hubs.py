@@ -69,9 +69,10 @@ def kinds_of(instance: Instance) -> Ints:
         for limit in instance.limits
         if limit.counts is not None
     }
-    for counts in [np.zeros_like(kind), *counted.values()]:
+    for counts in [np.zeros(len(kind), bool), *counted.values()]:
         _, first, kind = np.unique(2 * kind + counts, return_index=True, return_inverse=True)
-    return first[kind]
+    firsts: Ints = first[kind]
+    return firsts
 
 
 def parts_of(instance: Instance) -> tuple[Ints, Ints]:

@@ -81,10 +81,12 @@ class Model:
         share: Floats = filled[self.may_close] / self.minimum[self.may_close]
         return share
 
-    def at_most(self, columns: Ints, others: Ints) -> None:
-        rows = self.linear.add_rows(-np.inf, np.zeros(len(columns)))
-        self.linear.put(rows, columns, 1)
-        self.linear.put(rows, others, -1)
+    def broken_links(self, values: Floats) -> tuple[Ints, Ints]:
+        """The pairs for which `seat <= runs` can't hold. Every whole answer has it."""
+        seats = np.flatnonzero(self.may_close[self.seats.programme])
+        runs = (np.cumsum(self.may_close) - 1)[self.seats.programme[seats]]
+        broken = values[self.columns.seat[seats]] > self.share_of_minimum(values)[runs] + 0.01
+        return self.columns.seat[seats[broken]], self.columns.runs[runs[broken]]
 
     def values_of(self, given: Seats) -> Floats:
         """The variables, as an answer sets them."""

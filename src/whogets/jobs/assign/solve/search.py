@@ -10,8 +10,8 @@ import numpy as np
 from whogets.jobs.assign.solve.bounds import Bounds, Objective
 from whogets.jobs.assign.solve.clock import Clock, StoppedError
 from whogets.jobs.assign.solve.deal import deal
-from whogets.jobs.assign.solve.dive import dive, tightened
-from whogets.jobs.assign.solve.highs import InfeasibleError, Relaxation, branch
+from whogets.jobs.assign.solve.dive import dive, is_whole
+from whogets.jobs.assign.solve.highs import InfeasibleError, Relaxation, Relaxed, Snapshot, branch
 from whogets.jobs.assign.solve.instance import Instance, Seats
 from whogets.jobs.assign.solve.levels import Aim, Score, score_of
 from whogets.jobs.assign.solve.linear import Floats
@@ -19,8 +19,8 @@ from whogets.jobs.assign.solve.model import LARGEST, model_of
 from whogets.jobs.assign.solve.polish import polished
 from whogets.jobs.assign.solve.seating import Seating
 
-_LEVELS_IN_A_BLEND = 4
 _STEP_IN_A_BLEND = 16
+_LARGEST_IN_A_BLEND = 10**8
 """These weights only steer the rounding. No proof rests on their being large enough."""
 
 
@@ -32,116 +32,131 @@ class Search:
         self._score: Score = ()
         self._seating = Seating(instance)
         self._direct = np.zeros(len(instance.each), bool)
+        self._to_branch_on: dict[Score, Snapshot] = {}
+        """The model of each unproved level, by what the earlier levels may cost."""
 
     def run(self) -> None:
         """Ends with `best` proved, or raises InfeasibleError or StoppedError."""
-        self._build()
+        self._model = model_of(self._instance, self._direct)
         if not self._model.linear.width:
             self._offer(np.zeros(0))
             if self.best is None:
                 raise InfeasibleError
-        self._round(0)
-        self._relax_and_round_from(0)
-        for level in range(len(self._aims)):
-            while not self._is_proved(level):
+        while (level := self._first_unproved()) is not None:
+            if self._score[:level] in self._to_branch_on:
                 self._branch(level)
+            else:
+                self._relax_and_round()
 
-    def _build(self) -> None:
-        self._model = model_of(self._instance, self._direct)
-        self._relaxation = Relaxation(self._model.linear, self._clock)
+    def _first_unproved(self) -> int | None:
+        return next((level for level in range(len(self._aims)) if not self._is_proved(level)), None)
 
     def _is_proved(self, level: int) -> bool:
         return self.best is not None and self._score[level] <= self.bounds.least(level, self._score)
 
-    def _cost(self, objective: Objective) -> Floats:
-        aims = self._aims[len(objective.caps) :]
-        parts = zip(objective.weights, aims, strict=False)
-        return np.sum([weight * self._model.cost(aim) for weight, aim in parts], axis=0)
+    def _relax_and_round(self) -> None:
+        """Each level in turn, keeping to what the best answer has at the earlier ones."""
+        self._relaxation = Relaxation(self._model.linear, self._clock)
+        self._to_branch_on.clear()
+        caps: Score = ()
+        steps = [self._bound, self._tighten, self._round]
+        if self.best is None:
+            self._round(caps)
+        else:
+            self._relax(self._blend(caps))  # the quickest way to a good start for the others
+            steps.insert(1, self._round_same_closures)
+        for level, aim in enumerate(self._aims):
+            for step in steps:
+                if self.best is not None and not self._is_proved(level):
+                    step(caps)
+            if not self._is_proved(level):
+                self._to_branch_on[caps] = self._relaxation.snapshot()
+            if self.best is None or all(map(self._is_proved, range(level + 1, len(self._aims)))):
+                return
+            self._relaxation.cap(self._model.cost(aim), self._score[level])
+            caps += (self._score[level],)
 
-    def _alone(self, level: int) -> Objective:
-        return Objective(self._score[:level], (1,))
+    def _blend(self, caps: Score) -> Objective:
+        """The next level first, but with an eye to a few more."""
+        weights = [1]
+        top = int(abs(self._model.cost(self._aims[len(caps)])).max())
+        for aim in self._aims[len(caps) + 1 :]:
+            step = max(_STEP_IN_A_BLEND * int(abs(self._model.cost(aim)).max()), 1)
+            if weights[0] * step * max(top, 1) > _LARGEST_IN_A_BLEND:
+                break
+            weights = [weight * step for weight in weights] + [1]
+        return Objective(caps, tuple(weights))
 
-    def _blend(self, level: int) -> Objective:
-        """This level first, but with an eye to the next few."""
-        weights: list[int] = []
-        largest = 0
-        for aim in reversed(self._aims[level : level + _LEVELS_IN_A_BLEND]):
-            weights.insert(0, max(_STEP_IN_A_BLEND * largest, 1))
-            largest = max(largest, weights[0] * int(abs(self._model.cost(aim)).max(initial=0)))
-        return Objective(self._score[:level], tuple(weights))
-
-    def _relax(self, objective: Objective) -> Floats | None:
-        earlier = self._aims[: len(objective.caps)]
-        self._relaxation.release()
-        self._relaxation.cap(list(map(self._model.cost, earlier)), objective.caps)
-        relaxed = (
-            tightened(self._model, self._relaxation, self._cost(objective))
-            if len(objective.weights) == 1
-            else self._relaxation.solve(self._cost(objective))
-        )
-        if relaxed is None:
-            return None
-        self.bounds.learn(objective, relaxed.least)
-        return relaxed.values
-
-    def _round(self, level: int) -> None:
-        objective = self._blend(level)
-        values = self._relax(objective)
-        if values is not None:
-            values = dive(self._model, self._relaxation, self._cost(objective), values)
-        if values is not None:
-            self._offer(values)
-
-    def _round_with_the_same_closures(self, level: int) -> None:
-        assert self.best is not None
-        objective, model = self._blend(level), self._model
-        self._relax(objective)
-        runs = model.values_of(self.best)[model.columns.runs]
-        self._relaxation.confine(model.columns.runs, runs, runs)
-        relaxed = self._relaxation.solve(self._cost(objective))
+    def _relax(self, objective: Objective) -> Relaxed | None:
+        cost = np.zeros(self._model.linear.width)
+        for level, weight in enumerate(objective.weights, len(objective.caps)):
+            cost += weight * self._model.cost(self._aims[level])
+        relaxed = self._relaxation.aim_at(cost)
         if relaxed is not None:
-            values = dive(model, self._relaxation, self._cost(objective), relaxed.values)
+            self.bounds.learn(objective, relaxed.least)
+        return relaxed
+
+    def _bound(self, caps: Score) -> None:
+        relaxed = self._relax(Objective(caps, (1,)))
+        if (
+            relaxed is not None
+            and not self._is_proved(len(caps))
+            and is_whole(self._model, relaxed.values)
+        ):
+            self._offer(relaxed.values)
+
+    def _tighten(self, caps: Score) -> None:
+        """Without `seat <= runs`, half a programme can run for half its minimum.
+
+        All those rows would make every solve several times slower, so only broken ones are added.
+        """
+        if not self._model.may_close.any():
+            return
+        relaxed, before = self._relax(self._blend(caps)), None
+        while relaxed is not None and relaxed.least != before:
+            before = relaxed.least
+            relaxed = self._relaxation.at_most(*self._model.broken_links(relaxed.values))
+        self._bound(caps)
+
+    def _round(self, caps: Score, runs: Floats | None = None) -> None:
+        if self._relax(self._blend(caps)) is not None:
+            with self._relaxation.trial():
+                values = dive(self._model, self._relaxation, runs)
             if values is not None:
                 self._offer(values)
 
-    def _relax_and_round_from(self, first: int) -> None:
-        for level in range(first, len(self._aims)):
-            if self.best is not None and not self._is_proved(level):
-                self._relax(self._alone(level))
-            if self.best is not None and not self._is_proved(level):
-                self._round_with_the_same_closures(level)
+    def _round_same_closures(self, caps: Score) -> None:
+        """Those of the best answer are known to allow the caps, which others may not."""
+        if self.best is not None and self._model.may_close.any():
+            self._round(caps, self._model.values_of(self.best)[self._model.columns.runs])
 
     def _branch(self, level: int) -> None:
-        objective, before = self._alone(level), self._score
-        is_last = level == len(self._aims) - 1
+        caps, before = self._score[:level], self._score
 
-        def has_improved() -> bool:
-            return self._score[: level + 1] != before[: level + 1]
+        def needs_rounding() -> bool:
+            """Branching is blind to the later levels."""
+            return self._score != before and level + 1 < len(self._aims)
 
         def should_stop() -> bool:
-            # Branching is blind to the later levels, so what it finds needs time to be rounded.
-            needs_rounding = has_improved() and not is_last
-            return not self._clock.left() or (needs_rounding and self._clock.is_late())
+            return not self._clock.left() or (needs_rounding() and self._clock.is_late())
 
         try:
             values = branch(
-                self._model.linear,
-                list(zip(map(self._model.cost, self._aims), objective.caps, strict=False)),
-                self._cost(objective),
+                self._to_branch_on[caps],
+                self._model.cost(self._aims[level]),
                 None if self.best is None else self._model.values_of(self.best),
                 self._clock,
                 found=self._offer,
-                bounded=partial(self.bounds.learn, objective),
+                bounded=partial(self.bounds.learn, Objective(caps, (1,))),
                 should_stop=should_stop,
             )
         except StoppedError:
-            self._relax_and_round_from(level + 1)
+            if needs_rounding():
+                self._relax_and_round()
             raise
         short = self._offer(values)
         if not self._is_proved(level):
             self._go_direct(short)
-        elif has_improved():
-            self._relax_and_round_from(level + 1)
 
     def _offer(self, values: Floats) -> list[int]:
         """Keep the answer if it is valid and better. Returns the people whom a hub left short."""
@@ -162,4 +177,5 @@ class Search:
         self._direct[short] = True
         if not short or self._direct.sum() * len(self._instance.seats) > LARGEST:
             raise StoppedError
-        self._build()
+        self._model = model_of(self._instance, self._direct)
+        self._to_branch_on.clear()
