@@ -81,3 +81,9 @@ def test_names_stand_beside_their_ids():
     assert why.startswith("Bo Núñez (1) has no seat.\n\nChoice 1, Hill (X): not placed.")
     facts = why.to_dict()
     assert (facts["name"], facts["choices"][0]["programme_name"]) == ("Bo Núñez", "Hill")
+
+
+def test_ids_that_are_names():
+    applicants = pl.DataFrame({"id": ["Bo Núñez", "Ada King"], "score": [1, 2], "choices": "X"})
+    result = whogets.admit(applicants, pl.DataFrame({"programme": ["X"], "seats": [1]}))
+    assert result.why("nunez, bo").startswith("Bo Núñez has no seat.")

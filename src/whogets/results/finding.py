@@ -33,9 +33,10 @@ def find_person(typed: str, people: People) -> int:
     try:
         return find_id(typed, people.ids, "applicant", "allocation.csv")
     except InputError as error:
-        if people.names is None:
-            raise
-        unknown, names = error, people.names
+        unknown = error
+    names = people.names
+    if names is None:  # In a classroom, the ids may be the names.
+        names = people.ids.set(people.ids.str.contains(r"\d"), None)
 
     def named(rows: Sequence[int], last: str) -> str:
         return printable(joined([with_id(names[row], people.ids[row]) for row in rows], last))
@@ -47,10 +48,10 @@ def find_person(typed: str, people: People) -> int:
     if fitting:
         message = (
             f"{counted(len(fitting), 'applicant')} have the name {quoted(typed)}: "
-            f"{named(fitting, 'and')}. Give the id, which is in brackets."
+            f"{named(fitting, 'and')}. Give the id of the one that you mean."
         )
         raise InputError(Problem(message, "ambiguous name", value=typed))
-    if nearest := _nearest(words, names, letters):
+    if people.names is not None and (nearest := _nearest(words, names, letters)):
         message = f"no applicant {quoted(typed)}. Did you mean {named(nearest, 'or')}?"
         raise InputError(Problem(message, "unknown id", value=typed))
     raise unknown
