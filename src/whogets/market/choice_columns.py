@@ -27,15 +27,19 @@ def _naming(when: str, headers: list[str] | None = None) -> list[Remedy]:
 
 
 def find_choice_columns(
-    table: Table, rules: Rules, roles: Roles, catalogue: Catalogue
+    table: Table, rules: Rules, roles: Roles, catalogue: Catalogue, *, may_be_equal: bool = False
 ) -> list[Column]:
-    """The applicants' columns that hold choices: numbered ones in order, a grid, or one list."""
+    """The applicants' columns that hold choices: numbered ones in order, a grid, or one list.
+
+    Where choices `may_be_equal`, each day or slot may have a first choice of its own.
+    """
     named = rules.columns.choices
     if named is not None:
         names = [named] if isinstance(named, str) else named
         return [replace(roles.choices, given=name).require(table) for name in names]
     grids = _grids(table, catalogue)
-    numbered = _numbered_columns(table.without(*(c for grid in grids for c in grid)), catalogue)
+    rest = table.without(*(column for grid in grids for column in grid))
+    numbered = _numbered_columns(rest, catalogue, may_be_equal)
     if grids and not any(_is_plain(c.name) or catalogue.is_named_in(c) for c in numbered):
         numbered = []  # such as `Why is that your first choice?`
     # Each layout's columns. Two columns that each hold a whole list are two layouts.
@@ -141,7 +145,14 @@ def _series(headers: list[str]) -> list[str]:
     return [longest[number] for number in sorted(longest)] if len(longest) > 1 else []
 
 
-def _numbered_columns(table: Table, catalogue: Catalogue) -> list[Column]:
+def _are_for_slots(columns: list[Column], catalogue: Catalogue) -> bool:
+    """As `Monday: 1st choice` and `Tuesday: 1st choice` are, but `Choice 1` twice is not."""
+    if any(_is_plain(c.name) and "(" not in c.name for c in columns):
+        return False
+    return all(_may_be_a_choice(c, [c.name], catalogue) or c.blank().all() for c in columns)
+
+
+def _numbered_columns(table: Table, catalogue: Catalogue, may_be_equal: bool) -> list[Column]:
     """`Choice 1` is the first choice rather than `Why choice 1?`, which serves if it is alone."""
     candidates: dict[int, dict[bool, list[Column]]] = defaultdict(lambda: defaultdict(list))
     for column in table.columns:
@@ -152,7 +163,7 @@ def _numbered_columns(table: Table, catalogue: Catalogue) -> list[Column]:
         meant = candidates[number][True] or candidates[number][False]
         if len(meant) > 1:
             meant = list(filter(catalogue.is_named_in, meant)) or meant
-        if len(meant) > 1:
+        if len(meant) > 1 and not (may_be_equal and _are_for_slots(meant, catalogue)):
             names = listed(column.name for column in meant)
             message = f"the columns {names} could each be choice {number}."
             remedies = _naming("To say which")

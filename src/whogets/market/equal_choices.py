@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from whogets.common import limits
 from whogets.common.arrays import Bools, Ints, owners, runs, starts_of
-from whogets.common.errors import Findings, Problem
-from whogets.common.text import quoted
+from whogets.common.errors import Findings, InputError, Problem
+from whogets.common.text import listed, quoted
 from whogets.market.catalogue import Catalogue
 from whogets.market.choices import (
     Lists,
@@ -20,6 +21,7 @@ from whogets.market.choices import (
 )
 from whogets.market.grid import read_grid
 from whogets.market.grid_headers import as_grid, doubt_ranks_or_ids
+from whogets.market.roles import shared_numbers
 from whogets.tables.table import Column, Table
 
 
@@ -86,7 +88,25 @@ def _named_in_cells(
         rows = owners(starts)
         return _Given(rows, wanted, np.arange(len(wanted)) - starts[rows], rows)
     cells = np.stack([programmes_in(table, each, catalogue, findings) for each in columns], axis=1)
-    return _in_cells(cells, np.broadcast_to(np.arange(len(columns)), cells.shape))
+    numbers = shared_numbers([column.name for column in columns])
+    if numbers:
+        _doubt_unknown_slots(table, columns, cells, catalogue, findings)
+    return _in_cells(cells, np.broadcast_to(numbers or np.arange(len(columns)), cells.shape))
+
+
+def _doubt_unknown_slots(
+    table: Table, columns: list[Column], cells: Ints, catalogue: Catalogue, findings: Findings
+) -> None:
+    """A question for each slot should give choices in that slot alone."""
+    members = catalogue.members()
+    several = [number for number, programmes in enumerate(members) if len(programmes) > 1]
+    for row, place in np.argwhere(np.isin(cells, several))[:1].tolist():
+        meant = listed((catalogue.ids[each] for each in members[cells[row, place]]), "or")
+        message = (
+            f"was read as {meant}, since the header doesn't say which. If the question is about "
+            "one of them, spell that in its header as the programmes' table does."
+        )
+        findings.doubt("choice-columns", table.problem(message, "choices", columns[place], row))
 
 
 def _each_once(given: _Given, table: Table, catalogue: Catalogue, findings: Findings) -> _Given:
@@ -100,6 +120,13 @@ def _each_once(given: _Given, table: Table, catalogue: Catalogue, findings: Find
     starts = starts_of(np.array([len(each) for each in members]))
     programmes = np.fromiter(chain.from_iterable(members), np.int32)
     first_member, stop = starts[given.wanted], starts[given.wanted + 1]
+    if (count := int((stop - first_member).sum())) > limits.CHOICES_TO_ASSIGN:
+        message = (
+            f"has {count:,} choices, counting each slot, and the limit is "
+            f"{limits.CHOICES_TO_ASSIGN:,}. Assign groups that share no programme one at a time, "
+            "or use admit with a lottery."
+        )
+        raise InputError(table.problem(message, "over a limit"))
     given = given.take(np.arange(len(stop)).repeat(stop - first_member))
     given, again = _by_programme(given._replace(wanted=programmes[runs(first_member, stop)]))
     _refuse_rival_rows(given, again, table, catalogue, findings)

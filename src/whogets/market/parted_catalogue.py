@@ -4,6 +4,7 @@ A first part (`North`), or a name that programmes share, stands for a group of t
 parts, such as the applicant's own grade, then pick one out of the group.
 """
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import Any
@@ -16,10 +17,12 @@ from whogets.common.errors import Findings, Problem
 from whogets.common.text import fold, listed, quoted
 from whogets.market.catalogue import BLANK, SKIP, SKIPPED, UNKNOWN, Catalogue, Chosen
 from whogets.market.parts import BETWEEN_PARTS, combinations, headers_in, loosely
+from whogets.tables.headers import words_of
 from whogets.tables.ids import refuse_error_cells
 from whogets.tables.table import Column, Table
 
 _SEVERAL = -3
+_WEEKDAY = re.compile(r"\b(mon|tues|wednes|thurs|fri|satur|sun)day\b|\b(tues|weds|thurs?)\b")
 Later = tuple[str, ...]
 """The parts of an id after the first."""
 
@@ -201,9 +204,25 @@ class _SetCatalogue(PartedCatalogue):
     def completed(self, chosen: Chosen, findings: Findings) -> Ints:
         table, no_rows = chosen.table, np.zeros(0, int)
         absent = [name for name in self._headers if _place_of(name, chosen, no_rows) is None]
-        blanks = [Column(name, np.zeros(len(table), np.uint8), pl.Series([""])) for name in absent]
-        table = replace(table, columns=(*blanks, *table.columns))
+        parts = [self._part_in(chosen.column.name, name, len(table)) for name in absent]
+        table = replace(table, columns=(*parts, *table.columns))
         return super().completed(chosen._replace(table=table), findings)
+
+    def _part_in(self, header: str, part: str, rows: int) -> Column:
+        """The day that `Monday: 1st choice` gives to all its rows; or else blanks."""
+        values = {later[self._headers.index(part)] for later in self._later}
+        words = _spaced(header)
+        for group in self._groups:  # `Rate [Friday Club]` says nothing of the day.
+            words = words.replace(_spaced(group), " ")
+        # A number or a letter could be anything, unless the part's own name comes before it.
+        named = [
+            value
+            for value in values
+            if _spaced(f"{part} {value}") in words
+            or (_is_a_word(value) and _spaced(value) in words)
+        ]
+        texts = pl.Series(["", *named]) if len(named) == 1 else pl.Series([""])
+        return Column(part, np.full(rows, len(texts) - 1, np.uint8), texts)
 
     def _pick(self, group: int, later: Later) -> int:
         if all(later):
@@ -217,6 +236,15 @@ class _SetCatalogue(PartedCatalogue):
         if not fitting:
             return UNKNOWN
         return self._sets.setdefault(fitting, len(self.ids) + len(self._sets))
+
+
+def _spaced(text: str) -> str:
+    """Its words, each between spaces, with any day of the week cut short."""
+    return f" {_WEEKDAY.sub(lambda day: day[0][:3], words_of(text))} "
+
+
+def _is_a_word(value: str) -> bool:
+    return len(value) > 2 and not value.isdecimal()
 
 
 def _keys(group: int, later: Later) -> list[tuple[int, bool, Later]]:

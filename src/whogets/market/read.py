@@ -150,7 +150,9 @@ class _Reader:
         if named is None:  # Joined columns are values, such as a mark for each subject.
             spare = spare.without(*(column for column in spare.columns if column.elsewhere))
         with self.findings.carrying_on():
-            columns = find_choice_columns(spare, self.rules, self.sources.roles, catalogue)
+            columns = find_choice_columns(
+                spare, self.rules, self.sources.roles, catalogue, may_be_equal=self.job == "assign"
+            )
             self.sources.headers["choices"] = [column.name for column in columns]
             if named is None:
                 unused = [c for c in spare.without(*columns).columns if not self._is_mentioned(c)]

@@ -71,6 +71,12 @@ def choice_number(header: str) -> tuple[int, bool] | None:
     return (_value(found), found[0] == words) if found else None
 
 
+def shared_numbers(headers: Sequence[str]) -> list[int] | None:
+    """Which choice each header speaks of, if they all do and some speak of the same one."""
+    numbers = [found[0] for found in map(choice_number, headers) if found]
+    return numbers if len(headers) == len(numbers) > len(set(numbers)) else None
+
+
 def _value(found: re.Match[str]) -> int:
     word = found[found.lastindex or 0]
     for spelt in (_ORDINALS, _CARDINALS, _ROMAN):

@@ -11,7 +11,6 @@ from whogets.jobs.assign.prepare.doubts import doubt_the_terms
 from whogets.jobs.assign.prepare.instance import (
     default_seed,
     instance_of,
-    refuse_if_too_large,
     seed_number,
 )
 from whogets.jobs.assign.prepare.objections import (
@@ -65,7 +64,6 @@ def assign(
         doubt_the_draft(given, file, findings)
         read = read_market(applicants, programmes, choices, given, file, findings, join, "assign")
         market, in_force, fixed = read.market, read.rules, NONE_HELD
-        refuse_if_too_large(len(market.wanted))
         if held is not None:
             with findings.carrying_on():
                 fixed = read_held(held, read, findings)

@@ -16,6 +16,8 @@ from whogets.market.idle_rules import (
 )
 from whogets.market.matching import SEPARATOR
 from whogets.market.partial_matches import doubt_partial_matches
+from whogets.market.parts import headers_in
+from whogets.market.roles import shared_numbers
 from whogets.rules.criteria import Criteria
 from whogets.tables.headers import words_of
 
@@ -34,6 +36,7 @@ def doubt_the_terms(terms: Terms, findings: Findings) -> None:
     doubt_closed_programmes(values, terms.is_open[:, None], terms.seats, findings)
     _doubt_shared_cells(terms, criteria, findings)
     _doubt_unused_times(terms, findings)
+    _doubt_one_seat_each(terms, findings)
     _notice_short_lists(terms, findings)
 
 
@@ -64,6 +67,16 @@ def _doubt_unused_times(terms: Terms, findings: Findings) -> None:
             remedies = [Remedy("assign.distinct", [column.name], "To prevent that")]
             problem = table.problem(message, "unused column", column, remedies=remedies)
             findings.doubt("unused-column", problem)
+
+
+def _doubt_one_seat_each(terms: Terms, findings: Findings) -> None:
+    numbers = shared_numbers(headers_in(terms.market.headers.get("choices")))
+    if numbers and terms.rules.assign.each == 1:
+        firsts = numbers.count(min(numbers))
+        message = f"asks for {firsts:,} first choices, but everybody gets only one seat."
+        remedies = [Remedy("assign.each", firsts, "For a seat from each of those questions")]
+        problem = terms.market.applicants.problem(message, "choices", remedies=remedies)
+        findings.doubt("choice-columns", problem)
 
 
 def _notice_short_lists(terms: Terms, findings: Findings) -> None:

@@ -39,14 +39,14 @@ def instance_of(terms: Terms, held: tuple[Ints, Ints]) -> Instance:
         last_resort=_last_resort(terms) if rules.unlisted == "last" else None,
         goal=rules.goal,
     )
-    refuse_if_too_large(size_of(instance), unlisted=rules.unlisted == "last")
+    _refuse_if_too_large(size_of(instance), unlisted=rules.unlisted == "last")
     return instance
 
 
-def refuse_if_too_large(size: int, *, unlisted: bool = False) -> None:
+def _refuse_if_too_large(size: int, *, unlisted: bool) -> None:
     if size > LARGEST:
         message = (
-            f"there are at least {size:,} possible seats to weigh, and the limit is {LARGEST:,}. "
+            f"there are about {size:,} possible seats to weigh, and the limit is {LARGEST:,}. "
             "Assign groups that share no programme one at a time, or use admit with a lottery."
         )
         remedies = [Remedy("assign.unlisted", False, "Or, to weigh only their own choices")]
