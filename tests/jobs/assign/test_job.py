@@ -14,6 +14,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 from electives import Electives
+from markets import seeds
 
 import whogets
 from whogets.common import limits
@@ -77,7 +78,7 @@ def test_the_seed_of_the_rules_decides_between_equal_claims():
         )
         return result.allocation.filter(programme="X")["applicant"].item()
 
-    assert {winner(str(seed)) for seed in range(8)} == {"a", "b"}
+    assert {winner(str(seed)) for seed in range(10)} == {"a", "b"}
 
 
 def test_an_earlier_allocation_keeps_everybody_in_place_while_latecomers_are_fitted_in(tmp_path):
@@ -129,7 +130,7 @@ def is_true(choice, who, market, seats):
 
 def test_every_reason_is_true_and_names_nobody_else():
     reasons = Counter()
-    for seed in range(130):
+    for seed in seeds(32):
         market = Electives(seed, people=(3, 6), programmes=(3, 5))
         applicants, programmes, choices = market.tables()
         held = pl.DataFrame(sorted(market.held), ["applicant", "programme"], orient="row")
@@ -179,6 +180,7 @@ def test_the_report_says_that_it_is_proved_and_states_the_rules_but_names_nobody
         assert words in report
     top_year = Counter(week().allocation.filter(year="9")["programme"])
     assert f"<th>top year<th>Baking / Mon<td>{top_year['Baking / Mon']}<td>6" in report
+    assert "12 for 20 seats" in report  # Climbing, on both of its days
     assert not re.search(r"\bP\d+\b|Farah", report)
 
 

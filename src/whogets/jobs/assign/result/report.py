@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from whogets.common.text import capitalised, counted
+from whogets.jobs.assign.prepare.terms import first_parts
 from whogets.jobs.assign.result.proof import proof_in_words
 from whogets.jobs.assign.result.record import Record
 from whogets.jobs.assign.result.rules_in_words import rules_in_words
@@ -33,13 +34,9 @@ def outline(record: Record) -> Outline:
     run, table = record.store.run, record.programmes
     people, placed = len(record.has), int(np.count_nonzero(record.has))
     seats, given = int(record.terms.seats.sum()), int(record.has.sum())
-    first = int(np.count_nonzero(record.given.rank == 1))
-    of_first = f"{share(first, people)} of people"
-    if has_several_each(record):
-        of_first = f"{share(first, given)} of the seats given"
+    first = len(np.unique(record.given.person[record.given.rank == 1]))
     running = counted(len(table.filter(status="runs")), "programme")
     programmes = _programmes(record)
-    names = (record.people.programme_ids, record.people.programme_names)
     return Outline(
         title="Assignment result",
         headline=f"{placed:,} of {counted(people, 'person', 'people')} "
@@ -47,13 +44,13 @@ def outline(record: Record) -> Outline:
         + proof_in_words(record.levels, record.rules.assign.goal),
         figures=[
             Figure("Placed", placed, f"{share(placed, people)} of people"),
-            Figure("First choices", first, of_first),
+            Figure("Got a first choice", first, f"{share(first, people)} of people"),
             Figure("Unplaced", people - placed, f"{share(people - placed, people)} of people"),
             Figure("Empty seats", seats - given, f"of {counted(seats, 'seat')}"),
         ],
         sections=[
             _choices(record),
-            demand_section(*names, table["first_choices"].to_numpy(), record.terms.seats),
+            _demand(record),
             Section("Programmes", [_how_to_read(table), programmes]),
             *_limits(record),
             Section("The rules in force", [Points(list(rules_in_words(record)))]),
@@ -80,6 +77,21 @@ def _choices(record: Record) -> Section:
         lead = "Everybody, by where their seat stood on their own list."
         chart = Chart("Outcome", "People", bars, "Has a seat", "Has no seat", is_tally=True)
     return Section("Which choice people got", [lead, chart], half=True)
+
+
+def _demand(record: Record) -> Section:
+    """An activity's slots count together, since one choice may stand for them all."""
+    terms, people = record.terms, record.people
+    if (activities := first_parts(record.market)) is None:
+        demand = record.programmes["first_choices"].to_numpy()
+        return demand_section(people.programme_ids, people.programme_names, demand, terms.seats)
+    pairs = terms.at_choices.pairs.take(np.flatnonzero(terms.ranks == 1))
+    firsts = pl.DataFrame({"who": pairs.applicant, "name": activities.cells()[pairs.programme]})
+    wanting = dict(firsts.unique()["name"].value_counts().iter_rows())
+    offered = pl.DataFrame({"name": activities.cells(), "seats": terms.seats})
+    names, seats = offered.group_by("name", maintain_order=True).sum()
+    demand = np.array([wanting.get(name, 0) for name in names])
+    return demand_section(names, None, demand, seats.to_numpy())
 
 
 def _programmes(record: Record) -> Listing:
