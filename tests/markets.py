@@ -11,7 +11,7 @@ from decimal import Decimal
 from random import Random
 
 import polars as pl
-from reference import Market, Past
+from reference import Decisions, Market, Past
 
 import whogets
 
@@ -226,6 +226,16 @@ class Maker:
         words = ["float", "float", "slide", "slide", "freeze", "release", "withdraw"]
         return {who: self.pick(words) for who in sorted(people) if self.chance(0.5)}
 
+    def decisions(self, past, people):
+        """Declines of held seats and of any others, and seats that the office grants anywhere."""
+        names = [row["programme"] for row in self.market.programmes]
+        pools = ["", "", *(pool["name"] for pool in self.market.rules.get("pool", []))]
+        holders = [who for who in sorted(past.held) if self.chance(0.15)]
+        declines = [(who, self.pick(["", past.held[who][0]])) for who in holders]
+        declines += [(who, self.pick(names)) for who in people * 2 if self.chance(0.1)]
+        admits = {who: (self.pick(names), self.pick(pools)) for who in self.some(people, 0, 3)}
+        return Decisions(declines, admits)
+
     def amend(self):
         """The next round's tables: other marks, lists and seats, and people who come and go."""
         self.market = market = deepcopy(self.market)
@@ -302,14 +312,22 @@ def seats_frame(placed):
     return frame([(who, *seat) for who, seat in placed.items()], ["applicant", "programme", "pool"])
 
 
-def admit(market, *, after=None, held=None, responses=None):
+def responses_frame(responses, decisions):
+    rows = [(who, word, "", "") for who, word in responses.items()]
+    rows += [(who, "decline", programme, "") for who, programme in decisions.declines]
+    rows += [(who, "admit", *seat) for who, seat in decisions.admits.items()]
+    Random(len(rows)).shuffle(rows)
+    return frame(rows, ["applicant", "response", "programme", "pool"]) if rows else None
+
+
+def admit(market, *, after=None, held=None, responses=None, decisions=None, rules=None):
     columns = None if market.choices else ["applicant", "programme", "rank", "interview"]
     return whogets.admit(
         frame(market.applicants),
         frame(market.programmes),
         choices=frame(market.choices, columns),
-        rules=market.rules if after is None else None,
+        rules=market.rules if after is None else rules,
         after=after,
         held=seats_frame(held) if held else None,
-        responses=frame(list(responses.items()), ["applicant", "response"]) if responses else None,
+        responses=responses_frame(responses or {}, decisions or Decisions()),
     )

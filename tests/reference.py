@@ -32,6 +32,19 @@ class Past:
     held: dict = field(default_factory=dict)  # applicant: seat
     responses: dict = field(default_factory=dict)  # applicant: their last response
     given: Counter = field(default_factory=Counter)  # seat: how many that pool has passed on
+    declined: set = field(default_factory=set)  # of (applicant, programme)
+    granted: set = field(default_factory=set)  # those whose seat is the office's decision
+    first_rounds: dict = field(default_factory=dict)  # everyone who has ever applied
+    sizes: dict = field(default_factory=dict)  # seat: its size before transfers
+    number: int = 0
+
+
+@dataclass
+class Decisions:
+    """A round's responses that name a programme. A blank one, or a blank pool, is left unsaid."""
+
+    declines: list = field(default_factory=list)  # of (applicant, programme)
+    admits: dict = field(default_factory=dict)  # applicant: seat
 
 
 def share_of(total, quota):
@@ -97,7 +110,7 @@ def defer_acceptance(lists, choose):
 class Round(Rulebook):
     """One round of an admission. `placed` is its outcome, and `faults` judges any other."""
 
-    def __init__(self, market, past=None, responses=None):
+    def __init__(self, market, past=None, responses=None, decisions=None):
         super().__init__(market)
         self.past = past or Past()
         self.leftover = self.rules.get("leftover", {}).get("place", "none")
@@ -107,7 +120,7 @@ class Round(Rulebook):
         self.slots_for = cache(self.slots_for)
 
         self._size_pools()
-        self._hear(responses or {})
+        self._hear(responses or {}, decisions or Decisions())
         self.lists = {who: self._list_of(who) for who in self.applicants}
         self._allocate_in_stages()
         self.leftovers = self.leftovers_after(self.matched)
@@ -116,7 +129,7 @@ class Round(Rulebook):
     # Seats
 
     def _size_pools(self):
-        self.sizes, self.minimums = {}, {}
+        self.sizes, self.minimums, self.gave_back = {}, {}, False
         for name in sorted(self.programmes, key=natural):
             row = self.programmes[name]
             total = int(row["seats"])
@@ -125,11 +138,27 @@ class Round(Rulebook):
             )
             if sum(sizes.values()) != total:
                 raise RefusedError("the pools don't add up")
+            self._give_back_seats(name, sizes)
             for pool, rule in self.pools.items():
                 if rule.get("extra"):
                     sizes[pool] = int(row.get(rule["seats"]) or share_of(total, rule))
                 self.sizes[name, pool] = sizes[pool]
                 self.minimums[name, pool] = split(sizes[pool], rule.get("minimum", []), row)
+
+    def _give_back_seats(self, programme, sizes):
+        """Seat by seat, from the last share that grew to the first share or rest that fell."""
+        before = {pool: self.past.sizes.get((programme, pool)) for pool in sizes}
+        if None in before.values() or sum(sizes.values()) < sum(before.values()):
+            return
+        kinds = {pool: str(rule["seats"]) for pool, rule in self.pools.items() if pool in sizes}
+        while True:
+            grew = [p for p in kinds if kinds[p].endswith("%") and sizes[p] > before[p]]
+            fell = [p for p in kinds if kinds[p].endswith(("%", "rest")) and sizes[p] < before[p]]
+            if not grew or not fell:
+                return
+            sizes[grew[-1]] -= 1
+            sizes[fell[0]] += 1
+            self.gave_back = True
 
     def _seats_after(self, given):
         seats = dict(self.sizes)
@@ -143,23 +172,45 @@ class Round(Rulebook):
 
     # Responses and lists
 
-    def _hear(self, responses):
-        silence = self.rules.get("rounds", {}).get("silence", "float")
-        gone = {who: said for who, said in self.past.responses.items() if said == "withdraw"}
-        self.responses = (
-            dict.fromkeys(self.past.held, silence) | self.past.responses | responses | gone
-        )
+    def first_round(self, who):
+        return self.past.first_rounds.get(who, self.past.number + 1)
+
+    def _hear(self, responses, decisions):
+        past, silence = self.past, self.rules.get("rounds", {}).get("silence", "float")
+        gone = {who: said for who, said in past.responses.items() if said == "withdraw"}
+        self.declined, last = set(past.declined), dict(past.responses)
+        for who, programme in decisions.declines:
+            self.declined.add((who, programme or past.held[who][0]))
+            if who in past.held and programme in ("", past.held[who][0]):
+                last[who] = "decline"
+        admitted = dict.fromkeys(decisions.admits, "float")
+        self.responses = dict.fromkeys(past.held, silence) | last | responses | gone | admitted
         self.withdrawn = {who for who, said in self.responses.items() if said == "withdraw"}
-        self.held = {}
-        for who, seat in self.past.held.items():
-            if who in self.withdrawn:
+        self.declined |= {(w, s[0]) for w, s in past.held.items() if self.responses[w] == "decline"}
+        self.held, self.matched = {}, {}
+        for who, seat in past.held.items():
+            if who in self.withdrawn or who in admitted or (who, seat[0]) in self.declined:
                 continue
             if who not in self.applicants or seat[0] not in self.programmes:
                 raise RefusedError("a holder or a held programme is missing")
             if self.responses[who] != "release":
                 self.held[who] = seat
-        if not all(self.qualifies(who, seat) for who, seat in self.held.items()):
+        self.granted = past.granted & self.held.keys() | admitted.keys()
+        self.held |= decisions.admits  # which decides for a sibling, whatever its pool
+        for who, (programme, pool) in decisions.admits.items():
+            self.declined.discard((who, programme))
+            fitting = [each for each in self.pools if self.qualifies(who, (programme, each))]
+            self.held[who] = programme, pool or [*fitting, *self.pools][0]
+        if not all(self.may_have(who, seat) for who, seat in self.held.items()):
             raise RefusedError("a holder no longer qualifies")
+
+    def is_granted(self, who, seat):
+        return who in self.granted and self.held[who] == seat
+
+    def may_have(self, who, seat):
+        if (who, seat[0]) in self.declined:
+            return False
+        return self.is_granted(who, seat) or self.qualifies(who, seat)
 
     def _list_of(self, who):
         """The seats that they compete for in this round, best first."""
@@ -174,7 +225,7 @@ class Round(Rulebook):
             if self.responses[who] == "slide":
                 wishes = [p for p in wishes if self._same_institute(p, home)]
             wishes.append(home)
-        seats = [(p, pool) for p in wishes for pool in self.pools if self.qualifies(who, (p, pool))]
+        seats = [(p, pool) for p in wishes for pool in self.pools if self.may_have(who, (p, pool))]
         return seats[: seats.index(held) + 1] if held else seats
 
     def _same_institute(self, one, other):
@@ -192,8 +243,11 @@ class Round(Rulebook):
         return False
 
     def handed_on(self):
-        kept = {who: said for who, said in self.responses.items() if said != "release"}
-        return Past(self.placed, kept, self.given)
+        kept = {w: said for w, said in self.responses.items() if said not in ("release", "decline")}
+        granted = {who for who in self.granted if self.placed[who][0] == self.held[who][0]}
+        first_rounds = self.past.first_rounds | {w: self.first_round(w) for w in self.applicants}
+        history = self.declined, granted, first_rounds, self.sizes, self.past.number + 1
+        return Past(self.placed, kept, self.given, *history)
 
     # The allocation
 
@@ -278,7 +332,7 @@ class Round(Rulebook):
         distances = {p: number(self.value(who, p, name)) for p in self.programmes}
         known = [p for p in distances if distances[p] is not None]
         known.sort(key=lambda p: (distances[p], natural(p)))
-        return [(p, pool) for p in known for pool in self.pools if self.qualifies(who, (p, pool))]
+        return [(p, pool) for p in known for pool in self.pools if self.may_have(who, (p, pool))]
 
     def _most_vacant(self, unplaced, empty):
         programmes, leftovers = sorted(self.programmes, key=natural), {}
@@ -287,7 +341,7 @@ class Round(Rulebook):
                 [
                     (p, pool)
                     for pool in self.pools
-                    if empty[p, pool] and self.qualifies(who, (p, pool))
+                    if empty[p, pool] and self.may_have(who, (p, pool))
                 ]
                 for p in programmes
             ]

@@ -93,6 +93,7 @@ class Rulebook:
         }
         self.ranking, self.tiers = rules["ranking"], rules.get("tier", [])
         self.families = rules.get("families", {})
+        self.late = rules.get("rounds", {}).get("late", "merge")
         self.ties = self.ranking.get("ties", "id")
         for name in ("value", "merit", "order", "qualifies", "members"):
             setattr(self, name, cache(getattr(self, name)))
@@ -209,16 +210,24 @@ class Rulebook:
     def marks(self, who, programme, pool=None):
         return [number(self.value(who, programme, key.split()[0])) for key in self.keys(pool)]
 
-    def merit_of(self, marks, tier=None, pool=None):
+    def first_round(self, who):
+        return 1
+
+    def late_round(self, who):
+        """The round in which they applied, if that counts."""
+        return None if self.late == "merge" else self.first_round(who)
+
+    def merit_of(self, marks, tier=None, pool=None, late_round=None):
         keys = [
             (1, 0) if mark is None else (0, -mark if key.endswith("desc") else mark)
             for key, mark in zip(self.keys(pool), marks, strict=True)
         ]
-        return self.tier_names().index(tier) if tier else 0, *keys
+        place, lateness = self.tier_names().index(tier) if tier else 0, late_round or 0
+        return (lateness, place, *keys) if self.late == "last" else (place, lateness, *keys)
 
     def merit(self, who, programme, pool=None):
         marks, tier = self.marks(who, programme, pool), self.tier(who, programme, pool)
-        return self.merit_of(marks, tier, pool)
+        return self.merit_of(marks, tier, pool, self.late_round(who))
 
     def tickets(self, who, programme):
         """The hash of each of their tickets, the first one first."""

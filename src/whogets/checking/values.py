@@ -76,6 +76,7 @@ _VARIES = {
     "applicant": _Varies.BY_APPLICANT,
     "programme": _Varies.BY_PROGRAMME,
     "choice": _Varies.BY_BOTH,
+    "first_round": _Varies.BY_APPLICANT,
     "choice_number": _Varies.BY_BOTH,
     "sibling_placed": _Varies.BY_BOTH,
 }
@@ -192,6 +193,9 @@ class Evaluator:
             if self._market.ranks is not None:
                 place = np.append(self._market.ranks, 0).astype(np.int64)[cases.row]
             return replace(Exact.whole(place, len(self._market.wanted) + 1), blank=cases.row < 0)
+        if node.name == "first_round":
+            rounds = self._market.first_rounds()
+            return Exact.whole(rounds[cases.who], int(rounds.max(initial=1)) + 1)
         if node.name == "sibling_placed":
             return self.sibling_placed(cases)
         return self._operations.apply(node, parts)

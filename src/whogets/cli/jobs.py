@@ -27,7 +27,9 @@ _accept = click.option(
     multiple=True,
     help="Take the doubt of this name as right as it was read; repeat it as needed.",
 )
-_xlsx = click.option("--xlsx", is_flag=True, help="Write the tables as a workbook too.")
+_xlsx = click.option(
+    "--xlsx/--no-xlsx", default=None, help="Write the tables as a workbook too, or no workbook."
+)
 _choices = click.option(
     "--choices",
     metavar="FILE",
@@ -93,7 +95,9 @@ def _by_kind(
     return rows.get("", rows or None)
 
 
-def _run_job(job: str, *, out: str | None, force: bool, **arguments: Any) -> None:
+def _run_job(
+    job: str, *, out: str | None, force: bool, xlsx: bool | None, **arguments: Any
+) -> None:
     """Call the library, save the result and print its summary. A bad `--out` is refused first."""
     with progress(keeps_answer=job == "assign") as stage:
         from whogets.results.folder import check_destination
@@ -101,10 +105,10 @@ def _run_job(job: str, *, out: str | None, force: bool, **arguments: Any) -> Non
         if out is not None:
             after = arguments.get("after")
             check_destination(Path(out), force=force, earlier=Path(after) if after else None)
-        result = getattr(whogets, job)(**arguments, progress=stage)
+        result = getattr(whogets, job)(**arguments, xlsx=bool(xlsx), progress=stage)
         if out is not None:
             stage("write")
-            result.save(out, force=force)
+            result.save(out, force=force, xlsx=xlsx)
     notify(notice for notice in result.notice_details if not notice.doubt)
     answer(result if out is None else f"{result}\nThe result is in: {printable(out)}")
     notify(notice for notice in result.notice_details if notice.doubt)  # last, where they are seen
@@ -260,7 +264,7 @@ def stow(**arguments: Any) -> None:
 @_strict
 @_out(None)
 @_force
-@click.option("--xlsx", is_flag=True, help="With --out: write the table as a workbook too.")
+@_xlsx
 def pace(**arguments: Any) -> None:
     """Say who will not finish the book in time.
 

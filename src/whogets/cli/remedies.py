@@ -41,7 +41,7 @@ def _action(flags: dict[str, str], remedy: Remedy) -> str:
         return f"set [{section}] {name} = {literal(remedy.value)} in the rules file"
     flag = flag or f"--{name.replace('_', '-')}"
     if remedy.value is False:
-        return f"leave out {flag}"
+        return "use --no-xlsx" if name == "xlsx" else f"leave out {flag}"
     if remedy.value is True:
         return f"add {flag}"
     if section == "columns":

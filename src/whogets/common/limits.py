@@ -13,6 +13,7 @@ WORKBOOK_CELLS = 50_000_000
 SHEET_ROWS = 1_048_576  # the most that a spreadsheet opens
 ROSTER_SHEETS = 10_000
 TEMPLATE_BYTES = 100_000
+FORM_ROWS = 20_000  # of a workbook to fill in that nobody has asked for
 
 UPLOAD_BYTES = 1_000_000_000  # all the files sent to `whogets serve` at once
 ARCHIVE_BYTES = 5_000_000_000  # an uploaded result, unpacked

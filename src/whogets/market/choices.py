@@ -13,7 +13,7 @@ from whogets.common.text import counted, quoted
 from whogets.market.catalogue import Catalogue, Chosen
 from whogets.market.grid import in_order, ranks_in, read_grid
 from whogets.market.grid_headers import as_grid, doubt_ranks_or_ids
-from whogets.tables.ids import nearest_id, positions
+from whogets.tables.ids import lost_zeros, nearest_id, positions
 from whogets.tables.table import Column, Table
 
 
@@ -96,7 +96,7 @@ def applicant_numbers(table: Table, column: Column, ids: pl.Series, findings: Fi
         if not text:
             return "the applicant is blank. Fill it in, or delete the row."
         if text not in hints and len(hints) < 20:
-            hints[text] = nearest_id(text, ids)
+            hints[text] = lost_zeros(text, ids) or nearest_id(text, ids)
         remedy = "Correct the id, or add them to the applicants."
         return f"no applicant {quoted(text)}. {hints.get(text) or remedy}"
 

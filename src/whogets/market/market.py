@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from whogets.common.arrays import Ints
@@ -49,6 +50,13 @@ class Market:
     ranks: Ints | None = None
     """Where choices may be equal, as in `assign`: for each of `wanted`, 1 plus the number of
     distinct better ranks on its list. Equal choices are in the order of their programmes."""
+    first_round: Ints | None = None
+    """The round in which each applicant first appeared, if there are rounds."""
+
+    def first_rounds(self) -> Ints:
+        if self.first_round is None:
+            return np.ones(len(self.applicant_ids), np.int64)
+        return self.first_round.astype(np.int64)
 
     def find(self, cell: Cell) -> Found:
         found = find_cell(cell, self.applicants, self.choices, self.programmes)

@@ -66,6 +66,8 @@ def _programmes(market: Market, seats: int | None) -> str:
 
 def _ranking(rules: Rules) -> str:
     steps = ["the tiers"] if rules.tier else []
+    if rules.rounds.late != "merge":
+        steps.insert(0 if rules.rounds.late == "last" else 1, "the round in which they applied")
     steps += map(_key, rules.ranking.keys)
     parts = [f"by {', then by '.join(steps)}" if steps else "none, so all are tied"]
     for pool in rules.pool:

@@ -22,7 +22,7 @@ def read_allocation(
     table = read_table(
         source, "allocation", fit, findings, encoding=rules.input.encoding, totals=False
     )
-    table = without_carried_columns(table)
+    table = without_carried_columns(table, rules.output.carry)
     among = {"applicant": roles.for_applicant(table), "programme": roles.for_programme(table)}
     columns = {}
     for name, role in needed.items():

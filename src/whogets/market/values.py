@@ -189,6 +189,9 @@ class Values:
                     tier[self.holds(condition)] = number
                 count = len(conditions) + 1
                 return Quantity(Numbers(np.arange(count), np.zeros(count, bool)), tier)
+            case "first_round", _:
+                rounds = self.market.first_rounds()[self.pairs.applicant]
+                return Numbers(rounds, np.zeros(len(rounds), bool))
             case "choice_number", _:
                 rows = (
                     np.arange(len(self.pairs)) if self.pairs.choice is None else self.pairs.choice

@@ -19,7 +19,8 @@ from whogets.results import swap
 from whogets.results.run import Run, Stopwatch, Written
 
 Writer: TypeAlias = Callable[[IO[bytes]], object]
-TEMPLATE = "responses-template.csv"
+TEMPLATE, TEMPLATE_WORKBOOK = "responses-template.csv", "responses-template.xlsx"
+DRAW = "draw.csv"
 _SYSTEM_FILES = {".DS_Store", "Thumbs.db", "desktop.ini"}
 _ANOTHER_FOLDER = Remedy("path", when="To choose another folder")
 _REPLACE = Remedy("force", True, "To replace it")
@@ -59,14 +60,14 @@ def _contents(folder: Path) -> tuple[bool, list[str]]:
     try:
         written: dict[str, Any] = dict(json.loads((folder / "run.json").read_bytes())["files"])
         written |= {"run.json": None, "inputs": None}
-        template = written[TEMPLATE]["sha256"] if TEMPLATE in written else None
+        blank = {n: written[n]["sha256"] for n in (TEMPLATE, TEMPLATE_WORKBOOK) if n in written}
     except (OSError, ValueError, TypeError, KeyError, RecursionError):
-        written, template = {}, None
+        written, blank = {}, {}
     foreign = []
     for path in folder.rglob("*"):
         name = path.relative_to(folder).as_posix()
-        if name == TEMPLATE and template and file_sha256(path) != template:
-            foreign.append(f"answers in {TEMPLATE}")
+        if name in blank and file_sha256(path) != blank[name]:
+            foreign.append(f"answers in {name}")
         elif name not in written and path.name not in _SYSTEM_FILES:
             foreign.append(name)
         if len(foreign) > 4:

@@ -4,6 +4,7 @@ import copy
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -18,7 +19,7 @@ from whogets.common.errors import Findings, InputError, Problem, worded
 from whogets.common.remedies import Remedy, as_keyword, as_rule_or_keyword
 from whogets.common.text import printable, quoted
 from whogets.results.csv import as_text, write_csv
-from whogets.results.folder import TEMPLATE, Writer, write_folder
+from whogets.results.folder import DRAW, TEMPLATE, Writer, write_folder
 from whogets.results.outline import Outline
 from whogets.results.run import Input, Notice, Run, Stopwatch
 from whogets.results.store import Store, path_of
@@ -111,13 +112,18 @@ class JobResult(ABC):
     def _tables(self) -> dict[str, pl.DataFrame]:
         """The published tables, by the names of their CSV files."""
 
+    def _forms(self, tables: Mapping[str, pl.DataFrame], most_rows: int) -> dict[str, Writer]:
+        """The workbooks for the user to fill in, by their files' names."""
+        return {}
+
     def save(
         self, path: str | os.PathLike[str], *, force: bool = False, xlsx: bool | None = None
     ) -> None:
         """Write the result folder, whole or not at all.
 
         `force` replaces an earlier result, and nothing else. `xlsx` adds `result.xlsx`; by default
-        it is added when the run asked for it, or when an input was a workbook.
+        it is added when the run asked for it, or when an input was a workbook. With False, no
+        workbook of any kind is written.
         """
         self._refuse_if_edited()
         run, tables = self._store.run, self._tables()
@@ -126,11 +132,14 @@ class JobResult(ABC):
             for name in self._store.names
         }
         writers |= {file: partial(write_csv, frame) for file, frame in tables.items()}
-        if xlsx is None:
-            xlsx = run.workbook
-        if xlsx:
-            # Answers typed into a sheet would be lost when the result is next replaced.
-            sheets = {file: frame for file, frame in tables.items() if file != TEMPLATE}
+        with_workbook = run.workbook if xlsx is None else xlsx
+        if xlsx is not False:  # A long form is slow to write, so it waits to be asked for.
+            most_rows = limits.SHEET_ROWS - 1 if with_workbook else limits.FORM_ROWS
+            writers |= self._forms(tables, most_rows)
+        if with_workbook:
+            # Answers typed into a sheet would be lost when the result is next replaced, and a
+            # draw at each programme could be too long for one.
+            sheets = {file: frame for file, frame in tables.items() if file not in (TEMPLATE, DRAW)}
             for file, frame in sheets.items():
                 refuse_if_too_long(file.removesuffix(".csv"), len(frame))
             writers["result.xlsx"] = partial(self._write_workbook, sheets)
@@ -225,6 +234,7 @@ def checked_run(
     }
     run = Run(
         job=job,
+        made=datetime.now().astimezone().isoformat(timespec="seconds"),
         rules=dict(rules),
         inputs=inputs,
         checks=verdict.checks,

@@ -16,7 +16,7 @@ from whogets.common.doubt_names import DOUBTS
 from whogets.common.errors import Problem
 from whogets.common.remedies import Remedy
 
-FORMAT = 2
+FORMAT = 3
 Progress: TypeAlias = Callable[[str], None]
 """Called with each stage's name as it begins."""
 
@@ -64,6 +64,8 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     version: str = __version__
     job: str
+    made: str | None = None
+    """When, as `2026-06-01T09:30:00+02:00`. Earlier formats don't say."""
     round: int = 1
     sha256: str = ""
     """Of all that decides the result: see `fingerprint`."""

@@ -1,15 +1,17 @@
-"""`result.xlsx`: a summary sheet, then the tables. Text is only ever text, never a formula."""
+"""The workbooks that whogets writes. Text is only ever text, never a formula."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date, datetime
 from decimal import Decimal
 from math import ceil
 from tempfile import TemporaryDirectory
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import polars as pl
 import xlsxwriter
 
+from whogets.common import limits
 from whogets.results.charts import Chart
 from whogets.results.csv import as_text
 from whogets.results.outline import Outline, Points
@@ -36,23 +38,55 @@ _FORMATS: dict[str, dict[str, object]] = {
 }
 
 
-def write_workbook(
-    outline: Outline, run: Run, tables: Mapping[str, pl.DataFrame], stream: IO[bytes]
-) -> None:
-    """`tables` are named by their CSV files."""
+class DropDown(NamedTuple):
+    column: str
+    options: list[str]
+    help: str
+    """Shown beside the cell. A spreadsheet takes up to 255 characters."""
+
+
+@contextmanager
+def _new_workbook(
+    stream: IO[bytes], title: str, mode: str = "constant_memory"
+) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """With its formats by name."""
     # Rows wait on disk, in a folder that only this user can read, and not in memory.
     with TemporaryDirectory(prefix="whogets-", ignore_cleanup_errors=True) as scratch:
-        book = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": scratch})
+        book = xlsxwriter.Workbook(stream, {mode: True, "tmpdir": scratch})
         # With a fixed date, the same result gives the same bytes.
-        book.set_properties({"title": outline.title, "created": datetime(2000, 1, 1)})
-        formats = {name: book.add_format(style) for name, style in _FORMATS.items()}
-        _Summary(book.add_worksheet("Summary"), formats).write(outline, run)
-        for file, frame in tables.items():
-            _write_table(book.add_worksheet(file.removesuffix(".csv").capitalize()), frame, formats)
+        book.set_properties({"title": title, "created": datetime(2000, 1, 1)})
+        yield book, {name: book.add_format(style) for name, style in _FORMATS.items()}
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None  # the OSError, which the folder's writer explains
+
+
+def write_workbook(
+    outline: Outline, run: Run, tables: Mapping[str, pl.DataFrame], stream: IO[bytes]
+) -> None:
+    """`result.xlsx`: a summary sheet, then the tables, which are named by their CSV files."""
+    with _new_workbook(stream, outline.title) as (book, formats):
+        _Summary(book.add_worksheet("Summary"), formats).write(outline, run)
+        for file, frame in tables.items():
+            _write_table(book.add_worksheet(file.removesuffix(".csv").capitalize()), frame, formats)
+
+
+def write_sheets(title: str, sheets: Iterable[tuple[str, pl.DataFrame]], stream: IO[bytes]) -> None:
+    """Any number of tables, each under the name of its sheet."""
+    # Rows that waited on disk would keep a file open for each sheet, and there may be thousands.
+    with _new_workbook(stream, title, "in_memory") as (book, formats):
+        for name, frame in sheets:
+            _write_table(book.add_worksheet(name), frame, formats)
+
+
+def write_form(title: str, frame: pl.DataFrame, drop_down: DropDown, stream: IO[bytes]) -> None:
+    """A table of text to fill in. Whatever is typed into it is text too, in added rows as well."""
+    with _new_workbook(stream, title) as (book, formats):
+        sheet, column = book.add_worksheet(title), frame.columns.index(drop_down.column)
+        _write_table(sheet, frame, formats, unwritten=formats["text"])
+        choice = {"validate": "list", "source": drop_down.options, "input_message": drop_down.help}
+        sheet.data_validation(1, column, limits.SHEET_ROWS - 1, column, choice)
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
@@ -63,12 +97,16 @@ def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> Non
         sheet.write_string(row, column, text, style)
 
 
-def _write_table(sheet: Any, frame: pl.DataFrame, formats: Mapping[str, Any]) -> None:
+def _write_table(
+    sheet: Any, frame: pl.DataFrame, formats: Mapping[str, Any], unwritten: Any = None
+) -> None:
+    """`unwritten` is the format of the empty cells."""
     texts = as_text(frame)
     for index, cells in enumerate(texts):
         longest = cells.str.len_chars().to_numpy().max(initial=0)
         # A header shares its cell with the filter's button.
-        sheet.set_column(index, index, min(max(longest + 4, len(cells.name) + 5), _WIDEST))
+        width = min(max(longest + 4, len(cells.name) + 5), _WIDEST)
+        sheet.set_column(index, index, width, unwritten)
         style = "number header" if frame.dtypes[index].is_numeric() else "text header"
         _write_text(sheet, 0, index, cells.name, formats[style])
     rows = zip(frame.iter_rows(), texts.iter_rows(), strict=True)
@@ -150,17 +188,3 @@ class _Summary:
         _write_text(self._sheet, self._row, 0, label, self._formats["label"])
         self._sheet.merge_range(self._row, 1, self._row, 2, "", self._formats["sentence"])
         _write_text(self._sheet, self._row, 1, text, self._formats["sentence"])
-
-
-def write_sheets(title: str, sheets: Iterable[tuple[str, pl.DataFrame]], stream: IO[bytes]) -> None:
-    """Any number of tables, each under the name of its sheet."""
-    # Rows that waited on disk would keep a file open for each sheet, and there may be thousands.
-    book = xlsxwriter.Workbook(stream, {"in_memory": True})
-    book.set_properties({"title": title, "created": datetime(2000, 1, 1)})
-    formats = {name: book.add_format(style) for name, style in _FORMATS.items()}
-    for name, frame in sheets:
-        _write_table(book.add_worksheet(name), frame, formats)
-    try:
-        book.close()
-    except xlsxwriter.exceptions.FileCreateError as error:
-        raise error.args[0] from None

@@ -51,6 +51,8 @@ def _ranking(rules: Rules) -> Mistakes:
     for where, keys in rankings.items():
         for name in _repeated(key.name for key in keys):
             yield where, f"{quoted(name)} is there twice. Remove one."
+        if rules.rounds.late != "merge" and any(fold_name(key.name) == "round" for key in keys):
+            yield where, '[rounds] late ranks by "round" already. Remove it, or rename that column.'
         if rules.tier and any(fold_name(key.name) == "tier" for key in keys):
             yield (
                 where,

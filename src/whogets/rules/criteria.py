@@ -52,10 +52,15 @@ class SortOrder:
 
     tier: SortKey | None
     by: tuple[SortKey, ...]
+    round: SortKey | None = None
+    """If late applicants come after the others."""
+    round_is_first: bool = False
+    """Or else it comes after the tier."""
 
     @property
     def keys(self) -> tuple[SortKey, ...]:
-        return self.by if self.tier is None else (self.tier, *self.by)
+        leading = (self.round, self.tier) if self.round_is_first else (self.tier, self.round)
+        return (*filter(None, leading), *self.by)
 
 
 @dataclass(frozen=True)
@@ -91,7 +96,7 @@ class Criteria:
         self._define_values()
         self.eligibility = self._condition(rules.eligibility, "eligibility")
         self.blanks_disqualify = rules.ranking.blanks == "ineligible"
-        self.order = SortOrder(self._tier(), self._keys(rules.ranking.keys, "ranking.by"))
+        self.order = self._order(self._tier(), rules.ranking.keys, "ranking.by")
         self.pools = tuple(
             self._pool(pool, f"pool[{number}]") for number, pool in enumerate(rules.pools, 1)
         )
@@ -198,6 +203,14 @@ class Criteria:
             for key in keys
         )
 
+    def _order(self, tier: SortKey | None, keys: tuple[Key, ...], where: str) -> SortOrder:
+        late, by = self._rules.rounds.late, self._keys(keys, where)
+        if late == "merge":
+            return SortOrder(tier, by)
+        first_round = operation("first_round", (), Place("rounds.late"))
+        key = SortKey("round", first_round, descending=False)
+        return SortOrder(tier, by, key, round_is_first=late == "last")
+
     def _tier(self) -> SortKey | None:
         tiers = enumerate(self._rules.tier, 1)
         conditions = [self._condition(tier.only, f"tier[{n}].only") for n, tier in tiers]
@@ -211,7 +224,7 @@ class Criteria:
             self._condition(minimum.only, f"{key}.minimum[{number}].only")
             for number, minimum in enumerate(pool.minimum, 1)
         ]
-        order = self.order if pool.by is None else SortOrder(None, self._keys(pool.by, f"{key}.by"))
+        order = self.order if pool.by is None else self._order(None, pool.by, f"{key}.by")
         return PoolCriteria(self._condition(pool.only, f"{key}.only"), tuple(minimums), order)
 
     def _each(self, name: str) -> Node:

@@ -159,7 +159,8 @@ class Waitlists(Section, frozen=True):
 
 
 class Rounds(Section, frozen=True):
-    silence: Literal["float", "freeze", "withdraw"] = "float"
+    silence: Literal["float", "freeze", "decline", "withdraw"] = "float"
+    late: Literal["merge", "last", "last-in-tier"] = "merge"
 
 
 class Output(Section, frozen=True):

@@ -73,6 +73,8 @@ OPERATIONS = {
     "programme": Signature(None),
     "choice_number": Signature("number"),
     "sibling_placed": Signature("yes or no"),
+    # The round in which the applicant first appeared. No formula spells it.
+    "first_round": Signature("number"),
 }
 _READ_AS: dict[Sort, Kind] = {
     "number": "number",

@@ -89,6 +89,8 @@ class Words:
                 return self._lookup(subject, default, table)
             case "programme", _:
                 return "the programme"
+            case "first_round", _:
+                return "the round in which they applied"
             case "choice_number", _:
                 return "the programme's place on their list"
         raise NotImplementedError(node.name)

@@ -68,6 +68,16 @@ def nearest_id(text: str, ids: pl.Series) -> str:
     return ""
 
 
+def lost_zeros(text: str, ids: pl.Series) -> str:
+    """Says so if this is one of the ids without its leading zeros, as a spreadsheet saves it."""
+    if not text.isdecimal() or not len(padded := ids.filter(ids.str.contains(f"^0+{text}$"))):
+        return ""
+    return (
+        f"It looks like {quoted(padded[0])}, whose leading zeros a spreadsheet has dropped. Format "
+        "the column as text, and enter the ids again."
+    )
+
+
 def find_id(typed: str, ids: pl.Series, noun: str, listed_in: str) -> int:
     """The row of an id that somebody typed. Letter case matters only where it tells two apart."""
     wanted = unicodedata.normalize("NFC", typed.strip()).encode(errors="replace").decode()

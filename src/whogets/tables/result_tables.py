@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from whogets.common.text import fold_name
 from whogets.tables.table import Column, Table
 
 # Each is known by some of its headers, which outlast a new name, an edit and a spreadsheet.
@@ -20,7 +21,7 @@ COLUMNS_OF_SEATS = frozenset(
     "applicant name programme programme_name pool choice status tier position response note letter "
     "from_programme from_pool to_programme to_pool change why".split()
 )
-"""Our own, in the tables that say who has or awaits which seat. Any other was carried there."""
+"""Our own, in the tables that say who has or awaits which seat."""
 # We never end a fraction with 0, so `1.500` was typed in later, and goes by the user's setting.
 _OUR_THOUSANDTHS = r"^-?[0-9]{1,3}\.[0-9]{2}[1-9]$"
 
@@ -44,8 +45,9 @@ def with_points_settled(table: Table) -> Table:
     return replace(table, columns=tuple(map(settled, table.columns)))
 
 
-def without_carried_columns(table: Table) -> Table:
+def without_carried_columns(table: Table, carry: Iterable[str]) -> Table:
     """In a table of ours, a carried `School` or `Student ID` is not the programme or the id."""
     if not is_result_header(table.headers):
         return table
-    return table.without(*(c for c in table.columns if c.name not in COLUMNS_OF_SEATS))
+    carried = set(map(fold_name, carry)) - set(map(fold_name, COLUMNS_OF_SEATS))
+    return table.without(*(c for c in table.columns if fold_name(c.name) in carried))

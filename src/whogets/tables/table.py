@@ -68,6 +68,10 @@ class Column:
     def of(cls, cells: pl.Series) -> "Column":
         return encode(cells.to_frame().lazy())[0]
 
+    @classmethod
+    def blanks(cls, name: str, count: int) -> "Column":
+        return cls(name, np.zeros(count, np.uint8), pl.Series([""]))
+
     def __len__(self) -> int:
         return len(self.codes)
 

@@ -21,22 +21,23 @@ def cutoffs_by_seat(result):
 
 
 def line_of(judge, who, seat):
-    """The tier and the values that someone is ranked by at this seat."""
-    return judge.tier(who, *seat), judge.marks(who, *seat)
+    """The tier, the values and the round that someone is ranked by at this seat."""
+    return judge.tier(who, *seat), judge.marks(who, *seat), judge.late_round(who)
 
 
 def published_line(row, header, judge):
     """The tier and the values that `cutoffs.csv` gives under one header."""
     names = [key.split()[0] for key in judge.keys(row["pool"])]
     marks = [number(row[f"{header}_{name}" if n else header]) for n, name in enumerate(names)]
-    return row[f"{header}_tier"] if judge.tiers else None, marks
+    return row[f"{header}_tier"] if judge.tiers else None, marks, number(row.get(f"{header}_round"))
 
 
 def explained_line(values, judge, pool):
     """The same, as `why` gives them."""
-    values = list(values.values())
+    late_round = number(values.get("round"))
+    values = [value for key, value in values.items() if key != "round"]
     tier = values.pop(0) if judge.tiers and not judge.has_own_ranking(pool) else None
-    return tier, list(map(number, values))
+    return tier, list(map(number, values)), late_round
 
 
 def assert_agrees(result, judge):
@@ -68,8 +69,8 @@ def assert_cutoffs_are_safe(result, judge):
             lines[f"minimum_{minimum['name']}_"] = minimum["only"]
             assert row[f"minimum_{minimum['name']}_seats"] == judge.minimums[seat][minimum["name"]]
         for prefix, only in lines.items():
-            tier, marks = line = published_line(row, f"{prefix}closing", judge)
-            is_blank = tier is None and marks == [None] * len(marks)
+            tier, marks, late_round = line = published_line(row, f"{prefix}closing", judge)
+            is_blank = tier is late_round is None and marks == [None] * len(marks)
             refused = [who for who in waiting[seat] if judge.meets(who, seat[0], only)]
             admitted = [who for who in judge.occupants(seat) if judge.meets(who, seat[0], only)]
             if line not in [line_of(judge, who, seat) for who in admitted]:
@@ -80,7 +81,7 @@ def assert_cutoffs_are_safe(result, judge):
                 continue
             if is_blank:
                 continue  # A blank closing promises nothing.
-            closing = judge.merit_of(marks, tier, seat[1])
+            closing = judge.merit_of(marks, tier, seat[1], late_round)
             for who in refused:
                 assert judge.merit(who, *seat) >= closing
                 if judge.merit(who, *seat) == closing:
@@ -102,9 +103,14 @@ def true_reasons(who, seat, judge, waiting):
         if each not in holders and judge.order(each, *seat) > first_refused
     ]
     tie_refused = judge.ties == "reject-all" and len(inside) < seats
+    outranked = not not_above and (merit[waiting[0]] < merit[who] if tie_refused else inside)
+    # The last admitted applied earlier, and nothing that counts before the round parts them.
+    late = bool(inside) and (judge.late_round(inside[-1]) or 0) < (judge.late_round(who) or 0)
+    late = late and (judge.late == "last" or merit[inside[-1]][0] == merit[who][0])
     truths = {
+        "late": outranked and late,
         "no_seats": not seats and not inside,
-        "outranked": not not_above and (merit[waiting[0]] < merit[who] if tie_refused else inside),
+        "outranked": outranked and not late,
         "lost_tie": merit[waiting[0]] == merit[who]
         if tie_refused
         else set(tied) - set(below) and not judge.ties.endswith("-all"),
@@ -144,6 +150,9 @@ def checked_reasons(result, judge, people):
                 true = {"withdrawn"}
             elif seat == own:
                 true = {"placed"}
+                assert pool["granted"] == judge.is_granted(who, seat)
+            elif (who, seat[0]) in judge.declined:
+                true = {"declined"}
             elif own in seats[:place]:
                 true = {"not_needed"}
             elif who in waiting[seat]:

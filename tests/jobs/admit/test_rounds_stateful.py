@@ -1,6 +1,10 @@
 """Seeded admissions played over several rounds, beside the reference."""
 
+import csv
+import tomllib
 from collections import Counter
+from copy import deepcopy
+from pathlib import Path
 
 import pytest
 from agreement import (
@@ -14,11 +18,12 @@ from agreement import (
 )
 from markets import TIES, Maker, admit, seeds
 from policies import SIBLING, PolicyMaker
-from reference import Past, RefusedError, Round
+from reference import Decisions, Market, Past, RefusedError, Round
 from rulebook import natural
 
 import whogets
 
+FIXTURE = Path(__file__).parents[2] / "fixtures" / "admit-format-1"
 NO_SEAT = ("", "")
 MOVE = "applicant", "from_programme", "from_pool", "to_programme", "to_pool"
 
@@ -28,7 +33,12 @@ class Admission:
 
     def __init__(self, maker, folder):
         self.maker, self.folder, self.seen = maker, folder, Counter()
+        rounds = maker.market.rules.setdefault("rounds", {"silence": "float"})
+        rounds["late"] = maker.pick(["merge", "last", "last-in-tier"])
+        if maker.chance(0.15):
+            rounds["silence"] = "decline"
         self.result, self.judge = None, Round(maker.market)
+        self.declined, self.appeals = set(), {}
         # Where a sibling's seat counts, the same tables may qualify or rank people differently.
         self.siblings_count = SIBLING in str(maker.market.rules)
 
@@ -38,7 +48,13 @@ class Admission:
             past = maker.seats_given_elsewhere(self.judge)
             self.round(past, maker.responses(past.held))
         else:
-            self.round(Past(), {})
+            people = list(self.judge.applicants) if maker.chance(0.3) else []
+            if not self.round(Past(), {}, maker.decisions(Past(), people)):
+                self.round(Past(), {})
+        return self.play_on()
+
+    def play_on(self):
+        maker = self.maker
         for _ in range(3):
             if maker.chance(0.2):
                 self.save_and_load()
@@ -56,8 +72,8 @@ class Admission:
 
     def round_with_nothing_changed(self):
         before, past = placed_by(self.result), self.judge.handed_on()
-        # Where silence means withdrawing, a holder must speak up to change nothing.
-        silent = self.maker.market.rules["rounds"]["silence"] == "withdraw"
+        # Where silence costs the seat, a holder must speak up to change nothing.
+        silent = self.maker.market.rules["rounds"]["silence"] in ("decline", "withdraw")
         assert self.round(
             past, dict.fromkeys(past.held.keys() - past.responses, "float") if silent else {}
         )
@@ -71,16 +87,21 @@ class Admission:
             maker.amend()
         staying = [row["id"] for row in maker.market.applicants if row["id"] in self.judge.lists]
         responses = maker.responses({*past.held, *maker.some(staying, 0, 2)})
-        if not self.round(past, responses):
+        decisions = maker.decisions(past, [row["id"] for row in maker.market.applicants])
+        others = {who: said for who, said in responses.items() if who not in decisions.admits}
+        if not self.round(past, others, decisions):
             maker.market = tables
             assert self.round(past, responses) or self.siblings_count
 
-    def round(self, past, responses):
+    def round(self, past, responses, decisions=None):
         """Whether the round could be played. Both sides must agree on that too."""
-        market = self.maker.market
+        market, decisions = self.maker.market, decisions or Decisions()
         given = {"after": self.result} if self.result else {"held": past.held}
+        given["decisions"] = decisions
+        if self.result and self.result.rules["rounds"] != market.rules["rounds"]:
+            given["rules"] = market.rules
         try:
-            judge = Round(market, past, responses)
+            judge = Round(market, past, responses, decisions)
         except RefusedError as refusal:
             with pytest.raises(whogets.InputError) as raised:
                 admit(market, responses=responses, **given)
@@ -91,9 +112,12 @@ class Admission:
         assert_agrees(result, judge)
         assert_cutoffs_are_safe(result, judge)
         self.check_holders(result, judge)
+        self.check_decisions(result, judge, decisions)
         if self.result:
             self.check_changes(result, judge)
-            self.seen.update(checked_reasons(result, judge, likely_to_ask(judge)[::2]))
+            frozen = [who for who in sorted(judge.held) if judge.responses[who] == "freeze"]
+            asking = [*likely_to_ask(judge)[::2], *frozen[:1], *sorted(judge.granted)[:1]]
+            self.seen.update(checked_reasons(result, judge, asking))
         self.result, self.judge = result, judge
         return True
 
@@ -113,6 +137,28 @@ class Admission:
                 or judge.twins_exceed
             )
             self.seen["held beyond the seats"] += kept > judge.seats[seat]
+
+    def check_decisions(self, result, judge, decisions):
+        """From all that has been said in any round, and not from the reference's account of it."""
+        for who, programme in decisions.declines:
+            self.declined.add((who, programme or judge.past.held[who][0]))
+        for who, (programme, _) in decisions.admits.items():
+            self.declined.discard((who, programme))
+            self.appeals[who] = programme
+        offered = texts(result.allocation, "applicant", "programme")
+        assert not self.declined & {*offered, *texts(result.waitlists, "applicant", "programme")}
+
+        placed = placed_by(result)
+        for who, programme in list(self.appeals.items()):
+            if who not in judge.held:  # They have given it up.
+                del self.appeals[who]
+            elif placed[who][0] != programme:
+                wishes = [*judge.listed[who], programme]
+                assert wishes.index(placed[who][0]) < wishes.index(programme)
+                del self.appeals[who]
+            elif who not in decisions.admits and not judge.qualifies(who, placed[who]):
+                self.seen["an unqualified appeal survived"] += 1
+        self.seen["a share gave a seat back"] += judge.gave_back
 
     def check_changes(self, result, judge):
         before, after = placed_by(self.result), placed_by(result)
@@ -178,9 +224,10 @@ def test_rounds_agree_with_the_reference_and_demote_nobody(tmp_path, monkeypatch
             maker = Maker(f"rounds {seed}", people=(8, 40), programmes=(2, 5), pools=seed % 5)
             seen += Admission(maker, tmp_path / str(seed)).play()
     assert seen.keys() >= {
-        *["float moved", "slide moved", "freeze moved", "held beyond the seats", "nothing changed"],
+        *["float moved", "slide moved", "held beyond the seats", "nothing changed"],
         *["upgraded", "moved down", "changed pool", "newly placed", "lost the seat", "withdrew"],
-        *["held_seats", "frozen_list", "withdrawn"],
+        *["held_seats", "frozen_list", "withdrawn", "declined", "late"],
+        "an unqualified appeal survived",
         "a holder no longer qualifies",
         "a holder or a held programme is missing",
         "a pool has given away more seats than it has",
@@ -201,3 +248,71 @@ def test_rounds_under_an_offices_policy_agree_with_the_reference(tmp_path):
         maker = PolicyMaker(f"policy rounds {seed}", **fixed)
         seen += Admission(maker, tmp_path / str(seed)).play()
     assert seen.keys() >= {"sibling holds a seat", "leftover seat held", "upgraded", "withdrew"}
+
+
+def test_a_programme_that_gains_seats_is_never_overfilled(tmp_path):
+    seen = Counter()
+    for seed in seeds(2):
+        fixed = {"ties": "id", "pools": 0, "leftover": False}
+        maker = Maker(f"growth {seed}", people=(40, 40), programmes=(2, 3), **fixed)
+        maker.market.rules["pool"] = [
+            {"name": "OPEN", "seats": "rest"},
+            {"name": "RED", "seats": "25%", "only": {"female": True}},
+            {"name": "GREEN", "seats": "25%", "round": maker.pick(["down", "nearest"])},
+            {"name": "BLUE", "seats": "25%", "only": {"athlete": True}},
+        ]
+        admission, past = Admission(maker, tmp_path), Past()
+        maker.market.rules["rounds"]["silence"] = "freeze"
+        for seats in range(3, 10):
+            maker.market = deepcopy(maker.market)
+            for row in maker.market.programmes:
+                row["seats"] = str(seats)
+            assert admission.round(past, dict.fromkeys(sorted(past.held)[:1], "withdraw"))
+            cutoffs, past = admission.result.cutoffs, admission.judge.handed_on()
+            assert (cutoffs["filled"] <= cutoffs["seats"]).all()
+        seen += admission.seen
+    assert seen.keys() >= {"a share gave a seat back", "freeze moved"}
+
+
+def rows_of(path):
+    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+
+
+class FixtureMaker(Maker):
+    """The tables of the stored second round, to which applicants and seats are added."""
+
+    def __init__(self, seed):
+        super().__init__(seed, leftover=False)
+        people = rows_of(FIXTURE / "applicants.csv")
+        rules = tomllib.loads((FIXTURE / "rules.toml").read_text("utf-8"))
+        programmes = [row | {"institute": "Hill"} for row in rows_of(FIXTURE / "programmes.csv")]
+        self.market = Market([], programmes, [], rules)
+        for row in people:
+            del row["name"]
+            self.add(row, [row.pop("choice 1"), row.pop("choice 2")])
+
+    def add(self, row, wishes):
+        self.market.applicants.append(row)
+        for rank, wish in enumerate(wishes, 1):
+            self.market.choices.append(
+                {"applicant": row["id"], "programme": wish, "rank": str(rank)}
+            )
+
+    def amend(self):
+        self.market = deepcopy(self.market)
+        self.pick(self.market.programmes)["seats"] = str(self.random.randint(3, 5))
+        late = {"id": f"B-{len(self.market.applicants)}", "score": self.pick(["99", "80", "40"])}
+        self.add(self.pick(self.market.applicants) | late, self.some(["LAW", "ART"], 1, 2))
+
+
+@pytest.mark.parametrize("seed", seeds(4))
+def test_a_season_goes_on_from_a_result_of_the_first_format(seed, tmp_path):
+    maker = FixtureMaker(f"fixture {seed}")
+    responses = {row["applicant"]: row["response"] for row in rows_of(FIXTURE / "responses.csv")}
+    stored_round = Round(maker.market, Round(maker.market).handed_on(), responses)
+    admission = Admission(maker, tmp_path)
+    admission.result, admission.judge = whogets.load(FIXTURE / "result"), stored_round
+    assert placed_by(admission.result) == stored_round.placed
+    admission.round_with_changes()
+    admission.play_on()
+    assert admission.result.round == 6

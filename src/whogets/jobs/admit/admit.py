@@ -10,6 +10,7 @@ from whogets.jobs.admit.prepare.draw import draw
 from whogets.jobs.admit.prepare.instance import prepare
 from whogets.jobs.admit.prepare.objections import objections
 from whogets.jobs.admit.result.allocation import Allocation
+from whogets.jobs.admit.result.draw import draw_table
 from whogets.jobs.admit.result.notices import notice_effects_of_earlier_rounds
 from whogets.jobs.admit.result.parts_notices import notice_other_parts
 from whogets.jobs.admit.result.result import Result, as_result
@@ -20,7 +21,7 @@ from whogets.market.read import read_market
 from whogets.market.reading import note_reading
 from whogets.market.unchecked import doubt_the_draft
 from whogets.results.csv import as_text
-from whogets.results.result import checked_run, refuse_if_too_long, wants_workbook
+from whogets.results.result import checked_run, refuse_if_too_long
 from whogets.results.run import Progress, Stopwatch
 from whogets.results.store import Store
 from whogets.rules.read import RulesSource, as_dict, name_of, read_rules
@@ -68,13 +69,13 @@ def admit(
             findings.settled.add("id-order")  # Stored rules no longer show what was left unsaid.
         doubt_the_draft(given, name_of(rules), findings)
         read = read_market(applicants, programmes, choices, given, name_of(rules), findings, join)
-        market, in_force = read.market, read.rules
-        if wants_workbook(xlsx, findings):
-            refuse_if_too_long("allocation", len(market.applicant_ids))
-        start, history = begin_round(read, before, held, responses, findings)
-        if refused := list(objections(market, in_force, name_of(rules))):
+        in_force = read.rules
+        if xlsx:
+            refuse_if_too_long("allocation", len(read.market.applicant_ids))
+        if refused := list(objections(read.market, in_force, name_of(rules))):
             findings.add(*refused)
             raise findings.error()
+        number, market, start, history = begin_round(read, before, held, responses, findings)
         note_reading(market, in_force, findings)
     with watch.stage("rank"):
         instance = prepare(market, in_force, start, findings)
@@ -84,7 +85,9 @@ def admit(
         notice_effects_of_earlier_rounds(instance, outcome, findings)
         notice_other_parts(instance, outcome, findings)
         allocation, seats = Allocation.of(instance, outcome), outcome.seats
-        frames = stored_tables(instance, history, outcome, allocation)
+        frames = stored_tables(instance, number, history, outcome, allocation)
+        if lottery is not None and in_force.ranking.is_lottery:
+            frames["draw"] = draw_table(instance, lottery)
         del instance, lottery, outcome  # the largest arrays of the run
     with watch.stage("verify"):
         cutoffs = as_text(frames["cutoffs"]).to_dict(as_series=False)
@@ -98,7 +101,7 @@ def admit(
         watch,
         xlsx=xlsx,
         columns=market.headers,
-        round=before.store.run.round + 1 if before else 1,
+        round=number,
         previous_sha256=before.store.run.sha256 if before else None,
     )
     return Result(Store(run, frames), earlier._home if earlier else None)

@@ -3,16 +3,19 @@
 from whogets.common.errors import Findings, Problem
 from whogets.common.remedies import Remedy
 from whogets.common.text import fold_name
+from whogets.jobs.admit.result.record import Record
 from whogets.rules.criteria import Criteria
 from whogets.rules.model import Rules
 from whogets.rules.tree import Named, walk
 from whogets.rules.words import Words
 
 
-def doubt_changed_ranking(before: Rules, now: Rules, findings: Findings) -> None:
+def doubt_changed_ranking(before: Record, now: Rules, findings: Findings) -> None:
     """Waitlists were published by the old ranking, and a new one passes people over."""
-    old, new = _ranking_settings(before), _ranking_settings(now)
+    old, new = _ranking_settings(before.rules), _ranking_settings(now)
     changed = [key for key in old if old[key] != new[key]]
+    if before.rules.rounds.late != now.rounds.late and (before.first_round > 1).any():
+        changed.append("rounds.late")
     for key in changed[:1]:  # The others often follow from it.
         message = (
             "is not as in the round before, so the waitlists of that round no longer hold. "

@@ -70,6 +70,7 @@ def _nearest_few(
     applicant, programme = asking.repeat(len(vacant)), np.tile(vacant, len(asking))
     open_to = qualified(ranker.values(applicant, programme), ranker.criteria)
     open_to &= np.tile(empty.reshape(-1, ranker.pools)[vacant] > 0, (len(asking), 1))
+    open_to[ranker.instance.start.declined.has(applicant, programme)] = False
     row, index = np.nonzero(open_to)
     assert ranker.criteria.distance
     distance = (

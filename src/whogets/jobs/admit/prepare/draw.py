@@ -23,23 +23,28 @@ class Draw(NamedTuple):
     order: Order
     numbers_at: Callable[[Ints, Ints], Ints]
     """For any applicants at any programmes, listed or not. They can be compared across calls."""
+    drawn: Ints | None = None
+    """In a lottery, the number that each of `order` drew."""
 
 
 def draw(instance: Instance, seed: str) -> Draw | None:
     """None if ties go to each applicant's own id, or stay together."""
     ranking, count = instance.rules.ranking, len(instance.market.applicant_ids)
+    drawn: Ints | None
     if ranking.is_lottery:
         numbers_at = partial(
             lottery_numbers, instance.market, instance.rules, instance.tickets, seed
         )
         if ranking.ties == "lottery-per-programme":
-            return Draw(Order(in_order(numbers_at(*instance.pairs())), False), numbers_at)
-        places = in_order(numbers_at(np.arange(count), np.zeros(count, np.int64)))
+            drawn = numbers_at(*instance.pairs())
+            return Draw(Order(in_order(drawn), by_applicant=False), numbers_at, drawn)
+        drawn = numbers_at(np.arange(count), np.zeros(count, np.int64))
+        places = in_order(drawn)
     elif ranking.ties == "id" and instance.families:
-        places = Ranks(instance.families.family, count)
+        places, drawn = Ranks(instance.families.family, count), None
     else:
         return None
-    return Draw(Order(places, by_applicant=True), partial(_own_place, places.values))
+    return Draw(Order(places, by_applicant=True), partial(_own_place, places.values), drawn)
 
 
 def _own_place(places: Ints, applicant: Ints, _: Ints) -> Ints:

@@ -65,7 +65,7 @@ class Instance:
 
 def prepare(market: Market, rules: Rules, start: Start, findings: Findings) -> Instance:
     """Raises `InputError` with these problems and all earlier ones, before any long work."""
-    sizes = sizes_of(market, rules, findings)
+    sizes = sizes_of(market, rules, start.sizes_before, findings)
     seats = seats_at_start(market, rules, start, sizes, findings)
     criteria, everyone = Criteria(rules), Values.of_applicants(market)
     families = families_of(everyone, criteria, start, findings)
@@ -77,14 +77,22 @@ def prepare(market: Market, rules: Rules, start: Start, findings: Findings) -> I
 
     values = everyone.at(pairs)
     open_to = qualified(values, criteria)
-    lapsed = _end_at_held_seats(open_to, lists, start)
+    held_seats = _end_at_held_seats(open_to, lists, start)
+    lapsed = lists.holders[~open_to[held_seats] & ~start.granted[lists.holders]]
+    # A granted seat is theirs whatever their values, so it calls for none.
+    open_to[held_seats] &= ~start.granted[lists.holders]
+    by_merit = open_to.copy() if start.granted.any() else open_to
+    open_to[held_seats] |= start.granted[lists.holders]
     findings.add_each(lapsed, lambda holder: _lapsed(market, rules, start, holder))
     if families and criteria.stage:
         competing = pairs.take(np.flatnonzero(open_to.any(axis=1)))
         report_shared_programmes(market, families, criteria.stage, competing, findings)
-    ranked, ranked_for = values, open_to
+    ranked, ranked_for = values, by_merit
     if len(may_follow):
-        ranked, ranked_for = everyone.at(_both_ways(pairs, may_follow)), _again(open_to, may_follow)
+        ranked, ranked_for = (
+            everyone.at(_both_ways(pairs, may_follow)),
+            _again(by_merit, may_follow),
+        )
     if rules.ranking.blanks == "error":
         report_blanks(ranked, rules, criteria, start, ranked_for, findings)
     doubt_idle_rules(ranked, rules, criteria, findings)
@@ -145,21 +153,21 @@ def _ties(rules: Rules) -> Ties:
     return Ties.ADMIT_ALL if rules.may_exceed_seats else Ties.SPLIT
 
 
-def _end_at_held_seats(open_to: Bools, lists: RoundLists, start: Start) -> Ints:
-    """Strike out the pools after each held one. Returns those who don't qualify for their own."""
+def _end_at_held_seats(open_to: Bools, lists: RoundLists, start: Start) -> tuple[Ints, Ints]:
+    """Strike out the pools after each held one. Returns where in `open_to` the held ones are."""
     last = lists.starts[lists.holders + 1] - 1
     pools = open_to.shape[1]
     held = start.held[lists.holders] % pools
     open_to[last] &= np.arange(pools) <= held[:, None]
-    lapsed: Ints = lists.holders[~open_to[last, held]]
-    return lapsed
+    return last, held
 
 
 def _lapsed(market: Market, rules: Rules, start: Start, holder: int) -> Problem:
     message = (
         f"{quoted(market.applicant_ids[holder])} holds a seat at "
         f"{pool_label(market, rules, start.held[holder])}, but no longer qualifies for it. "
-        'Correct their values, or give them the response "release" or "withdraw".'
+        'Correct their values, or give them the response "release" or "withdraw"; or "admit", '
+        "to let them keep it."
     )
     return market.applicants.problem(message, "held seat", row=holder)
 

@@ -8,6 +8,7 @@ import numpy as np
 from whogets.common.arrays import Bools, Ints
 from whogets.common.ranks import Ranks, in_turn
 from whogets.jobs.admit.prepare.qualifying import qualified
+from whogets.jobs.admit.start import Declined
 from whogets.market.market import Market
 from whogets.market.pairs import Pairs
 from whogets.market.values import Values
@@ -16,11 +17,26 @@ from whogets.rules.model import Rules
 from whogets.rules.tree import cells_in
 
 
-def qualifying_at(market: Market, rules: Rules, programmes: Ints) -> Callable[[int], Bools] | None:
-    """Which of these programmes' pools an applicant qualifies for. None if all do for all.
+def open_at(
+    market: Market, rules: Rules, declined: Declined, programmes: Ints
+) -> Callable[[int], Bools] | None:
+    """Which of these programmes' pools may take an applicant. None if all may take all."""
+    qualifies = _qualifying_at(market, rules, programmes)
+    if not len(declined):
+        return qualifies
+    every_pool = np.ones((len(programmes), len(rules.pools)), bool)
 
-    Applicants by programmes would not fit in memory, so alike applicants share one answer.
-    """
+    def is_open(applicant: int) -> Bools:
+        pools = qualifies(applicant) if qualifies else every_pool
+        if len(theirs := declined.by(applicant)):
+            return pools & ~np.isin(programmes, theirs)[:, None]
+        return pools
+
+    return is_open
+
+
+def _qualifying_at(market: Market, rules: Rules, programmes: Ints) -> Callable[[int], Bools] | None:
+    """Applicants by programmes would not fit in memory, so alike applicants share one answer."""
     criteria = Criteria(rules)
     tested = [criteria.eligibility, *(pool.only for pool in criteria.pools)]
     if criteria.blanks_disqualify:

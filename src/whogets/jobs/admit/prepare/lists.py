@@ -36,7 +36,7 @@ def held_rows(market: Market, start: Start, pools: int) -> Ints:
 
 
 def still_open(market: Market, start: Start, pools: int, held_row: Ints) -> Bools:
-    """The choices that their applicant's held seat and response leave on the list."""
+    """The choices that their applicant's held seat and responses leave on the list."""
     applicant, keeps = owners(market.starts), keeps_seat(start)
     last = np.where(held_row >= 0, held_row, market.starts[1:] - 1).astype(np.int32)
     last[start.response == Response.WITHDRAW] = -1
@@ -49,6 +49,9 @@ def still_open(market: Market, start: Start, pools: int, held_row: Ints) -> Bool
         rows = np.flatnonzero(sliding[applicant])
         wanted, held = market.wanted[rows], start.held[applicant[rows]] // pools
         is_open[rows] &= (institute[wanted] == institute[held]) & ~column.blank()[wanted]
+    if len(start.declined):
+        rows = np.flatnonzero(np.isin(applicant, start.declined.applicant))
+        is_open[rows] &= ~start.declined.has(applicant[rows], market.wanted[rows])
     is_open[held_row[held_row >= 0]] = True
     return is_open
 
@@ -56,7 +59,7 @@ def still_open(market: Market, start: Start, pools: int, held_row: Ints) -> Bool
 def round_lists(market: Market, start: Start, pools: int) -> RoundLists:
     """A holder's list ends at the held programme, which comes last if they no longer list it."""
     holders = np.flatnonzero(keeps_seat(start))
-    if not start.response.any():
+    if not start.response.any() and not len(start.declined):
         return RoundLists(market.wanted, market.starts, None, holders)
     held_row = held_rows(market, start, pools)
     choice = np.flatnonzero(still_open(market, start, pools, held_row))

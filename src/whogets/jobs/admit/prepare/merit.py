@@ -72,5 +72,5 @@ def _on_the_merit_list(values: Values, rules: Rules, start: Start, *, is_used: b
     """Somebody with no choices has a place on it too, and anyone may get a leftover seat."""
     listed = (np.diff(values.market.starts) == 0) & is_used
     listed |= rules.leftover.place == "most-vacant"
-    on_it: Bools = listed & (start.response != Response.WITHDRAW)
+    on_it: Bools = listed & (start.response != Response.WITHDRAW) & ~start.granted
     return on_it

@@ -21,7 +21,8 @@ class Sizes(NamedTuple):
     """Pool by minimum, in the order that its rules give them."""
 
 
-def sizes_of(market: Market, rules: Rules, findings: Findings) -> Sizes:
+def sizes_of(market: Market, rules: Rules, before: Ints, findings: Findings) -> Sizes:
+    """`before` are the sizes of the round before, as `Start` has them."""
     pools = rules.pools
     if "seats" in market.headers:
         total = market.programme_counts(market.headers["seats"])
@@ -36,6 +37,8 @@ def sizes_of(market: Market, rules: Rules, findings: Findings) -> Sizes:
     seats[:, inside] = _divide(market, total, [pools[index] for index in inside])
     wrong = readable & (seats.sum(axis=1) != total)
     _report(market, findings, "pool", [pools[i] for i in inside], seats[:, inside], total, wrong)
+    earlier = before.reshape(seats.shape)[:, inside]
+    seats[:, inside] = _with_none_shrunk(seats[:, inside], earlier, [pools[i] for i in inside])
     for index, pool in enumerate(pools):
         if pool.extra:
             seats[:, index] = _asked(market, total, pool)
@@ -53,6 +56,23 @@ def sizes_of(market: Market, rules: Rules, findings: Findings) -> Sizes:
         key = f"pool[{index + 1}].minimum"
         _report(market, findings, key, pool.minimum, own, seats[:, index], too_many)
     return Sizes(seats.ravel(), slots.reshape(seats.size, slots.shape[2]))
+
+
+def _with_none_shrunk(fresh: Ints, before: Ints, pools: Sequence[Pool]) -> Ints:
+    """Shares that are rounded afresh could take a held seat from a programme that has gained one.
+
+    So a share, or the rest, gets back what it lost from the shares that grew, the last first.
+    """
+    sizes = fresh.copy()
+    applies = (before >= 0).all(axis=1) & (fresh.sum(axis=1) >= before.sum(axis=1))
+    shares = [index for index, pool in enumerate(pools) if pool.seats.percent is not None]
+    for short in (index for index, pool in enumerate(pools) if pool.seats.rest or index in shares):
+        for grown in reversed(shares):
+            lost, gained = before[:, short] - sizes[:, short], sizes[:, grown] - before[:, grown]
+            moved = np.where(applies, np.minimum(lost, gained).clip(0), 0)
+            sizes[:, short] += moved
+            sizes[:, grown] -= moved
+    return sizes
 
 
 def _has_every_count(market: Market, rules: Rules) -> Bools:

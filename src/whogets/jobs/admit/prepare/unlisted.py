@@ -89,6 +89,7 @@ class Ranker:
         numbers = values.quantity(key.value).spread()
         if self.instance.rules.ranking.blanks == "error":
             findings = Findings()
-            report_blank_key(values, key, numbers.blank, findings)
+            needed = ~self.instance.start.granted[values.pairs.applicant]
+            report_blank_key(values, key, numbers.blank & needed, findings)
             findings.raise_problems()
         return numbers

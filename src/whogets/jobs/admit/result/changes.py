@@ -3,11 +3,12 @@
 import numpy as np
 import polars as pl
 
-from whogets.common.arrays import Ints, runs
+from whogets.common.arrays import Bools, Ints, runs
 from whogets.common.text import fold
 from whogets.jobs.admit.result.allocation import Allocation
 from whogets.jobs.admit.start import History, Response, Start
 from whogets.market.market import Market
+from whogets.rules.model import Rules
 from whogets.tables.ids import natural_order, positions
 
 COLUMNS = ("applicant", "from_programme", "from_pool", "to_programme", "to_pool", "change")
@@ -84,30 +85,56 @@ def _places(starts: Ints, wanted: Ints, rows: pl.Series, programmes: Ints) -> pl
 
 
 def round_changes(
-    history: History, after: Allocation, market: Market, start: Start
+    number: int, history: History, after: Allocation, market: Market, start: Start, rules: Rules
 ) -> pl.DataFrame:
-    """`changes.csv`."""
+    """`changes.csv`, for the round of this number."""
     assert history.seats is not None
     change, has = pl.col("change"), pl.col("to_programme").is_not_null()
     is_gone = pl.col("applicant").is_in(history.gone.implode())
     moved = moves(history.seats, after, market.starts, market.wanted).with_columns(
         pl.when(is_gone & (pl.col("from_status") != "withdrawn")).then(pl.lit("withdrew"))
         .when((change == "new") & has).then(pl.lit("newly placed"))
+        .when((change == "gone") & pl.col("from_programme").is_not_null())
+        .then(pl.lit("lost the seat"))
         .otherwise(change).alias("change")
     ).filter(~change.is_in(["new", "gone"]))  # fmt: skip
-    released = pl.Series(start.response == Response.RELEASE).gather(moved["row"])
+    log = history.log.filter(round=number)
+
+    def is_logged(**entry: object) -> pl.Expr:
+        return pl.col("applicant").is_in(log.filter(**entry)["applicant"].implode())
+
+    def is_among(applicants: Bools) -> pl.Expr:
+        return pl.lit(pl.Series(applicants).gather(moved["row"]))
+
+    is_late = (market.first_rounds() > 1) & (rules.rounds.late != "merge")
     got = (
-        pl.when(pl.col("status") == "leftover").then(pl.lit("got a leftover seat"))
+        pl.when(~has).then(pl.lit("won no other"))
+        .when(pl.col("status") == "leftover").then(pl.lit("got a leftover seat"))
+        .when(pl.col("choice").is_null()).then(pl.lit("moved to an earlier pool"))
         .otherwise(pl.format("got choice {}", "choice"))
     )  # fmt: skip
     why = (
-        pl.when(pl.col("applicant").is_in(history.silent.implode()))
+        pl.when(is_logged(silent=True, response="withdraw"))
         .then(pl.lit("gave no response, which the rules count as withdrawing"))
         .when(change == "withdrew").then(pl.lit("withdrew"))
-        .when(change == "lost the seat").then(pl.lit("released the seat, and won no other"))
-        .when(pl.lit(released)).then(pl.lit("released the seat, and ") + got)
+        .when(is_logged(silent=True))
+        .then(pl.lit("gave no response, which the rules count as declining, and ") + got)
+        .when(is_logged(response="admit") & is_among(after.pool == start.held))
+        .then(pl.lit("admitted by the office"))
+        .when(is_logged(response="admit")).then(pl.lit("admitted by the office, and then ") + got)
+        .when(is_among(start.response == Response.RELEASE))
+        .then(pl.lit("released the seat, and ") + got)
+        .when(is_among(start.response == Response.DECLINE) | ~has)
+        .then(pl.lit("declined the seat, and ") + got)
         .when(change == "changed pool").then(pl.lit("a seat opened in an earlier pool"))
+        .when(is_among(is_late) & (change == "newly placed"))
+        .then(pl.lit("applied late, and ") + got)
         .when(pl.col("status") == "leftover").then(got)
         .otherwise(pl.format("a seat opened at choice {}", "choice"))
     )  # fmt: skip
-    return moved.select(*COLUMNS, why=why)
+    changes = moved.select(*COLUMNS, why=why)
+    noted = log.drop_nulls("note").group_by("applicant")
+    notes = noted.agg(pl.col("note").unique().sort().str.join("; "))
+    if notes.is_empty():
+        return changes
+    return changes.join(notes, on="applicant", how="left", maintain_order="left")

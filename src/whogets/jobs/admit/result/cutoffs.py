@@ -35,19 +35,22 @@ def pools_table(closings: Closings) -> pl.DataFrame:
         for number, values in enumerate(line.values.values(), 1):
             columns.append(values.series().alias(f"{name} key {number}"))
     before = {"given_before": start.given, "received_before": start.received}
+    before["size_before"] = start.sizes_before
     return pl.DataFrame(columns).with_columns(**before)
 
 
-def cutoffs_table(closings: Closings) -> pl.DataFrame:
+def cutoffs_table(closings: Closings, *, public: bool = False) -> pl.DataFrame:
+    """A `public` one has a later key's value only where a tie reached that key."""
     rules, seats, filled = closings.instance.rules, closings.outcome.seats, closings.filled
     programme, pool = np.divmod(np.arange(len(seats)), len(rules.pools))
     shown: dict[str, Line] = {}
 
-    def values(header: str, line: Line) -> list[pl.Series]:
-        shown[header] = line
-        return _values(closings, header, line)
+    def values(header: str, line: Line, rival: Line) -> list[pl.Series]:
+        shown[header] = line.as_far_as_tied(rival, closings.orders) if public else line
+        return _values(closings, header, shown[header])
 
-    closing, *further = values("closing", closings.lines["last"])
+    waiting = closings.lines["waiting"]
+    closing, *further = values("closing", closings.lines["last"], waiting)
     columns = [
         closings.instance.market.programme_ids.gather(programme).alias("programme"),
         pl.Series("pool", [name or None for name in rules.pool_names], pl.String).gather(pool),
@@ -63,16 +66,16 @@ def cutoffs_table(closings: Closings) -> pl.DataFrame:
     if rules.may_exceed_seats or any_held:
         columns.append(pl.Series("extra_seats", np.maximum(filled - seats, 0)))
     if rules.ranking.ties == "reject-all":
-        refused = np.where(filled < seats, closings.lines["waiting"].proposals, NOBODY)
-        columns += values("refused_tie", closings.line(refused))
+        refused = np.where(filled < seats, waiting.proposals, NOBODY)
+        columns += values("refused_tie", closings.line(refused), waiting)
     if any_held:
         columns.append(pl.Series("held", closings.held))
     if rules.minimum_names or any_held:
-        columns += values("merit_closing", closings.lines["merit"])
+        columns += values("merit_closing", closings.lines["merit"], waiting)
         columns.append(_yes_or_no("merit_tie_break", closings.tied["merit"]))
     for name in rules.minimum_names:
-        slots, line, tied = _minimum(closings, name)
-        columns += [slots, *values(f"minimum_{name}_closing", line), tied]
+        slots, line, rival, tied = _minimum(closings, name)
+        columns += [slots, *values(f"minimum_{name}_closing", line, rival), tied]
     if len(closings.orders) > 1:
         by = [", ".join(map(str, keys)) or None for keys in _keys_of_pools(rules)]
         columns.append(pl.Series("ranked_by", by, pl.String).gather(pool))
@@ -81,6 +84,10 @@ def cutoffs_table(closings: Closings) -> pl.DataFrame:
         for header, line in shown.items():
             tiers = np.where(line.values[tier].blank, -1, line.values[tier].units)
             columns.append(names.gather(tiers).alias(f"{header}_tier"))
+    if rounds := [order.round for order in closings.orders if order.round]:
+        for header, line in shown.items():
+            numbers = _merged([line.values[key] for key in rounds], len(seats))
+            columns.append(numbers.alias(f"{header}_round"))
     return pl.DataFrame(columns)
 
 
@@ -91,6 +98,9 @@ def closing_columns(
     rankings = _keys_of_pools(rules)
     firsts = {keys[0].name for keys in rankings if keys}
     headers = {"tier": f"{header}_tier"} if rules.tier else {}
+    if rules.rounds.late != "merge":
+        late = {"round": f"{header}_round"}
+        headers = late | headers if rules.rounds.late == "last" else headers | late
     if firsts and not any(fold_name(name) in withheld for name in firsts):
         headers[firsts.pop() if len(firsts) == 1 else "value"] = header
     for key in (key for keys in rankings for key in keys[1:]):
@@ -103,21 +113,26 @@ def _keys_of_pools(rules: Rules) -> list[tuple[Key, ...]]:
     return [rules.ranking.keys if pool.by is None else pool.by for pool in rules.pools]
 
 
-def _minimum(closings: Closings, name: str) -> tuple[pl.Series, Line, pl.Series]:
-    """One minimum's slots, line and ties. It may have another place in each pool, or none."""
+def _minimum(closings: Closings, name: str) -> tuple[pl.Series, Line, Line, pl.Series]:
+    """One minimum's slots, line, best member turned away, and ties.
+
+    It may have another place in each pool, or none.
+    """
     pools, count = closings.instance.rules.pools, len(closings.filled)
     slots, tied = np.zeros(count, np.int64), np.zeros(count, bool)
-    proposals = np.full(count, NOBODY)
+    proposals, rivals = np.full((2, count), NOBODY)
     for index, pool in enumerate(pools):
         for bit, minimum in enumerate(pool.minimum):
             if minimum.name == name:
                 rows, line = slice(index, None, len(pools)), f"minimum {bit + 1}"
                 slots[rows] = closings.instance.sizes.slots[rows, bit]
                 proposals[rows] = closings.lines[line].proposals[rows]
+                rivals[rows] = closings.rivals[line].proposals[rows]
                 tied[rows] = closings.tied[line][rows]
     return (
         pl.Series(f"minimum_{name}_seats", slots),
         closings.line(proposals),
+        closings.line(rivals),
         _yes_or_no(f"minimum_{name}_tie_break", tied),
     )
 

@@ -13,7 +13,6 @@ from whogets.jobs.admit.result.why_in_words import in_words
 from whogets.market.roles import choice_number
 from whogets.results.explanation import printable_lines
 from whogets.results.letters import Outcome
-from whogets.results.people import People
 from whogets.results.people_result import Columns
 from whogets.results.rosters import Places
 from whogets.tables.ids import positions
@@ -71,4 +70,4 @@ def _choices_at(record: Record, place: int) -> pl.Series:
     starts = record.list_starts
     rows = pl.Series(starts[:-1] + place).set(pl.Series(np.diff(starts) <= place), None)
     programmes = record.store.frame("choices")[PROGRAMME].gather(rows)
-    return People(record.store).programme_labels.gather(programmes)
+    return record.people.programme_labels.gather(programmes)

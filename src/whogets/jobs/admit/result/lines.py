@@ -23,7 +23,7 @@ from whogets.jobs.admit.prepare.unlisted import ValuesAfterStages
 from whogets.jobs.admit.solve.outcome import Outcome
 from whogets.jobs.admit.solve.proposals import NOBODY
 from whogets.market.pairs import Pairs
-from whogets.rules.criteria import SortKey
+from whogets.rules.criteria import SortKey, SortOrder
 from whogets.tables.numbers import Numbers
 
 
@@ -46,6 +46,19 @@ class Line:
             theirs = other.values[key]
             level &= (ours.units == theirs.units) & (ours.blank == theirs.blank)
         return level
+
+    def as_far_as_tied(self, rival: "Line", orders: list[SortOrder]) -> "Line":
+        """Without the later values that decided nothing: a date of birth points to a person."""
+        values = dict(self.values)
+        for order in orders:
+            first = next((key for key in order.keys if key is not order.round), None)
+            tied = rival.exists
+            for key in order.keys:
+                ours, theirs = self.values[key], rival.values[key]
+                if key not in (first, order.round):
+                    values[key] = replace(ours, blank=ours.blank | ~tied)
+                tied = tied & (ours.units == theirs.units) & (ours.blank == theirs.blank)
+        return Line(self.proposals, values)
 
 
 class Closings:
@@ -74,8 +87,8 @@ class Closings:
             "merit": self.line(self._last(by_choice, waiting.proposals)),
             "waiting": waiting,
         }
-        self.tied = {"merit": self.lines["merit"].level_with(waiting)}
-        """Whether somebody who is level with such a line was turned away."""
+        self.rivals = {"merit": waiting}
+        """For the merit line and each minimum's, the best who was turned away."""
         for bit in range(instance.sizes.slots.shape[1]):
             best_waiting = np.full(encoding.pools, NOBODY)
             for groups, proposals in outcome.first_waiting.items():
@@ -84,7 +97,8 @@ class Closings:
             members = admitted[outcome.groups[applicant] >> bit & 1 == 1]
             name = f"minimum {bit + 1}"
             self.lines[name] = self.line(self._last(members, best_waiting))
-            self.tied[name] = self.lines[name].level_with(self.line(best_waiting))
+            self.rivals[name] = self.line(best_waiting)
+        self.tied = {name: self.lines[name].level_with(each) for name, each in self.rivals.items()}
 
     def _first(self, proposals: Ints) -> Ints:
         starts = np.searchsorted(proposals, self._bounds)

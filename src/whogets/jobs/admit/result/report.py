@@ -20,7 +20,8 @@ _CHOICES_SHOWN = 6
 _ROOMY_ROWS = 5_000  # A longer table gives up its names and openings before it gives up rows.
 _CHECKS = {
     "one seat each": "Every applicant appears once, and has at most one seat.",
-    "listed and qualified": "Everyone qualifies for their seat, and came by it under the rules.",
+    "listed and qualified": "Everyone came by their seat under the rules, or by the office's own "
+    "decision, and nobody has one that they declined.",
     "seat counts": "No programme takes more applicants than the rules allow.",
     "wasted seats": "No seat is empty while someone entitled to it would rather have it.",
     "passed-over merit": "Nobody was turned away in favour of someone with a weaker claim.",
@@ -38,7 +39,7 @@ _CHANGES = {
     "newly placed": "Newly placed",
     "changed pool": "Same programme, other pool",
     "withdrew": "Withdrew",
-    "lost the seat": "Released, and won no seat",
+    "lost the seat": "Gave a seat up, and won no other",
     "moved down": "Moved to a lower choice",
     "moved": "Moved to another programme",
 }
@@ -106,12 +107,7 @@ def _demand(record: Record) -> Section:
     wanted = record.store.frame("choices")[PROGRAMME].gather(firsts).to_numpy()
     demand = np.bincount(wanted, minlength=programmes)
     seats = record.pools("seats").reshape(programmes, -1).sum(axis=1)
-    return demand_section(record.programme_ids, _names(record), demand, seats)
-
-
-def _names(record: Record) -> pl.Series | None:
-    header = record.store.run.columns.get("programme_name")
-    return record.store.frame("programmes")[header].cast(pl.String) if header else None
+    return demand_section(record.programme_ids, record.people.programme_names, demand, seats)
 
 
 def _changes(count: Totals) -> Iterator[Section]:
@@ -129,16 +125,18 @@ def _changes(count: Totals) -> Iterator[Section]:
 
 
 def _cutoffs(record: Record, personal: set[str]) -> Listing:
-    frame, rules = record.store.frame("cutoffs"), record.rules
+    frame, rules = record.public_cutoffs, record.rules
     roomy = len(frame) <= _ROOMY_ROWS
 
     def line(prefix: str, title: str) -> dict[str, pl.Series]:
         """One applicant's ranking values; but not their id, if the ranking uses that."""
         columns = closing_columns(frame, rules, prefix, withheld=personal)
-        return {f"{title} {name}": cells for name, cells in columns.items()}
+        first = next(iter(columns), None)
+        shown = [name for name in columns if name == first or columns[name].is_not_null().any()]
+        return {f"{title} {name}": columns[name] for name in shown}
 
     columns = {"Programme": frame["programme"]}
-    if roomy and (names := _names(record)) is not None:
+    if roomy and (names := record.people.programme_names) is not None:
         columns["Name"] = names.gather(np.arange(len(frame)) // len(rules.pools))
     if rules.pool:
         columns["Pool"] = frame["pool"]
@@ -164,7 +162,9 @@ def _how_to_read(record: Record) -> Iterator[str]:
     elif record.rules.ranking.keys:
         yield "Opening is the best applicant admitted, and closing the last."
     if len(record.rules.ranking.keys) + bool(record.rules.tier) > 1:
-        yield "A later closing value matters only to those level on the earlier ones."
+        yield "A later closing value is shown only where a tie on the earlier ones reached it."
+    if record.rules.rounds.late != "merge":
+        yield "The closing round is the one in which the last admitted applied."
     if "merit_closing" in cutoffs.columns:
         yield "A minimum or a held seat may set the closing, so the last on merit is given too."
     yield "Those turned away qualified, and would rather have had that seat."

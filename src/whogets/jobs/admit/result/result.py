@@ -1,8 +1,8 @@
 """An admission's result, whether it was just run or loaded from its folder."""
 
 import os
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Mapping
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -12,16 +12,18 @@ from whogets.common.arrays import Ints
 from whogets.common.checks import Check, Verdict
 from whogets.common.errors import InputError, Problem
 from whogets.jobs.admit.result import handouts
+from whogets.jobs.admit.result.draw import published_draw
 from whogets.jobs.admit.result.record import Record
 from whogets.jobs.admit.result.report import outline
 from whogets.jobs.admit.result.summary import summary
+from whogets.jobs.admit.result.template import template_of, write_template
 from whogets.jobs.admit.result.why import explain
 from whogets.jobs.admit.verify import check_allocation
 from whogets.jobs.admit.verify.cutoffs import Published
 from whogets.market.seat_tables import read_allocation
 from whogets.results.csv import as_text
 from whogets.results.explanation import Explanation
-from whogets.results.folder import TEMPLATE
+from whogets.results.folder import DRAW, TEMPLATE, TEMPLATE_WORKBOOK, Writer
 from whogets.results.letters import Outcome
 from whogets.results.outline import Outline
 from whogets.results.people_result import Columns, PeopleResult
@@ -61,8 +63,8 @@ class Result(PeopleResult):
     @property
     def changes(self) -> pl.DataFrame | None:
         """Who moved since the round before. None if there was none."""
-        store = self._record.store
-        return store.frame("changes").clone() if "changes" in store.names else None
+        changes = self._record.changes
+        return None if changes is None else changes.clone()
 
     @property
     def round(self) -> int:
@@ -134,10 +136,17 @@ class Result(PeopleResult):
             "cutoffs.csv": record.store.frame("cutoffs"),
             "waitlists.csv": record.waitlists,
         }
-        if "changes" in record.store.names:
-            tables["changes.csv"] = record.store.frame("changes")
-        holders = record.allocation.select("applicant", "programme").drop_nulls()
-        return tables | {TEMPLATE: holders.with_columns(response=pl.lit(None, pl.String))}
+        if record.changes is not None:
+            tables["changes.csv"] = record.changes
+        if "draw" in record.store.names:
+            ids = record.applicant_ids, record.programme_ids
+            tables[DRAW] = published_draw(record.store.frame("draw"), *ids)
+        return tables | {TEMPLATE: template_of(record)}
+
+    def _forms(self, tables: Mapping[str, pl.DataFrame], most_rows: int) -> dict[str, Writer]:
+        if len(tables[TEMPLATE]) > most_rows:
+            return {}
+        return {TEMPLATE_WORKBOOK: partial(write_template, self._stored, tables[TEMPLATE])}
 
 
 def as_result(result: Result | str | os.PathLike[str]) -> Result:

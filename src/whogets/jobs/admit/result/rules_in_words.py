@@ -23,7 +23,12 @@ _BLANKS = {
 _SILENCE = {
     "float": "keeps the seat, and moves to any better choice that opens",
     "freeze": "stays in the programme",
+    "decline": "gives the seat up, and competes for their other choices",
     "withdraw": "gives the seat up",
+}
+_LATE = {
+    "last": "Those who first apply in a later round come after everyone from an earlier one.",
+    "last-in-tier": "Those who first apply in a later round come last in their tier.",
 }
 _ROUNDING = {"down": "rounded down", "up": "rounded up", "nearest": "to the nearest seat"}
 
@@ -47,6 +52,8 @@ def rules_in_words(
     for pool, its in zip(rules.pool, criteria.pools, strict=False):
         yield f"Pool {quoted(pool.name)}", " ".join(_pool(pool, its, words))
     yield "Leftover seats", _leftover(rules)
+    if rules.rounds.late in _LATE:
+        yield "Late applicants", _LATE[rules.rounds.late]
     if later_round:
         silence = f"A holder who has never responded {_SILENCE[rules.rounds.silence]}."
         yield "Held seats", f"Nobody loses a held seat to another applicant. {silence}"

@@ -1,5 +1,6 @@
 """The few lines that tell an office how its admission went."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,7 +33,7 @@ class Totals:
         got = {f"{ordinal(place)} choice": n for place, n in enumerate(self.by_choice[:choices], 1)}
         rarer = {
             "a later choice": sum(self.by_choice[choices:]),
-            "a held seat, no longer listed": self.by_status["placed"] - sum(self.by_choice),
+            "a held seat, not on their list": self.by_status["placed"] - sum(self.by_choice),
             "a leftover seat": self.by_status["leftover"],
             "withdrawn": self.by_status["withdrawn"],
         }
@@ -69,7 +70,14 @@ def summary(record: Record) -> str:
         changes = dict.fromkeys(("upgraded", "newly placed", "withdrew"), 0)
         changes |= dict(sorted(count.by_change.items()))
         lines += ["", f"Changes: {joined([f'{n:,} {what}' for what, n in changes.items()])}."]
-    return "\n".join([*lines, "", _cutoffs(record)])
+    return "\n".join([*lines, "", _cutoffs(record), *_waitlists_cut_short(record)])
+
+
+def _waitlists_cut_short(record: Record) -> Iterator[str]:
+    length = record.rules.waitlists.length
+    if length != "all" and (longer := np.count_nonzero(record.pools("turned_away") > length)):
+        lists = counted(int(longer), "waitlist is", "waitlists are")
+        yield f"{lists} cut short at {length:,} in waitlists.csv. Later rounds use the whole."
 
 
 def _cutoffs(record: Record) -> str:

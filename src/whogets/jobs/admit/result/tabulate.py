@@ -16,7 +16,7 @@ from whogets.tables.stored import frame_of
 
 
 def stored_tables(
-    instance: Instance, history: History, outcome: Outcome, allocation: Allocation
+    instance: Instance, number: int, history: History, outcome: Outcome, allocation: Allocation
 ) -> dict[str, pl.DataFrame]:
     market, start = instance.market, instance.start
     closings = Closings(instance, outcome)
@@ -27,6 +27,8 @@ def stored_tables(
         "held": start.held.astype(np.int32),
         "response": start.response.astype(np.int8),
         "last_response": history.last_response,
+        "granted": start.granted,
+        "first_round": market.first_rounds().astype(np.int32),
     }
     lengths = np.diff(market.starts).astype(np.int32)
     if allocation.tier is not None:
@@ -50,7 +52,15 @@ def stored_tables(
         "queues": pl.DataFrame({"applicant": queued}),
         "cutoffs": cutoffs_table(closings),
         "gone": history.gone.to_frame(),
+        "absent": history.absent,
+        "responses": history.log,
+        "declined": pl.DataFrame(
+            {"applicant": start.declined.applicant, "programme": start.declined.programme}
+        ),
+        "public_cutoffs": cutoffs_table(closings, public=True),
     }
     if history.seats is not None:
-        tables["changes"] = round_changes(history, allocation, market, start)
+        tables["changes"] = round_changes(
+            number, history, allocation, market, start, instance.rules
+        )
     return tables

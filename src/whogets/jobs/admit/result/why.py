@@ -12,18 +12,19 @@ from whogets.jobs.admit.start import STATUSES, Response
 from whogets.market.workings import Workings
 from whogets.results.explanation import Explanation, explained
 from whogets.results.finding import find_person
-from whogets.results.people import People
 from whogets.rules.criteria import SortKey, SortOrder
 from whogets.rules.tree import parts_of
 
 Json = dict[str, Any]
 # A choice's reason is the first of these that one of its pools gives: the nearest miss.
-_REASONS = "placed lost_tie minimum held_seats outranked no_seats frozen_list ineligible".split()
+_REASONS = (
+    "placed lost_tie minimum held_seats late outranked no_seats frozen_list ineligible".split()
+)
 _BATCH = 5_000
 
 
 def explain(record: Record, applicant: str) -> Explanation:
-    who = find_person(applicant, People(record.store))
+    who = find_person(applicant, record.people)
     facts = _Case(Batch(Admission(record), range(who, who + 1)), 0).facts()
     return explained(facts, in_words(facts))
 
@@ -56,7 +57,7 @@ class _Case:
         return self.batch.outcome(column, self.member)
 
     def facts(self) -> Json:
-        batch, member, response = self.batch, self.member, Response(self.outcome("response"))
+        batch, member = self.batch, self.member
         facts = {
             "applicant": batch.ids[member],
             "name": batch.names[member],
@@ -65,7 +66,8 @@ class _Case:
             "choice": self.outcome("choice") or None,
             "round": self.admission.record.store.run.round,
             "held": self.named_seat(self.held) if self.held >= 0 else None,
-            "response": response.name.lower() if response else None,
+            **self.responses(),
+            "first_round": batch.first_rounds[member],
             "ranking": self.ranking(self.criteria.order),
             "ties": self.rules.ranking.ties,
             "choices": list(self.choices()),
@@ -81,6 +83,24 @@ class _Case:
         if self.rules.leftover.place == "nearest":
             facts["nearest"] = self.nearest()
         return facts
+
+    def responses(self) -> Json:
+        """The one that applied in this round, whether it was theirs, and all that is remembered."""
+        response, names = Response(self.outcome("response")), self.admission.name_of_programme
+        log = [
+            entry | {"programme_name": names.get(entry["programme"])}
+            for entry in self.batch.log.get(self.batch.ids[self.member], ())
+        ]
+        now = [entry for entry in log if entry["round"] == self.admission.record.store.run.round]
+        if any(entry["response"] == "admit" for entry in now):
+            response = Response.ADMIT
+        # A silence that costs no seat leaves no entry, and no last response either.
+        silent = response in (Response.FLOAT, Response.FREEZE) and not self.outcome("last_response")
+        return {
+            "response": response.name.lower() if response else None,
+            "silent": silent or any(entry["silent"] for entry in now),
+            "responses": log,
+        }
 
     def named_seat(self, pool: int) -> Json:
         if pool < 0:
@@ -99,8 +119,10 @@ class _Case:
             if self.rows and not is_flag:  # A column of yes and no shows it by its words.
                 is_flag = self.batch.at_rows.texts[key.value][self.rows[0]].isalpha()
             keys.append({"key": key.name, "descending": key.descending, "flag": is_flag})
-        if order.tier:
-            keys[0]["tiers"] = self.rules.tier_names
+            if key is order.tier:
+                keys[-1]["tiers"] = self.rules.tier_names
+            if key is order.round:
+                keys[-1]["late"] = True
         return keys
 
     def nearest(self) -> Json | None:
@@ -120,6 +142,8 @@ class _Case:
                 facts: Json = {"pool": name}
                 if self.status == "withdrawn":
                     facts["reason"] = "withdrawn"
+                elif batch.is_declined[row]:
+                    facts["reason"] = "declined"
                 elif settled:
                     facts["reason"] = "not_needed"
                 elif not batch.is_open[row]:
@@ -143,7 +167,8 @@ class _Case:
         failed = workings.failures(criteria.eligibility) + workings.failures(rule.only)
         if criteria.blanks_disqualify:
             failed += [{"column": name, "value": None} for name, v in values.items() if v is None]
-        if failed:
+        granted = self.batch.granted[self.member] and pool == self.held
+        if failed and not granted:
             return {"reason": "ineligible", "failed": failed}
         facts: Json = {
             "reason": "placed",
@@ -162,13 +187,14 @@ class _Case:
                 facts.setdefault("workings", {})[key.name] = steps
         if pool == self.seat:
             facts["kept"] = self.batch.keeps[self.member] and pool == self.held
+            facts["granted"] = granted
             return facts
         facts["waitlist_position"] = position = self.batch.waitlist_position(pool, self.member)
-        if rule.order.tier and facts["closing"]:
-            facts |= self.missed_tier(rule.order.tier, facts["closing"]["tier"], workings)
         if self.rules.ranking.ties == "reject-all" and facts["filled"] < facts["seats"]:
             facts["refused_tie"] = state.lines["waiting"]
         facts["reason"] = self.turned_away(facts, state, position)
+        if rule.order.tier and facts["closing"] and facts["reason"] != "late":
+            facts |= self.missed_tier(rule.order.tier, facts["closing"]["tier"], workings)
         return facts
 
     def minimums(self, pool: int, state: PoolState, workings: Workings) -> list[Json]:
@@ -205,7 +231,9 @@ class _Case:
         level_with_holder = together and facts["held"] and values == facts["closing"]
         if position <= state.ahead["last"] or level_with_holder:
             return "held_seats"
-        return "outranked"
+        order, closing = state.rule.order, facts["closing"] or values
+        deciding = next((key for key in order.keys if values[key.name] != closing[key.name]), None)
+        return "late" if deciding and deciding is order.round else "outranked"
 
 
 def _nearest_miss(pools: list[Json]) -> str:

@@ -5,6 +5,7 @@ One applicant is a batch of one, which reads only their rows of the large tables
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -19,7 +20,6 @@ from whogets.market.pairs import Pairs
 from whogets.market.values import Values
 from whogets.market.workings import Lookup
 from whogets.results.csv import as_text
-from whogets.results.people import People
 from whogets.rules.criteria import Criteria, SortKey
 
 Line = dict[str, str | None]
@@ -32,13 +32,14 @@ class Admission:
 
     def __init__(self, record: Record) -> None:
         self.record, self.rules = record, record.rules
-        self.criteria, self.people = Criteria(self.rules), People(record.store)
+        self.criteria, self.people = Criteria(self.rules), record.people
         self.pool_names = [name or None for name in self.rules.pool_names]
         self.programme_ids: list[str] = record.programme_ids.to_list()
         names = self.people.programme_names
         self.programme_names: list[str | None] = (
             [None] * len(self.programme_ids) if names is None else names.to_list()
         )
+        self.name_of_programme = dict(zip(self.programme_ids, self.programme_names, strict=True))
         self._pools: dict[int, PoolState] = {}
         self._stored_pools: dict[int, pl.DataFrame] = {}
 
@@ -123,6 +124,16 @@ class Batch:
         self.programmes: list[int] = self._pairs.programme.tolist()
         is_open = still_open(market, start, self._pools, held_row)
         self.is_open: list[bool] = np.concatenate((is_open, np.ones(len(unlisted), bool))).tolist()
+
+        declined = start.declined.has(self._pairs.applicant, self._pairs.programme)
+        self.is_declined: list[bool] = declined.tolist()
+        self.granted: list[bool] = start.granted.tolist()
+        self.first_rounds: list[int] = market.first_rounds().tolist()
+        theirs = pl.col("applicant").is_in(market.applicant_ids.implode())
+        self.log: dict[str, list[dict[str, Any]]] = {}
+        """Each one's entries, by their id."""
+        for entry in self._record.log.filter(theirs).iter_rows(named=True):
+            self.log.setdefault(entry.pop("applicant"), []).append(entry)
 
         self._values = Values.of_applicants(market)
         self.own = Lookup(self._values)

@@ -17,6 +17,7 @@ _RESPONSES = {
 }
 _BRIEF = {
     "not_needed": "not needed, as they got a better choice.",
+    "declined": "not considered, as they declined it.",
     "withdrawn": "not considered, as they have withdrawn.",
     "frozen_list": "not considered, as their response froze this part of their list.",
 }
@@ -24,8 +25,8 @@ _BRIEF = {
 
 def in_words(facts: Json) -> Iterator[str]:
     yield _headline(facts)
-    if held := facts["held"]:
-        yield f"They held a seat at {_seat(held)}, and {_RESPONSES[facts['response']]}."
+    yield from map(_remembered, facts["responses"])
+    yield from _held_seat(facts)
     if not facts["choices"]:
         yield "They listed no choices."
     for choice in facts["choices"]:
@@ -43,6 +44,36 @@ def in_words(facts: Json) -> Iterator[str]:
                 indent = "    " if pool["pool"] else "  "
                 for sentence in others:
                     yield indent + sentence
+
+
+def _remembered(entry: Json) -> str:
+    programme = entry["programme"] and _programme(entry)
+    match entry["response"], entry["silent"]:
+        case "admit", _:
+            what = f"the office granted them a seat at {programme}"
+        case "decline", True:
+            what = f"they gave no response, which the rules count as declining {programme}"
+        case "decline", False:
+            what = f"they declined {programme}"
+        case "withdraw", True:
+            what = f"they held a seat at {programme} and gave no response, which withdrew them"
+        case None, _:
+            what = "the office made a note"
+        case response, _:
+            what = f"their response was {response}"
+    note = f': "{entry["note"]}"' if entry["note"] else "."
+    return f"In round {entry['round']} {what}{note}"
+
+
+def _held_seat(facts: Json) -> Iterator[str]:
+    """Unless this round's remembered entries have said it."""
+    held, response = facts["held"], facts["response"]
+    if not held or response not in _RESPONSES:
+        return
+    if not facts["silent"]:
+        yield f"They held a seat at {_seat(held)}, and {_RESPONSES[response]}."
+    elif response != "withdraw":
+        yield f"They held a seat at {_seat(held)}. With no response, they {_RESPONSES[response]}."
 
 
 def _programme(facts: Json) -> str:
@@ -76,7 +107,9 @@ def _headline(facts: Json) -> str:
             f"{who} got none of their choices, and was given a leftover seat at {_seat(facts)}, "
             "which had the most empty seats open to them when their turn came."
         )
-    which = f"their {ordinal(facts['choice'])} choice" if facts["choice"] else "which they held"
+    which = "granted by the office" if facts["response"] == "admit" else "which they held"
+    if facts["choice"]:
+        which = f"their {ordinal(facts['choice'])} choice"
     return f"{who} has a seat at {_seat(facts)}, {which}."
 
 
@@ -86,6 +119,11 @@ def _sentences(pool: Json, facts: Json) -> Iterator[str]:
     if pool["reason"] == "ineligible":
         yield from why_not_qualified(pool["failed"])
         return
+    if pool.get("granted"):
+        yield "The office granted them this seat, apart from the ranking."
+        return
+    if not _round_matters(pool, facts["ranking"]):
+        facts = facts | {"ranking": [key for key in facts["ranking"] if "late" not in key]}
     yield _outcome(pool, facts)
     if pool["reason"] != "no_seats" and facts["ranking"]:
         yield from _comparison(pool, facts)
@@ -106,7 +144,16 @@ def _sentences(pool: Json, facts: Json) -> Iterator[str]:
 def _lottery_counted(pool: Json, facts: Json) -> bool:
     if pool["reason"] == "lost_tie" or not facts["ranking"]:
         return True
-    return pool["reason"] == "placed" and all("tiers" in key for key in facts["ranking"])
+    only_groups = all("tiers" in key or "late" in key for key in facts["ranking"])
+    return bool(pool["reason"] == "placed" and only_groups)
+
+
+def _round_matters(pool: Json, keys: list[Json]) -> bool:
+    """Whether they are compared with someone who applied in another round."""
+    lines = [pool["closing"], pool["merit_closing"], pool.get("refused_tie")]
+    lines += [minimum["closing"] for minimum in pool["minimums"]]
+    names = [key["key"] for key in keys if "late" in key]
+    return any(line[name] != pool["values"][name] for name in names for line in lines if line)
 
 
 def _outcome(pool: Json, facts: Json) -> str:
@@ -142,6 +189,8 @@ def _outcome(pool: Json, facts: Json) -> str:
             return (
                 f"The seats on merit were full, and the others are guaranteed to a group ({names})."
             )
+        case "late":
+            return "They applied late, and those who applied in an earlier round come first."
         case "held_seats":
             held = counted(pool["held"], "seat is", "seats are")
             return f"{held} held from earlier, and a held seat is never taken away."
@@ -199,6 +248,8 @@ def _value(value: str | None, key: Json, hints: bool) -> str:
         return f"no {key['key']}" + (" (a blank ranks last)" if hints else "")
     if "tiers" in key:
         return f'tier "{value}" ({ordinal(key["tiers"].index(value) + 1)} of {len(key["tiers"])})'
+    if "late" in key:
+        return f"applied in round {value}"
     if key["flag"]:
         value = {"1": "yes", "0": "no"}.get(value, value)
         if key["descending"]:

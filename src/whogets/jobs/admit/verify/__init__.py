@@ -31,7 +31,7 @@ def check_allocation(
     `seats` are each pool's after transfers. With no `cutoffs` the allocation was made elsewhere,
     and anyone whom it leaves out is unplaced.
     """
-    facts = Facts(market, rules)
+    facts = Facts(market, rules, start.sizes_before)
     claims = Claims(facts, start, allocation)
     facts.note_seats(claims.placed, claims.held)
     survey = Survey(facts, claims)

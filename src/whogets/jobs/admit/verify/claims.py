@@ -35,7 +35,8 @@ class Claims:
         self.seat[self._who[seated]] = (self._programme * facts.pools + self._pool)[seated]
 
         self.withdrawn = start.response == Response.WITHDRAW
-        self.held = np.where(self.withdrawn | (start.response == Response.RELEASE), -1, start.held)
+        given_up = np.isin(start.response, (Response.WITHDRAW, Response.RELEASE, Response.DECLINE))
+        self.held = np.where(given_up, -1, start.held)
         """The pool that must keep each applicant, or -1."""
         self.seat_row, self.held_row = self._row_of(self.seat), self._row_of(self.held)
         unasked = (self.seat >= 0) & (self.seat_row < 0) & (self.held < 0) & ~self.withdrawn
@@ -70,6 +71,9 @@ class Claims:
             free[sliding] = (there == here) & (here >= 0)
         return free
 
+    def has_declined(self, cases: Cases) -> Bools:
+        return self.start.declined.has(cases.who, cases.programme)
+
     def seated(self) -> Cases:
         who = np.flatnonzero(self.seat >= 0)
         return Cases(who, self.seat[who] // self.facts.pools, self.seat_row[who])
@@ -89,7 +93,8 @@ class Claims:
 
     def listed_and_qualified(self) -> Iterator[str]:
         """Each seat is one that they listed (or held, or got as a leftover) and qualify
-        for, and the row says truly which choice it was, and in which tier."""
+        for, unless the office granted it. They have not declined it. And the row says truly which
+        choice it was, and in which tier."""
         facts, cases = self.facts, self.seated()
         unasked = (self.standing(self.seat, self.seat_row) == AFTER_ALL) & ~self.leftover
         qualified = facts.eligible(cases).copy()
@@ -97,7 +102,9 @@ class Claims:
             if pool.only or facts.criteria.blanks_disqualify:
                 inside = np.flatnonzero(self.seat[cases.who] % facts.pools == index)
                 qualified[inside] &= facts.fits_pool(index, cases.only(inside))
+        qualified |= (self.start.granted & (self.seat == self.held))[cases.who]
         faults = {
+            "which they declined": self.has_declined(cases),
             "but has withdrawn": self.withdrawn[cases.who],
             "which they did not list": unasked[cases.who] & ~self.withdrawn[cases.who],
             "for which they do not qualify": ~qualified,

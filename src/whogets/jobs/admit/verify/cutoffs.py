@@ -106,4 +106,7 @@ class _Cutoffs:
             if order.tier and every_key:
                 tiers = facts.number(order.tier.value, cases).units
                 columns[f"{header}_tier"][pools] = [self._rules.tier_names[n] for n in tiers]
+            if order.round and every_key:
+                rounds = facts.number(order.round.value, cases).numbers.texts()
+                columns[f"{header}_round"][pools] = rounds
         self.columns |= {name: cells.tolist() for name, cells in columns.items()}

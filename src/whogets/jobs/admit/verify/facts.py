@@ -25,7 +25,8 @@ from whogets.rules.model import Pool, Quota, Rules
 
 
 class Facts:
-    def __init__(self, market: Market, rules: Rules) -> None:
+    def __init__(self, market: Market, rules: Rules, sizes_before: Ints) -> None:
+        self._sizes_before = sizes_before.reshape(-1, len(rules.pools)).tolist()
         self.market, self.rules, self.criteria = market, rules, Criteria(rules)
         self.pools = len(rules.pools)
         self._evaluator = Evaluator(market)
@@ -118,7 +119,9 @@ class Facts:
             total = counts(header)[programme] if header else sum(share_out(0, inside, programme))
             if self.rules.input.seats is not None:
                 total = self.rules.input.seats
-            shared = iter(share_out(total, inside, programme))
+            earlier = zip(self._sizes_before[programme], self.rules.pools, strict=True)
+            before = [size for size, pool in earlier if not pool.extra]
+            shared = iter(_none_shrunk(share_out(total, inside, programme), before, inside))
             return [
                 on_top(total, pool, programme) if pool.extra else next(shared)
                 for pool in self.rules.pools
@@ -135,6 +138,23 @@ class Facts:
             pools = zip(sizes, self.rules.pools, strict=True)
             slots += [share_out(size, pool.minimum, programme) for size, pool in pools]
         return np.array(seats), slots
+
+
+def _none_shrunk(sizes: list[int], before: list[int], pools: list[Pool]) -> list[int]:
+    """Unless the programme lost seats, the shares that grew make good a share or rest that fell."""
+    if min(before) < 0 or sum(sizes) < sum(before):
+        return sizes
+    shares = [n for n, pool in enumerate(pools) if pool.seats.percent is not None]
+    protected = [n for n, pool in enumerate(pools) if n in shares or pool.seats.rest]
+    spare = {n: sizes[n] - before[n] for n in reversed(shares) if sizes[n] > before[n]}
+    lacking = {n: before[n] - sizes[n] for n in protected if sizes[n] < before[n]}
+    moving, sizes = min(sum(spare.values()), sum(lacking.values())), sizes.copy()
+    for sign, amounts in ((-1, spare), (1, lacking)):
+        left = moving
+        for pool, amount in amounts.items():
+            sizes[pool] += sign * min(amount, left)
+            left -= min(amount, left)
+    return sizes
 
 
 @cache

@@ -15,7 +15,8 @@ from whogets.rules.tree import cells_in
 
 def leftovers_go_most_vacant(facts: Facts, claims: Claims, seats: Ints) -> Iterator[str]:
     """In ranking order, each of the unplaced goes to the programme with the most empty seats in
-    pools that they qualify for (the lower id on a tie), and into the first such pool."""
+    pools that they qualify for (the lower id on a tie), and into the first such pool. A programme
+    that they have declined doesn't count."""
     empty = claims.seats_left(seats).reshape(-1, facts.pools)
     programmes = np.flatnonzero(empty.any(axis=1))
     empty = empty[programmes].T.copy()
@@ -32,7 +33,10 @@ def leftovers_go_most_vacant(facts: Facts, claims: Claims, seats: Ints) -> Itera
     turns = zip(who.tolist(), _first_alike(facts, who), claims.seat[who].tolist(), strict=True)
     for person, alike, seat in turns:
         due = -1
-        if left and (usable := empty * qualifies(alike)).any():
+        usable = empty * qualifies(alike) if left else empty
+        if left and len(declined := claims.start.declined.by(person)):
+            usable[:, np.isin(programmes, declined)] = 0
+        if left and usable.any():
             best = usable.sum(axis=0).argmax()
             pool = (usable[:, best] > 0).argmax()
             due = programmes[best] * facts.pools + pool

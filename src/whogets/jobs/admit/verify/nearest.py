@@ -80,7 +80,7 @@ class _Queues:
     """At each pool with room, those who qualify, and for whom it comes before their own seat."""
 
     def __init__(self, facts: Facts, claims: Claims, seated: Cases, room: Ints) -> None:
-        self._facts, self._seat = facts, claims.seat
+        self._facts, self._seat, self._has_declined = facts, claims.seat, claims.has_declined
         self._who = np.flatnonzero(claims.in_leftover_round)
         self._has_room = room.reshape(-1, facts.pools) > 0
         self._programmes = np.flatnonzero(self._has_room.any(axis=1))
@@ -110,7 +110,7 @@ class _Queues:
     def _fronts_among(self, who: Ints) -> list[Cases]:
         facts, programmes = self._facts, self._programmes
         cases = Cases.unlisted(who.repeat(len(programmes)), np.tile(programmes, len(who)))
-        cases = cases.where(facts.eligible(cases))
+        cases = cases.where(facts.eligible(cases) & ~self._has_declined(cases))
         distance, own = _distances(facts, cases)[0], self._own_distance[cases.who]
         nearer, as_near = distance < own, np.flatnonzero(distance == own)
         fronts = []

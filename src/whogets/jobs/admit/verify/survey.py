@@ -119,6 +119,8 @@ def _for_each_rejection(work: Callable[[Cases, int], T], facts: Facts, claims: C
         allowed = facts.eligible(cases)
         if any_holder:
             allowed = allowed & claims.may_move_to(cases)
+        if len(claims.start.declined):
+            allowed = allowed & ~claims.has_declined(cases)
         for index in range(pools):
             prefers = allowed & facts.fits_pool(index, cases)
             if wanted is not None:
