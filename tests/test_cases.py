@@ -30,6 +30,7 @@ def test_case(office, case):
         *INPUTS,
         *OUTPUTS,
         *["run", "exit", "stdin", "stdout", "says", "never_says", "fails", "encoding", "tables"],
+        *["has", "lacks"],
     }
     assert case.get("exit") != 1 or case.get("fails"), "name the checks that fail"
     assert case.get("exit") != 2 or case.get("says"), "quote the refusal"
@@ -46,6 +47,10 @@ def test_case(office, case):
     assert [word for word in case.get("says", []) if word.casefold() not in said] == [], done.said
     assert [word for word in case.get("never_says", []) if word.casefold() in said] == []
     assert status != 2 or earlier or not Path("result").exists()
+    for key, wanted in (("has", True), ("lacks", False)):
+        for path, words in case.get(key, {}).items():
+            text = Path(path).read_text("utf-8-sig")
+            assert [word for word in words if (word in text) != wanted] == [], path
     tables = {f"result/{table}.csv": case[table] for table in OUTPUTS if table in case}
     for path, rows in (tables | case.get("tables", {})).items():
         reader = csv.DictReader(io.StringIO(rows))

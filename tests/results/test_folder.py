@@ -163,7 +163,7 @@ def test_any_damaged_file_is_refused(first, monkeypatch, read_at_once):
     monkeypatch.setattr(store, "_READ_AT_ONCE_BYTES", read_at_once)
     assert "1st of 1 on the waitlist" in first.run("why result b", expect=0).out
     for path, good in contents("result").items():
-        if path.name in ("report.html", "responses-template.csv"):
+        if path.name in ("report.html", "responses-template.csv", "responses-template.xlsx"):
             continue
         for damage in (path.unlink, lambda: path.write_bytes(good[: len(good) // 2])):  # noqa: B023
             damage()
@@ -175,7 +175,7 @@ def test_any_damaged_file_is_refused(first, monkeypatch, read_at_once):
 
 @pytest.mark.parametrize(
     ("change", "says"),
-    [({"format": 3}, "Upgrade"), ({"rules": {}}, "damaged"), ({"files": 3}, "damaged")],
+    [({"format": 4}, "Upgrade"), ({"rules": {}}, "damaged"), ({"files": 3}, "damaged")],
 )
 def test_a_newer_or_altered_run_json_is_refused(first, change, says):
     path = Path("result/run.json")
@@ -198,7 +198,7 @@ def test_each_result_stands_alone(first):
     loaded = whogets.load("result")
     shutil.rmtree("result")
     run = json.loads(Path("second/run.json").read_text())
-    assert (run["format"], run["round"], run["previous_sha256"]) == (2, 2, previous)
+    assert (run["format"], run["round"], run["previous_sha256"]) == (3, 2, previous)
     first.run("verify second", expect=0)
     assert "held" in first.run("why second a", expect=0).out
     loaded.save("copy")

@@ -69,8 +69,8 @@ EARLIER = Slot(
 RESPONSES = Slot(
     "responses",
     "Responses",
-    "A row for each holder who answered: applicant, and response (float, slide, freeze, release "
-    "or withdraw).",
+    "A row for each holder who answered: applicant, and response (freeze, float, slide, decline, "
+    "withdraw or admit).",
 )
 _ACCEPT = Field("input.accept", "Doubts that are right as read", "Their buttons fill this in.")
 _FITS = {

@@ -55,8 +55,8 @@ def test_a_pickled_instance_is_solved_for_two_draws_read_only(seed, has_policy, 
     for path in paths:
         frame(getattr(market, path.stem)).write_csv(path)
     read = read_market(*paths, read_rules(market.rules, findings), "rules", findings)
-    start, _ = begin_round(read, None, seats_frame(past.held), None, findings)
-    instance = prepare(read.market, read.rules, start, findings)
+    begun = begin_round(read, None, seats_frame(past.held), None, findings)
+    instance = prepare(begun.market, read.rules, begun.start, findings)
 
     instance = read_only(pickle.loads(pickle.dumps(instance)))
     assert len(list(arrays_in(instance))) > 20

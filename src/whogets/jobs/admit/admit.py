@@ -11,7 +11,10 @@ from whogets.jobs.admit.prepare.instance import prepare
 from whogets.jobs.admit.prepare.objections import objections
 from whogets.jobs.admit.result.allocation import Allocation
 from whogets.jobs.admit.result.draw import draw_table
-from whogets.jobs.admit.result.notices import notice_effects_of_earlier_rounds
+from whogets.jobs.admit.result.notices import (
+    notice_admitted_elsewhere,
+    notice_effects_of_earlier_rounds,
+)
 from whogets.jobs.admit.result.parts_notices import notice_other_parts
 from whogets.jobs.admit.result.result import Result, as_result
 from whogets.jobs.admit.result.tabulate import stored_tables
@@ -83,6 +86,7 @@ def admit(
     outcome = allocate(instance, lottery, watch.stage)
     with watch.stage("tabulate"):
         notice_effects_of_earlier_rounds(instance, outcome, findings)
+        notice_admitted_elsewhere(instance, outcome, history.admitted, findings)
         notice_other_parts(instance, outcome, findings)
         allocation, seats = Allocation.of(instance, outcome), outcome.seats
         frames = stored_tables(instance, number, history, outcome, allocation)

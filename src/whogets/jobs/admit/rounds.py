@@ -60,7 +60,14 @@ def begin_round(
     unchosen = answers.filter(response=Response.ADMIT, pool=-1)["who"].to_numpy()
     absent = pl.DataFrame({"applicant": past.ids, "first_round": past.first_round})[count:]
     gone = past.ids.filter((heard.response == Response.WITHDRAW) & (everyone >= count))
-    history = History(heard.last[:count], past.seats, log, absent, gone.alias("applicant"))
+    history = History(
+        last_response=heard.last[:count],
+        seats=past.seats,
+        admitted=np.flatnonzero(heard.admitted),
+        log=log,
+        absent=absent,
+        gone=gone.alias("applicant"),
+    )
     return Round(
         past.round, market, with_pools_chosen(market, read.rules, start, unchosen), history
     )

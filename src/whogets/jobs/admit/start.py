@@ -120,6 +120,8 @@ class History:
     """Each applicant's, which stands until they give another."""
     seats: pl.DataFrame | None
     """The seats that this round's changes are measured from."""
+    admitted: Ints
+    """The applicants to whom the office grants a seat in this round."""
     log: pl.DataFrame
     absent: pl.DataFrame
     """The `applicant` and `first_round` of each who has left the tables, and may come back."""

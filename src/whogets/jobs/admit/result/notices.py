@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from whogets.common.arrays import Bools
+from whogets.common.arrays import Bools, Ints
 from whogets.common.errors import Findings
-from whogets.common.text import joined
+from whogets.common.text import joined, quoted
 from whogets.jobs.admit.prepare.instance import Instance
 from whogets.jobs.admit.prepare.lists import keeps_seat
 from whogets.jobs.admit.solve.minimums import Minimums
@@ -35,6 +35,22 @@ def notice_effects_of_earlier_rounds(
     if holders.any() and instance.pools.minimums:
         short = (holders > 0) & _could_fill_a_slot(instance.pools.minimums, outcome)
         notice(short, "Held seats leave a minimum short, though its members are waiting, at")
+
+
+def notice_admitted_elsewhere(
+    instance: Instance, outcome: Outcome, admitted: Ints, findings: Findings
+) -> None:
+    """Those whom the office has just admitted float, perhaps straight back to where they were."""
+    market, pools = instance.market, len(instance.rules.pools)
+    moved = admitted[outcome.pool[admitted] // pools != instance.start.held[admitted] // pools]
+    for who in moved[:5].tolist():
+        granted = pool_label(market, instance.rules, instance.start.held[who])
+        better = quoted(market.programme_ids[int(outcome.pool[who]) // pools])
+        message = (
+            f"{quoted(market.applicant_ids[who])} was admitted to {granted}, and then moved up to "
+            f"{better}, which they prefer. To prevent that, add a row that declines {better}."
+        )
+        findings.notice(message, "Somebody whom the office admitted moved up to a better choice.")
 
 
 def _could_fill_a_slot(minimums: Minimums, outcome: Outcome) -> Bools:
