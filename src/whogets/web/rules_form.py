@@ -34,6 +34,7 @@ _BLANKS = {"error": "Stop and tell me", "last": "Rank them last", "ineligible": 
 _SILENCE = {
     "float": "Keep the seat, and may move up",
     "freeze": "Stay in the programme",
+    "decline": "Lose the seat, and keep their other choices",
     "withdraw": "Lose the seat",
 }
 

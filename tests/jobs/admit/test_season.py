@@ -72,7 +72,7 @@ def test_a_late_applicant_who_jumps_the_queue_is_caught():
 
 
 def test_somebody_who_leaves_the_tables_and_comes_back_is_not_late_again():
-    rules, late = {"rounds": {"late": "last"}}, ("010", "Di", 99, "01", None)
+    rules, late = {"rounds": {"late": "last"}}, ("010", "Di", 1, "01", None)
     third = run(late=late, after=run(after=run(late=late, **rules), **rules), **rules)
     assert third.why("010").to_dict()["first_round"] == 1
 
@@ -100,7 +100,7 @@ def test_the_workbook_template_keeps_ids_as_text_and_is_read_back(tmp_path):
         ("008", "01", None),
     ]
     with pytest.raises(whogets.InputError, match=r"answers in responses-template\.xlsx"):
-        second.save(tmp_path / "one", force=True)
+        run().save(tmp_path / "one", force=True)
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def read_held(source: Source, read: MarketAsRead, findings: Findings) -> Held:
     fit = roles.seats_fit(roles.applicant, roles.held_programme)
     encoding, header = rules.input.encoding, rules.input.header
     table = read_table(source, "held", fit, findings, encoding=encoding, header=header)
-    table = without_carried_columns(table)
+    table = without_carried_columns(table, rules.output.carry)
     named = roles.held_programme.require(roles.for_programme(table))
     table = table.take(np.flatnonzero(~named.blank()))
     who = roles.applicant.require(roles.for_applicant(table))
