@@ -59,7 +59,7 @@ class _Reader:
     def __init__(self, rules: Rules, rules_file: str, findings: Findings, job: Job) -> None:
         self.job = job
         self.rules, self.rules_file, self.findings = rules, rules_file, findings
-        self.sources, self.criteria = Sources(rules, findings), Criteria(rules)
+        self.sources, self.criteria = Sources(rules, findings, job), Criteria(rules)
         mentions = (cell for cell, _ in readings(self.criteria.all_roots()))
         self.mentioned = {fold_name(cell.name) for cell in mentions if not cell.of_programme}
         self.mentioned |= set(map(fold_name, rules.output.carry))

@@ -28,6 +28,7 @@ _SEATS_OTHERWISE = (
     "cap|max(imum)?( (class |group )?(size|seats|places|capacity|students|pupils|number))?"
 )
 _NAME_PARTS = ("(first|given) ?name|forename", "(last|family) ?name|surname")
+_OWN_NAME = re.compile(f"((what is|what s) )?(your )?(({_PERSON}|child)( s)? )?(full )?name|child")
 _CHOICE = "choice|preference|pref|option|wish"
 _ORDINALS = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth "
@@ -155,6 +156,19 @@ def name_parts(table: Table) -> list[Column]:
     return [part[0] for part in parts] if all(len(part) == 1 for part in parts) else []
 
 
+def or_by_name(fit: Fit) -> Fit:
+    """A row with a header for people's names fits too, as little as can be."""
+    names = re.compile("|".join([_OWN_NAME.pattern, *_NAME_PARTS]))
+    return lambda headers: fit(headers) or any(names.fullmatch(words_of(h)) for h in headers)
+
+
+def own_name_in(table: Table) -> Column | None:
+    """The only column in which people give their whole name."""
+    asking = [column for column in table.columns if _OWN_NAME.fullmatch(words_of(column.name))]
+    answered = [column for column in asking if not column.blank().all()]
+    return answered[0] if len(answered) == 1 else None
+
+
 class Roles:
     """Each role, with the header that the rules give for it, if they do."""
 
@@ -196,6 +210,19 @@ class Roles:
         )
         self.pool = Role("the pool", "pool", "pool")
         self.response = Role("the response", "response|answer|reply|decision", "response")
+
+    def in_place_of_an_id(self, role: str, table: Table) -> list[str]:
+        """Where no header speaks of an id: those of people's names, or of the programmes' list."""
+        wanted: _Role = getattr(self, role)
+        names = [name for column in table.columns for name in column.names]
+        if wanted.given or any(wanted.matches(name) or wanted.may_match(name) for name in names):
+            return []
+        if role == "id":
+            own = own_name_in(table)
+            return [column.name for column in (name_parts(table) if own is None else [own])]
+        # The choices must name these, so a wrong column can't pass unseen.
+        worded = [c for c in table.columns if not c.is_numeric() and not c.blank().any()]
+        return [column.name for column in worded if column.is_distinct()][:1]
 
     def applicants_fit(self) -> Fit:
         def about_choices(header: str) -> object:

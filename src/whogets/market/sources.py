@@ -6,16 +6,19 @@ hide the others.
 
 from dataclasses import replace
 
+import numpy as np
+
 from whogets.common import limits
+from whogets.common.arrays import Ints
 from whogets.common.errors import Findings, InputError
 from whogets.common.remedies import Remedy
 from whogets.common.text import fold_name, quoted
 from whogets.market.column_names import with_known_names
 from whogets.market.parts import checked_ids, headers_in, joined_column
 from whogets.market.repeats import one_row_each, required_timestamp
-from whogets.market.roles import Roles, name_parts
+from whogets.market.roles import Roles, name_parts, or_by_name, own_name_in
 from whogets.market.same_person import doubt_same_person
-from whogets.rules.model import Rules
+from whogets.rules.model import Job, Rules
 from whogets.tables.headers import Role
 from whogets.tables.ids import distinct_rows
 from whogets.tables.layout import Fit
@@ -24,8 +27,10 @@ from whogets.tables.table import Column, Table
 
 
 class Sources:
-    def __init__(self, rules: Rules, findings: Findings) -> None:
+    def __init__(self, rules: Rules, findings: Findings, job: Job = "admit") -> None:
         self._rules, self._findings = rules, findings
+        self._goes_by_names = job == "assign"
+        """A teacher's form and list often have no ids, and come with no rules to say so."""
         self.roles = Roles(rules.columns)
         self.headers = findings.columns
         """What has been taken for each role so far. An error reports it too."""
@@ -33,7 +38,9 @@ class Sources:
 
     def applicants(self, source: Source) -> Table | None:
         """In id order, if they have ids."""
-        table = self._read(source, "applicants", self.roles.applicants_fit(), limits.APPLICANTS)
+        fit = self.roles.applicants_fit()
+        fit = or_by_name(fit) if self._goes_by_names else fit
+        table = self._read(source, "applicants", fit, limits.APPLICANTS)
         if table is None:
             return None
         self._applicants_headers = set(map(fold_name, table.headers))
@@ -49,10 +56,19 @@ class Sources:
             self._optional(table, "name", parts)
             if "name" not in self.headers and (names := name_parts(table.without(*parts))):
                 self.headers["name"] = [column.name for column in names]
+            if self._goes_by_names:
+                self._name_as_answered(table, parts)
         ids = checked_ids(table, parts, self._findings)
         with self._findings.carrying_on():
             return self._one_row_each(table, ids)
         return None
+
+    def _name_as_answered(self, table: Table, id_parts: list[Column]) -> None:
+        """An anonymous form leaves its own column of names blank, and asks a question instead."""
+        taken = self.taken(table, "name")
+        is_lacking = self._rules.columns.name is None and (taken is None or taken.blank().all())
+        if is_lacking and (answered := own_name_in(table.without(*id_parts))) is not None:
+            self.headers["name"] = answered.name
 
     def _one_row_each(self, table: Table, ids: Column) -> Table:
         if self._rules.input.duplicates == "latest":
@@ -60,9 +76,20 @@ class Sources:
                 table, self._rules.columns.timestamp
             ).name
         rows = one_row_each(table, ids, self._rules, self._findings)
+        if self._rules.input.duplicates != "error" and len(rows) < len(table):
+            self._doubt_namesakes(table, ids, rows)
         table = table.take(rows)
         doubt_same_person(table, ids.take(rows), self._rules, self._findings)
         return table
+
+    def _doubt_namesakes(self, table: Table, ids: Column, kept: Ints) -> None:
+        if self._goes_by_names and self.roles.in_place_of_an_id("id", table):
+            row = int(np.delete(np.arange(len(table)), kept)[0])
+            message = (
+                f"{quoted(ids[row])} was taken for one person who answered twice. If there are two "
+                "of that name, add something to one of them."
+            )
+            self._findings.doubt("same-person", table.problem(message, "repeated id", ids, row))
 
     def programmes(self, source: Source) -> Table | None:
         """In id order, if they have ids."""
@@ -139,6 +166,8 @@ class Sources:
         """The one column in a role, or the several that the rules list; none if any is missing."""
         wanted: Role = getattr(self.roles, role)
         named = headers_in(getattr(self._rules.columns, role))
+        if not named and self._goes_by_names:
+            named = self.roles.in_place_of_an_id(role, table)
         roles = [replace(wanted, given=header) for header in named] or [wanted]
         parts = []
         for each in roles:

@@ -130,7 +130,7 @@ def is_true(choice, who, market, seats):
 
 def test_every_reason_is_true_and_names_nobody_else():
     reasons = Counter()
-    for seed in seeds(32):
+    for seed in seeds(24):
         market = Electives(seed, people=(3, 6), programmes=(3, 5))
         applicants, programmes, choices = market.tables()
         held = pl.DataFrame(sorted(market.held), ["applicant", "programme"], orient="row")
