@@ -3,8 +3,10 @@
 from datetime import datetime, timedelta
 from pathlib import Path
 
+import polars as pl
 import pytest
 
+import whogets
 from whogets.tables.dates import readings
 
 EVENING = """\
@@ -48,3 +50,28 @@ def test_a_bound_on_a_time_is_published_as_a_time(office):
     office.admit()
     assert "at most 17:00:00" in Path("result/report.html").read_text("utf-8")
     assert '"17:00:00"' in Path("result/run.json").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "eligibility",
+    [
+        {"sent": {"max": "closes"}},
+        "sent <= programme.closes",
+        "not (programme.closes < sent)",
+        "sent <= min(programme.closes, date('2027-12-31'))",
+    ],
+)
+@pytest.mark.parametrize(
+    ("closes", "placed"),
+    [
+        (["2027-03-01 00:00", "2027-03-01"], ["Art", "Law"]),
+        (["2027-03-01", "1 March 2027 12:00 AM"], ["Art", "Art"]),
+        ([datetime(2027, 3, 1)] * 2, ["Art", "Art"]),
+    ],
+)
+def test_a_deadline_that_says_midnight_means_that_instant(eligibility, closes, placed):
+    sent = ["2027-03-01 00:00", "2027-03-01 09:00"]
+    people = pl.DataFrame({"id": ["a", "b"], "sent": sent, "score": [2, 1], "choices": "Art;Law"})
+    programmes = pl.DataFrame({"programme": ["Art", "Law"], "seats": 2, "closes": closes})
+    result = whogets.admit(people, programmes, rules={"eligibility": eligibility})
+    assert result.allocation["programme"].to_list() == placed

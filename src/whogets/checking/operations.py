@@ -1,6 +1,7 @@
 """What each operation of a formula makes of the values of its parts, in the verifier's own code."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache, reduce
 from typing import NamedTuple, TypeAlias
@@ -32,6 +33,8 @@ Value: TypeAlias = Written | Exact | Bools | Points | Programmes
 class Part(NamedTuple):
     node: Node
     value: Value
+    midnights: Sequence[Written] = ()
+    """The programmes' cells that it may come from, in columns that spell out a midnight."""
 
 
 _ARITHMETIC: dict[str, Callable[..., Exact | Points]] = {
@@ -117,7 +120,11 @@ def _places_among(texts: Texts, subject: Node, constants: tuple[Node, ...]) -> I
 def _end_of(part: Part) -> Exact:
     """The last moment that a date stands for. Any other value is its own end."""
     value = as_exact(part.value)
-    return value.to_end_of_day() if names_a_day(part.node) else value
+    end = value.to_end_of_day() if names_a_day(part.node) else value
+    for cells in part.midnights:
+        is_instant = cells.texts.at_midnight[cells.codes] & (as_exact(cells).units == value.units)
+        end = replace(end, units=np.where(is_instant, value.units, end.units))
+    return end
 
 
 def _below(one: Part, other: Part) -> Bools:

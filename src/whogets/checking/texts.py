@@ -37,6 +37,10 @@ class Texts:
         return (self.column.texts == "").to_numpy()
 
     @cached_property
+    def at_midnight(self) -> Bools:
+        return self.column.texts.str.contains(r"^\d{4}-\d\d-\d\d 00:00:00$").to_numpy()
+
+    @cached_property
     def yes(self) -> Bools:
         return np.array([text in YES for text in self.column.folded])
 

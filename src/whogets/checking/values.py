@@ -25,6 +25,7 @@ from whogets.checking.operations import (
 from whogets.checking.texts import Texts, Written
 from whogets.common.arrays import Bools, Ints
 from whogets.market.market import Market
+from whogets.rules.operations import deadline_cells
 from whogets.rules.tree import Cell, Constant, Named, Node, Operation, parts_of, walk
 from whogets.tables.numbers import Numbers
 
@@ -92,6 +93,7 @@ class Evaluator:
         self._find, self._texts, self._constant = cache(market.find), cache(Texts), cache(_constant)
         self._parts, self._steps = cache(_parts), cache(self._plan)
         self._for_all = cache(self._work_out_for_all)
+        self._midnight_cells = cache(self._find_midnight_cells)
         self._lock = threading.RLock()
         """Two threads share the portions. Only one may plan, or work a value out for all."""
         self._varies: dict[Node, _Varies] = {}
@@ -198,7 +200,15 @@ class Evaluator:
             return Exact.whole(rounds[cases.who], int(rounds.max(initial=1)) + 1)
         if node.name == "sibling_placed":
             return self.sibling_placed(cases)
-        return self._operations.apply(node, parts)
+        return self._operations.apply(node, [self._with_midnights(part, cases) for part in parts])
+
+    def _with_midnights(self, part: Part, cases: Cases) -> Part:
+        cells = [self._cells(cell, cases) for cell in self._midnight_cells(part.node)]
+        return part._replace(midnights=cells)
+
+    def _find_midnight_cells(self, node: Node) -> list[Cell]:
+        cells = deadline_cells(node)
+        return [cell for cell in cells if self._texts(self._find(cell).column).at_midnight.any()]
 
     def _cells(self, cell: Cell, cases: Cases) -> Written:
         row_for, _, column = self._find(cell)

@@ -116,11 +116,13 @@ def compare(left: Numbers, how: Callable[..., Bools], right: Numbers) -> Bools:
     return how(ours, theirs) & ~left.blank & ~right.blank
 
 
-def by_the_day(moments: Numbers, days: Numbers) -> Numbers:
+def by_the_day(moments: Numbers, days: Numbers, at_midnight: Bools) -> Numbers:
     """The moments without their times, wherever the date that they are held against has none."""
     if not (moments.dates and days.dates):
         return moments
-    units = np.where(days.units % DAY, moments.units, moments.units // DAY * DAY)
+    units = np.where(
+        (days.units % DAY > 0) | at_midnight, moments.units, moments.units // DAY * DAY
+    )
     return _numbers(units, moments.blank, 0, dates=True)
 
 

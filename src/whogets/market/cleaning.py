@@ -15,7 +15,7 @@ from whogets.rules.criteria import Criteria
 from whogets.rules.model import Input
 from whogets.rules.operations import Kind
 from whogets.rules.tree import Cell, Named, walk
-from whogets.tables.dates import clean_quantities, holds_dates
+from whogets.tables.dates import clean_quantities, holds_dates, with_midnights
 from whogets.tables.decimals import clean_counts, clean_weights, reads_two_ways
 from whogets.tables.ids import refuse_error_cells
 from whogets.tables.numbers import NO, YES
@@ -77,6 +77,8 @@ def cleaned(
             continue
         done.add(task)
         column = _cleaned_column(found.table, found.column, kind, settings, findings)
+        if cell.of_programme and column is not found.column:
+            column = with_midnights(column, found.column)
         tables = [t.with_column(found.column, column) if t is found.table else t for t in tables]
     return tables
 

@@ -14,7 +14,7 @@ from whogets.market import arithmetic
 from whogets.market.market import Market
 from whogets.market.matching import Cells, Matcher, either
 from whogets.market.pairs import Pairs
-from whogets.rules.operations import is_absent, matched_as, names_a_day
+from whogets.rules.operations import deadline_cells, is_absent, matched_as, names_a_day
 from whogets.rules.tree import (
     Cell,
     Constant,
@@ -25,6 +25,7 @@ from whogets.rules.tree import (
     walk,
     whole_number,
 )
+from whogets.tables.dates import MIDNIGHT
 from whogets.tables.numbers import YES, Numbers
 from whogets.tables.table import Column
 
@@ -251,12 +252,23 @@ class Values:
         left, right = node.parts
         return self._compare(left, _ORDERINGS[node.name], right)
 
+    def _at_midnight(self, node: Node, days: Numbers) -> Bools:
+        """Where the date comes from a cell that gives midnight as its time."""
+        found = np.zeros(1, bool)
+        for cell in deadline_cells(node) if days.dates else ():
+            column = self.market.find(cell).column
+            says_so = column.texts.str.ends_with(MIDNIGHT).to_numpy()
+            if says_so.any():
+                is_source = self.numbers(cell).units == days.units
+                found = found | (column.spread(says_so)[self.pairs.programme] & is_source)
+        return found
+
     def _compare(self, one: Node, how: Callable[..., Bools], other: Node) -> Bools:
         left, right = self.numbers(one), self.numbers(other)
         if names_a_day(other):
-            left = arithmetic.by_the_day(left, right)
+            left = arithmetic.by_the_day(left, right, self._at_midnight(other, right))
         if names_a_day(one):
-            right = arithmetic.by_the_day(right, left)
+            right = arithmetic.by_the_day(right, left, self._at_midnight(one, left))
         return np.broadcast_to(arithmetic.compare(left, how, right), len(self.pairs))
 
     def _spellings(self, node: Node) -> list[Cells]:

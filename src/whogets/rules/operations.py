@@ -165,22 +165,27 @@ def matched_as(one: Node, other: Node) -> Kind:
 
 
 def names_a_day(node: Node) -> bool:
-    """Whether a date here that has no time stands for the whole of its day.
+    """Whether a date here that has no time stands for the whole of its day."""
+    days = (s for s in _picked_from(node) if isinstance(s, Constant) and type(s.value) is date)
+    return bool(list(days)) or bool(deadline_cells(node))
 
-    A deadline is still one when it is picked out of several, by an "if", a "lookup" or a "min".
-    """
+
+def deadline_cells(node: Node) -> list[Cell]:
+    """The programmes' columns that a value may come from. Their cells may say midnight."""
+    return [each for each in _picked_from(node) if isinstance(each, Cell) and each.of_programme]
+
+
+def _picked_from(node: Node) -> Iterator[Node]:
+    """A deadline is still one when it is picked out of several, by an "if", "lookup" or "min"."""
     seen: set[Node] = set()
     sources = [node]
     while sources:
         source = unnamed(sources.pop())
-        if isinstance(source, Cell) and source.of_programme:
-            return True
-        if isinstance(source, Constant) and type(source.value) is date:
-            return True
-        if isinstance(source, Operation) and source.name in PICKINGS and source not in seen:
+        if source not in seen:
             seen.add(source)
-            sources += results_of(source.name, source.parts)
-    return False
+            yield source
+            if isinstance(source, Operation) and source.name in PICKINGS:
+                sources += results_of(source.name, source.parts)
 
 
 def kinds_of(node: Operation, wanted: Kind) -> Iterator[Kind]:

@@ -22,6 +22,7 @@ _EITHER_ORDER = (
     Remedy("input.dates", "day-first", "If the day comes first"),
     Remedy("input.dates", "month-first", "If the month comes first"),
 )
+MIDNIGHT = " 00:00:00"
 _MONTHS = "january february march april may june july august september october november december"
 _TIME = re.compile(
     r"(?:t|,? +(?:(?:at|à|um|a las|às|klo|kl\.) )?)"
@@ -143,6 +144,12 @@ def clean_dates(
     for code, moment in moments.items():
         plain[code] = moment_text(_on_clock(moment or _FOR_A_BAD_DATE, usual))
     return replace(column, texts=pl.Series(plain, dtype=pl.String))
+
+
+def with_midnights(cleaned: Column, written: Column) -> Column:
+    """A cleaned date has no time at midnight. This puts it back wherever one was written."""
+    had_a_time = cleaned.texts.str.contains(r"^\d{4}-\d\d-\d\d$") & written.texts.str.contains(":")
+    return replace(cleaned, texts=(cleaned.texts + MIDNIGHT).zip_with(had_a_time, cleaned.texts))
 
 
 def _evident_order(both_ways: Iterable[tuple[datetime | None, datetime | None]]) -> str | None:

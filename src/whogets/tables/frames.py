@@ -1,13 +1,18 @@
 """Data frames and Parquet files, as the same text that a CSV file would hold."""
 
 import hashlib
+import re
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from whogets.common.errors import InputError, Problem
 from whogets.tables.table import Column, encode
+
+_NO_TIME = r"[ T]00:00:00(\.0+)?$"  # Frames often keep a plain date as its midnight.
 
 
 def read_frame(frame: Any, file: str) -> list[Column]:
@@ -46,6 +51,8 @@ def _as_text(cells: pl.Expr, dtype: pl.DataType) -> pl.Expr:
         return cells.map_elements(_value_text, pl.String)
     if isinstance(dtype, pl.Datetime) and dtype.time_zone:
         return cells.dt.to_string("%Y-%m-%d %H:%M:%S%.f%:z")
+    if isinstance(dtype, pl.Datetime):
+        return cells.cast(pl.String).str.replace(_NO_TIME, "")
     if isinstance(dtype, pl.Duration):
         return cells.dt.to_string()
     return cells.cast(pl.String)
@@ -73,7 +80,9 @@ def _value_text(value: Any) -> str:
     is_array = getattr(value, "ndim", 0) > 0
     if is_array or isinstance(value, list | tuple):  # and not a set, which has no order to read
         return ";".join(map(_value_text, value))
-    return "" if str(value) in ("None", "nan", "<NA>") else str(value).removesuffix(".0")
+    is_moment = isinstance(value, datetime | np.datetime64)
+    text = re.sub(_NO_TIME, "", str(value)) if is_moment else str(value)
+    return "" if text in ("None", "nan", "<NA>") else text.removesuffix(".0")
 
 
 def frame_sha256(columns: list[Column]) -> str:
