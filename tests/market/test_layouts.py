@@ -2,6 +2,7 @@
 
 import random
 import re
+import tomllib
 
 import polars as pl
 import pytest
@@ -52,6 +53,95 @@ def read(headers, *rows, programmes=NAMED, choices=None, **settings):
 def test_a_grid(header, programmes, expected):
     headers = "|".join(map(header.format, ["Art", "Law", "Music"])) + "|Why that first choice?"
     assert read(headers, "2|3|1|I like it", programmes=programmes) == ([expected], [])
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Rank {}", "Q01_Rank->{}", "Please rank them.-{}", "Where do you put {}?", "{} (your order)"],
+)
+def test_a_grid_whose_headers_differ_only_in_the_programme(header):
+    headers = "|".join(map(header.format, ["Art", "Art History", "Law"]))
+    assert read(headers, "2|3|1", "1||2", programmes=ALIKE) == (["04 01 02", "01 04"], [])
+
+
+def test_a_longer_name_in_such_a_grid_is_never_a_shorter_one():
+    with pytest.raises(InputError, match='no programme "art therapy"'):
+        read("Rank Law|Rank Music|Rank Art Therapy", "2|3|1")
+
+
+def test_grades_in_subjects_are_no_such_grid():
+    with pytest.raises(InputError, match="no choices"):
+        read("Grade in Art|Grade in Law", "2|2", "1|1", "2|1")
+
+
+def test_the_parts_of_a_question_may_be_numbered():
+    assert read("Q_1 - Art|Q_2 - Law|Q_7 - Music", "2|3|1") == (["Music Art Law"], [])
+    two_terms = "Term 1 - Art|Term 1 - Law|Term 2 - Art|Term 2 - Law"
+    with pytest.raises(InputError, match="could each hold the choices"):
+        read(two_terms, "1|2|2|1")
+
+
+def test_a_remark_beside_a_grid_is_no_part_of_it():
+    assert read(f"{GRID}|Q [Other]", "2|3|1|Chess") == (["Music Art Law"], [])
+
+
+def test_a_skipped_column_ties_with_nothing():
+    assert read(f"{GRID}|Q [Chess]", "2|3|1|1", unknown_choices="skip") == (["Music Art Law"], [])
+
+
+def test_one_more_answer_in_a_grid_is_not_wanted():
+    assert read(GRID, "2|-|1") == (["Music Art"], [])
+    assert read(GRID, "2|No|1", "No|1|No") == (["Music Art", "Law"], ["skipped-choices"])
+    for rows in (["2|Top|3", "Top|2|3"], ["2|No|1", "1|3|2"], ["2|No|1", "Never|1|2"]):
+        with pytest.raises(InputError, match="not a rank"):
+            read(GRID, *rows)
+
+
+@pytest.mark.parametrize(
+    ("question", "grid", "is_checked"),
+    [
+        ("Rank these", None, False),
+        ("Rank your top 3:", None, False),
+        ("Rank your 3 favourites", None, False),
+        ("Courses, from 1 (most wanted) to 3 (least wanted)", None, False),
+        ("Score them 1-3 (1 = best)", None, False),
+        ("Rank 1-3, with 3 being the lowest", None, False),
+        ("Kurse (1 = am liebsten)", None, False),
+        ("Courses", "ranks", True),
+        ("Rank them (3 = paras)", "ranks", True),
+        ("Rank them (1 = least wanted, 3 = most wanted)", "ratings", True),
+        ("Rank 1-3 with 3 being the best", "ratings", True),
+        ("Ordne die Kurse (3 = am liebsten)", "ratings", True),
+        ("Ordena, siendo 3 el que más te gusta", "ratings", True),
+    ],
+)
+def test_a_draft_says_which_way_a_grid_goes_unless_the_form_does(question, grid, is_checked):
+    headers = GRID.replace("Q", question)
+    people = pl.DataFrame([("a", 2, 3, 1)], ["id", *headers.split("|")], orient="row")
+    draft = tomllib.loads(whogets.init(people, pl.DataFrame(NAMED).with_columns(seats=1)))
+    assert draft["input"].get("grid") == grid
+    assert ("input.grid" in draft.get("unchecked", {})) == is_checked
+    assert read(headers, "2|3|1")[1] == (["ratings"] if grid == "ratings" else [])
+
+
+def test_lists_that_keep_to_one_order_may_be_ticks():
+    rows = ["Art, Law", "Art, Law, Music", "Law, Music"] * 3
+    assert read("choices", *rows)[1] == ["choice-columns"]
+    assert read("choices", *rows, grid="ranks")[1] == []
+    assert read("choices", *rows, "Music, Art")[1] == []
+    assert read("choices", *rows[:3])[1] == []
+
+
+def test_rankings_in_one_cell_need_no_usual_header():
+    assert read("Drag them", "Law;Art;", "Art;Law;") == (["Law Art", "Art Law"], [])
+    with pytest.raises(InputError, match="no choices"):
+        read("Taken so far", "Art;Law;", "Art;Music;")
+
+
+def test_a_draft_skips_a_closed_programme_in_a_list_that_ends_with_a_separator():
+    people = pl.DataFrame({"id": ["a"], "Drag them": ["Law;Chess;Art History;"]})
+    draft = tomllib.loads(whogets.init(people, pl.DataFrame(ALIKE).with_columns(seats=1)))
+    assert draft["input"]["unknown_choices"] == "skip"
 
 
 def test_named_columns_are_a_grid_by_the_words_that_differ():
@@ -277,6 +367,12 @@ def test_joined_values_give_the_result_of_one_table(seed):
     )
     assert joined.allocation.equals(whole.allocation)
     assert joined.cutoffs.equals(whole.cutoffs)
+
+
+def test_the_reading_says_which_way_a_grid_was_read():
+    people = pl.DataFrame({"id": ["a"], "score": [7], "Art": [2], "Law": [1]})
+    result = whogets.admit(people, pl.DataFrame(NAMED).with_columns(seats=1))
+    assert result.reading["Grid"] == "read as ranks with 1 for the best"
 
 
 def test_the_reading_says_what_was_joined_and_what_the_settings_changed():

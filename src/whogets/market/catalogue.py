@@ -160,7 +160,7 @@ class Catalogue:
             for piece in others:
                 both = labels[-1] + separator + piece
                 names = [both] if self.find(both) >= 0 else self._programmes_in(both).values()
-                if any(name not in labels[-1] and name not in piece for name in names):
+                if piece and any(name not in labels[-1] and name not in piece for name in names):
                     labels[-1] = both
                 else:
                     labels.append(piece)

@@ -10,6 +10,7 @@ from whogets.common.text import did_you_mean, listed
 from whogets.market.catalogue import Catalogue
 from whogets.market.grid_headers import as_grid, questions
 from whogets.market.roles import Roles, choice_number, grid_parts, place_in
+from whogets.market.ticked_lists import orders_differ
 from whogets.rules.model import Rules
 from whogets.tables.headers import words_of
 from whogets.tables.table import Column, Table
@@ -49,6 +50,7 @@ def find_choice_columns(
     # Marks in subjects may have programmes' names too, so any other grid comes last.
     others = [grid for grid in grids if rules.input.grid or not _look_like_marks(grid)]
     layouts = layouts or list(filter(_look_like_ranks, others)) or others
+    layouts = layouts or [[c] for c in table.columns if _holds_rankings(c, catalogue)]
     if len(layouts) == 1:
         return layouts[0]
     if layouts:
@@ -111,6 +113,14 @@ def _grids(table: Table, catalogue: Catalogue) -> list[list[Column]]:
     """One column is a grid only in a form's own brackets."""
     groups = [g for g in questions(table, catalogue) if len(g) > 1 or grid_parts(g[0].name)]
     return [group for group in groups if as_grid(group, catalogue, stated=False)]
+
+
+def _holds_rankings(column: Column, catalogue: Catalogue) -> bool:
+    """Lists of programmes, each in its own order, can be nothing else, whatever their header."""
+    if column.is_numeric() or not catalogue.is_named_in(column):
+        return False
+    found = (map(catalogue.find_or_label, catalogue.split(t)) for t in column.texts.head(50))
+    return orders_differ([each for each in cell if each >= 0] for cell in found)
 
 
 def _holds_places(column: Column) -> bool:

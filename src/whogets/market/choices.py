@@ -13,6 +13,7 @@ from whogets.common.text import counted, quoted
 from whogets.market.catalogue import Catalogue, Chosen
 from whogets.market.grid import in_order, ranks_in, read_grid
 from whogets.market.grid_headers import as_grid, doubt_ranks_or_ids
+from whogets.market.ticked_lists import doubt_ticks
 from whogets.tables.ids import lost_zeros, nearest_id, positions
 from whogets.tables.table import Column, Table
 
@@ -40,6 +41,8 @@ def from_columns(
         starts, wanted = _without_gaps(in_order(grid, table, list(named), kind, findings))
     elif len(columns) == 1:
         starts, wanted = from_one_cell(table, columns[0], catalogue, findings)
+        if kind is None:
+            doubt_ticks(table, columns[0], starts, wanted, findings)
     else:
         cells = np.array([programmes_in(table, column, catalogue, findings) for column in columns])
         starts, wanted = _without_gaps(cells.reshape(len(columns), len(table)).T)

@@ -13,8 +13,8 @@ from whogets.common.errors import Findings, Problem
 from whogets.common.remedies import Remedy
 from whogets.common.text import fold, listed, quoted
 from whogets.market.catalogue import Catalogue, Chosen
+from whogets.market.grid_wording import favourite_end
 from whogets.market.roles import place_in
-from whogets.tables.headers import words_of
 from whogets.tables.numbers import NO, YES
 from whogets.tables.table import Column, Table
 
@@ -22,12 +22,13 @@ RANKS = Remedy("input.grid", "ranks", "If they are ranks, with 1 for the best")
 _RATINGS = Remedy("input.grid", "ratings", "If they are ratings, and the highest is best")
 _TICKED = YES | {"x", "✓", "✔", "☑", "checked", "selected", "ticked"}
 _UNTICKED = NO | {"", "-", "☐", "unchecked", "not selected"}
-_UNRANKED = {"", "N/A", "n/a"}  # A survey's ranking question may offer this.
+_UNRANKED = {"", "-", "–", "—", "N/A", "n/a"}
 _RATING = re.compile(r"(\d{1,9}(?:[.,]\d{1,2})?)(?:[ =:(–-]+[^\W\d].*)?", re.DOTALL)
-_ASKS_FOR_RATINGS = re.compile(
-    r"\b(rate|ratings?|stars|points|how (much|keen|interested)"
-    r"|([2-9]|10) (is |for |being )?(the |your )?(best|most|favou?rite|highest|top))\b"
-)
+_READ_AS = {
+    "ranks": "read as ranks with 1 for the best",
+    "ratings": "read as ratings with the highest first",
+    "ticks": "read as ticks",
+}
 _NEEDS_AN_ORDER = "An admission needs each applicant's choices in an order, with no ties."
 
 
@@ -55,8 +56,10 @@ def read_grid(
         cells = [_ranks_of_ticks(table, column, named[column], findings) for column in columns]
     else:
         other = Remedy("input.grid", when='If they are "ratings" or "ticks"')
-        cells = [ranks_in(table, column, findings, [other], _UNRANKED) for column in columns]
+        unranked = _UNRANKED | _word_for_unwanted(table, columns, findings)
+        cells = [ranks_in(table, column, findings, [other], unranked) for column in columns]
     ranks = np.stack(cells, axis=1)
+    findings.reading.append(("Grid", _READ_AS[kind or "ranks"]))
     if kind is None:
         _doubt_ratings(table, named, ranks, findings)
     wanted: Ints = np.empty(ranks.shape, catalogue.dtype)
@@ -64,7 +67,7 @@ def read_grid(
         programme = catalogue.find_in_header(table, column, name, findings)
         found = np.where(ranks[:, index] >= 0, programme, -1)
         wanted[:, index] = catalogue.completed(Chosen(table, column, found), findings)
-    return Grid(wanted, ranks)
+    return Grid(wanted, np.where(wanted >= 0, ranks, -1))
 
 
 def in_order(
@@ -105,6 +108,26 @@ def ranks_in(
     return column.spread(ranks.astype(np.int16 if ranks.max() < 1 << 15 else np.int32))
 
 
+def _word_for_unwanted(table: Table, columns: list[Column], findings: Findings) -> set[str]:
+    """A form may offer one more answer, such as `Not for me`, beside ranks that run 1, 2, 3."""
+    texts = [text for column in columns for text in column.texts if text not in _UNRANKED]
+    words = [text for text in texts if place_in(text) is None]
+    if len(set(words)) != 1 or not 1 < len(words) < len(texts):  # In one column, it may be a slip.
+        return set()
+    places = [[place_in(text) or 0 for text in column.texts] for column in columns]
+    ranks = np.stack([c.spread(np.array(each)) for c, each in zip(columns, places, strict=True)])
+    if (ranks.max(axis=0) > np.count_nonzero(ranks, axis=0)).any():
+        return set()  # It may stand for the missing rank.
+    column = next(column for column in columns if words[0] in column.texts)
+    row = column.first_row(column.texts.to_list().index(words[0]))
+    message = (
+        f"{quoted(words[0])} was read as not wanted, throughout the grid. If that is right, "
+        "leave those cells blank. If not, write their ranks."
+    )
+    findings.doubt("skipped-choices", table.problem(message, "grid", column, row))
+    return set(words)
+
+
 def _saying(advice: str) -> Callable[[str], str]:
     return lambda text: f"{quoted(text)} {advice}"
 
@@ -141,14 +164,14 @@ def _doubt_ratings(table: Table, named: dict[Column, str], ranks: Ints, findings
         return  # "1st choice" is no rating.
     given, highest = (ranks > 0).sum(axis=1), ranks.max(axis=1)
     with_gaps = np.flatnonzero(highest > given)
-    column, name = next(iter(named.items()))
     if len(with_gaps) * 5 > np.count_nonzero(given) or highest.max(initial=0) > len(named):
         row = int(with_gaps[0])
         numbers = listed(filter(None, (each[row] for each in named)))
         sign = f"this row has {numbers}, where ranks would run 1, 2, 3"
         problem = table.problem("", "grid", row=row)
-    elif _ASKS_FOR_RATINGS.search(words_of(column.name.replace(name, " "))):
-        sign, problem = "the question seems to ask for ratings", table.problem("", "grid", column)
+    elif favourite_end(named) == "highest":
+        sign = "the question seems to ask for ratings"
+        problem = table.problem("", "grid", next(iter(named)))
     else:
         return
     message = f"{sign}. The grid was read as ranks, so the lowest number is the favourite."

@@ -1,7 +1,10 @@
 """Whether columns are a grid, with a programme in each header, or numbered choices."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Container
+
+import numpy as np
 
 from whogets.common.errors import Findings
 from whogets.common.text import fold, listed
@@ -49,18 +52,86 @@ def _unknown_name(header: str) -> str:
 
 def questions(table: Table, catalogue: Catalogue) -> list[list[Column]]:
     """The columns of each question that names any programme, with those that name none."""
-    asked = {}
+    named = {c: split for c in table.columns if (split := _split(c.name, catalogue))}
+    # Some forms number each part of a question. `Term 1` and `Term 2` name the same programmes.
+    parts = {(_without_numbers(question), fold(name)) for question, name in named.values()}
+    key = _without_numbers if len(parts) == len(named) else fold
+    known, groups = {key(question) for question, _ in named.values()} - {""}, defaultdict(list)
     for column in table.columns:
-        if split := _split(column.name, catalogue):
-            asked[column] = fold(split[0])
-    known, groups = set(asked.values()) - {""}, defaultdict(list)
-    for column in table.columns:
-        fitting = [
-            fold(question) for question, _ in _splits(column.name) if fold(question) in known
-        ]
-        if column in asked or fitting:
-            groups[asked[column] if column in asked else fitting[0]].append(column)
-    return list(groups.values())
+        fitting = [key(question) for question, _ in _splits(column.name) if key(question) in known]
+        if column in named:
+            groups[key(named[column][0])].append(column)
+        elif fitting:
+            groups[fitting[0]].append(column)
+    found = [_without_remarks(group, named) for group in groups.values()]
+    small = [column for column in table.columns if _has_small_places(column, len(table.columns))]
+    if any(len(group) > 1 and set(group) <= set(small) for group in found):
+        return found
+    framed = list(_in_one_frame(small, catalogue))
+    if not _are_rankings(framed):
+        return found
+    return [*(group for group in found if not set(group) & set(framed)), framed]
+
+
+def _without_numbers(question: str) -> str:
+    return re.sub(r"\d+", "#", fold(question))
+
+
+def _without_remarks(group: list[Column], named: Container[Column]) -> list[Column]:
+    """Beside ranks, a column of other words is a form's `Other (please specify)`."""
+    ranked = [column for column in group if any(map(place_in, _sample(column)))]
+    if not any(column in named for column in ranked):
+        return group
+    return [
+        column for column in group if column in named or column in ranked or not _sample(column)
+    ]
+
+
+def _in_one_frame(columns: list[Column], catalogue: Catalogue) -> dict[Column, str]:
+    """The most headers that differ only in a programme, as `Rank Art` and `Rank Law` do.
+
+    Each comes with its programme, or with the words that stand where one should.
+    """
+    if len(columns) < 2:
+        return {}
+    spellings = {_spaced(text): text for text in catalogue.spellings_but(set())}
+    names = sorted((name for name in spellings if re.search(r"[^\d ]", name)), key=len)
+    headers = {column: _spaced(column.name) for column in columns}
+    frames: Counter[tuple[str, str]] = Counter()
+    for header in headers.values():
+        if inside := [name for name in names if name in header]:
+            before, _, after = header.rpartition(inside[-1])
+            frames[before, after] += 1
+    (before, after), count = max(frames.items(), key=lambda each: each[1], default=(("", ""), 0))
+    if count < 2 or not before + after:
+        return {}
+    frame = re.compile(f"{re.escape(before)}( .+ ){re.escape(after)}")
+    return {
+        column: spellings.get(found[1], found[1].strip())
+        for column, header in headers.items()
+        if (found := frame.fullmatch(header))
+    }
+
+
+def _spaced(text: str) -> str:
+    """Its words, with a space on each side of each."""
+    return " ".join(["", *re.findall(r"[^\W_]+", fold(text[:1000])), ""])
+
+
+def _has_small_places(column: Column, highest: int) -> bool:
+    """Or nothing at all. A word such as `N/A` may stand beside them."""
+    texts = _sample(column)
+    if len(texts) > highest + 1:
+        return False
+    places = list(filter(None, map(place_in, texts)))
+    return not texts or (bool(places) and max(places) <= highest)
+
+
+def _are_rankings(columns: list[Column]) -> bool:
+    """Whether most rows have one first place, unlike the grades in some subjects."""
+    firsts = [c.spread(np.array([place_in(text) == 1 for text in c.texts])) for c in columns]
+    with_one = int(np.count_nonzero(np.sum(firsts, axis=0) == 1))
+    return bool(columns) and 2 * with_one > len(columns[0])
 
 
 def as_grid(
@@ -68,7 +139,12 @@ def as_grid(
 ) -> dict[Column, str] | None:
     """The programme in each header, if these are a grid. `stated` if the rules say there is one."""
     splits = [_split(column.name, catalogue) for column in columns]
-    if any(splits):
+    may_be_framed = not all(splits) and all(_has_small_places(c, 2 * len(columns)) for c in columns)
+    framed = _in_one_frame(columns, catalogue) if may_be_framed else {}
+    known = sum(catalogue.find(name) >= 0 for name in framed.values())
+    if len(framed) == len(columns) and known > len(list(filter(None, splits))):
+        names = list(framed.values())
+    elif any(splits):
         names = [
             split[1] if split else _unknown_name(column.name)
             for column, split in zip(columns, splits, strict=True)

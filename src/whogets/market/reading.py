@@ -21,19 +21,15 @@ _TIES = {
     "admit-all": "a tie for the last seat is admitted whole",
     "reject-all": "a tie that doesn't fit is turned away",
 }
-_GRIDS = {
-    "ranks": ", as ranks with 1 for the best",
-    "ratings": ", as ratings with the highest first",
-    "ticks": ", as ticks",
-}
 _SHOWN = 5
 
 
 def note_reading(market: Market, rules: Rules, findings: Findings) -> None:
     criteria = Criteria(rules)
-    findings.reading += [
+    findings.reading = [
         ("Applicants", _roles(market, id="id", name="name", family="family")),
-        ("Choices", _choices(market) + _GRIDS.get(rules.input.grid or "", "")),
+        ("Choices", _choices(market)),
+        *findings.reading,  # what a grid's cells were read as
         ("Programmes", _programmes(market, rules.input.seats)),
     ]
     if rules.ranking.by is not None:  # which it never is in a job that ranks nobody

@@ -55,8 +55,14 @@ def is_like(cell: str, below: list[str]) -> bool:
 
 def heads_figures(rows: Rows, index: int) -> bool:
     """Whether a row has a word over a column of figures, as only a header does."""
+
+    def is_word(cell: str) -> bool:
+        if _has_a_value(cell):
+            return not is_figure(cell)
+        return sum(row.count(cell) for row in rows) == 1  # such as #
+
     return any(
-        not is_figure(rows[index][at]) and all(map(is_figure, cells))
+        all(map(is_figure, cells)) and is_word(rows[index][at])
         for at, cells in columns_under(rows, index).items()
     )
 
@@ -87,11 +93,16 @@ def columns_under(rows: Rows, index: int) -> dict[int, list[str]]:
     if not any(map(any, below)):  # The last row can only be compared with the one before it.
         below = list(rows[max(index - 1, 0) : index])
     columns = {
-        at: [other[at] for other in below if at < len(other) and other[at]]
+        at: [other[at] for other in below if at < len(other) and _has_a_value(other[at])]
         for at, cell in enumerate(row)
         if cell
     }
     return {at: cells for at, cells in columns.items() if cells}
+
+
+def _has_a_value(cell: str) -> bool:
+    """Unlike the dashes or stars that people put in the gaps between figures."""
+    return any(map(str.isalnum, cell))
 
 
 def is_figure(cell: str) -> bool:

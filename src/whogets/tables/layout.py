@@ -89,7 +89,7 @@ def split_header(
     table = replace(table, header_remedies=tuple(remedies))
     if row == 0:
         return _named(table, [(name,) for name in names])
-    header = tall_header(head, row - 1, is_stated=stated is not None)
+    header = tall_header(head, row - 1, fit, is_stated=stated is not None)
     last = header.rows[-1]
     if header.below == "perhaps":
         message = "was taken for a second row of the header, but may be data."
@@ -99,13 +99,17 @@ def split_header(
         problem = table.problem("was read as part of the header.", "header", row=last)
         findings.notice(problem, "A header of several rows was read as one.")
     body = _named(table, header.names).take(slice(last + 1, None))
-    return _drop_repeats(body, [head[index] for index in header.rows])
+    body = _drop_repeats(body, [head[index] for index in header.rows])
+    first, *others = body.columns
+    if not fit(names) and not first.name and first.is_distinct() and not first.blank().any():
+        body = replace(body, columns=(replace(first, name="A"), *others))  # a grid's blank corner
+    return body
 
 
 def under_frame_header(table: Table) -> Table:
     """A frame that was read from a survey's export has the rest of the header as its first rows."""
     head = [table.headers, *head_of(table.columns, None)]
-    header = tall_header(head, 0, is_stated=True)
+    header = tall_header(head, 0, lambda _: 0, is_stated=True)
     if header.below == "export":
         table = _named(table, header.names).take(slice(header.rows[-1], None))
     return _drop_repeats(table, head[:1])

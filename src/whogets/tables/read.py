@@ -17,7 +17,7 @@ from whogets.common.errors import Findings, InputError, Origin, Problem
 from whogets.common.files import file_sha256, naming_unreadable
 from whogets.common.remedies import Remedy
 from whogets.common.text import did_you_mean, fold, listed, quoted
-from whogets.tables import layout
+from whogets.tables import forms, layout
 from whogets.tables.delimited import peek_delimited, read_delimited
 from whogets.tables.frames import frame_sha256, read_frame
 from whogets.tables.header_row import Fit, Header, header_in, stated_row
@@ -83,7 +83,9 @@ def read_table(
         table = drop_totals(table, findings)
     if len(table) > most_rows:
         raise layout.too_large(table.file, f"{most_rows:,} rows")
-    return with_points_settled(layout.drop_unnamed_columns(table, header_cells, findings))
+    table = layout.drop_unnamed_columns(table, header_cells, findings)
+    forms.doubt_previews(table, findings)
+    return forms.merge_sections(with_points_settled(table), findings)
 
 
 def peek_headers(source: Source, fit: Fit) -> list[str]:

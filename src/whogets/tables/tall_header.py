@@ -9,7 +9,7 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from whogets.common.text import fold, fold_name
-from whogets.tables.header_row import Rows, columns_under, filled, is_figure, is_like
+from whogets.tables.header_row import Fit, Rows, columns_under, filled, is_figure, is_like
 
 _MOST_ROWS = 3
 _IMPORT_ID = re.compile(r"""\{\W*ImportId\W""")  # Qualtrics' last row of header
@@ -28,13 +28,15 @@ class TallHeader(NamedTuple):
     """How sure it is that the last row is header, if that lies below the row that was found."""
 
 
-def tall_header(head: Rows, found: int, *, is_stated: bool) -> TallHeader:
+def tall_header(head: Rows, found: int, fit: Fit, *, is_stated: bool) -> TallHeader:
     """The row that was found or stated, with the rows above and below that belong to it."""
     if found and _certainty(head, found - 1, found) == "export":
         found -= 1
     last, below = found, None
     while last + 1 < min(found + _MOST_ROWS, len(head)):
         certainty = _certainty(head, found, last + 1)
+        if certainty is None and last == found:
+            certainty = _certainty_without_id(head, found, fit)
         if certainty is None or (certainty == "perhaps" and is_stated):
             break
         last, below = last + 1, certainty
@@ -54,7 +56,7 @@ def _certainty(head: Rows, top: int, index: int) -> Certainty | None:
     if filled(head[top]) < 2:
         return None
     row, above = head[index], head[index - 1]
-    if "Open-Ended Response" in row:
+    if "Open-Ended Response" in row or (index == top + 1 and _explains_codes(head, index)):
         return "export"
     # A row of data opens with its id. A header leaves that cell blank, or says the same again.
     lead = next(at for at, title in enumerate(head[top]) if title)
@@ -82,6 +84,36 @@ def _certainty(head: Rows, top: int, index: int) -> Certainty | None:
         return None
     subtitles = [row[at] for at in sorted(grouped) if at in new]
     return "likely" if not like_data or _count_from_one(subtitles) else "perhaps"
+
+
+def _explains_codes(head: Rows, index: int) -> bool:
+    """Whether a row has the questions under `V1`, `Q1` and so on, as in an older export."""
+    row, codes = head[index], [c for c in head[index - 1] if _QUESTION_CODE.fullmatch(c)]
+    if 2 * len(codes) <= filled(head[index - 1]) or any(map(is_figure, row)):
+        return False
+    if filled(row) < filled(head[index - 1]) or len(set(row)) < filled(row):
+        return (
+            False  # Somebody may be `absent` from several questions, but no question comes twice.
+        )
+    return sum(all(map(is_figure, cells)) for cells in columns_under(head, index).values()) > 1
+
+
+def _certainty_without_id(head: Rows, top: int, fit: Fit) -> Certainty | None:
+    """A second row that has no id is header if it names the columns that the first leaves blank.
+
+    That holds wherever the id stands, and though a column that was added later has a value there.
+    """
+    titles, row, under = head[top], head[top + 1], columns_under(head, top + 1)
+    if not fit(titles) or fit([title for title, cell in zip(titles, row, strict=True) if cell]):
+        return None
+    gaps = [at for at in under if at and not titles[at]]
+    grouped = sorted({*gaps, *(at - 1 for at in gaps if at - 1 in under)})
+    like_data = [at for at in under if is_like(row[at], under[at])]
+    if not gaps or (
+        set(grouped) & set(like_data) and not _count_from_one([row[at] for at in grouped])
+    ):
+        return None
+    return "likely" if set(under) <= set(grouped) else "perhaps"
 
 
 def _says_the_same(cell: str, title: str) -> bool:

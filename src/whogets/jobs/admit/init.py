@@ -8,15 +8,19 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from whogets.common.decoding import refuse_unknown_encoding
 from whogets.common.errors import Findings, InputError
 from whogets.common.text import printable
 from whogets.jobs.admit.guess.columns import guess_columns
 from whogets.jobs.admit.guess.guesses import Guesses
+from whogets.jobs.admit.guess.people import only_identifies
 from whogets.jobs.admit.guess.ranking import guess_ranking
 from whogets.jobs.admit.guess.remedies import take_remedies
 from whogets.jobs.admit.prepare.instance import prepare
 from whogets.jobs.admit.start import Start
+from whogets.market.joins import as_sources
 from whogets.market.parts import headers_in
 from whogets.market.read import MarketAsRead, read_market
 from whogets.rules.formula import as_name, as_text
@@ -45,7 +49,7 @@ _ROLES = {
 _INPUT = {
     "header": (None, "0: the table has no header, so its columns are A, B, C"),
     "seats": (None, "for each programme"),
-    "grid": (None, 'or "ranks", where 1 is the best'),
+    "grid": (None, '"ranks": 1 is the best; "ratings": the highest is'),
     "unknown_choices": ("skip", "leave out choices that aren't among the programmes"),
     "duplicates": ("last", 'when an id is repeated: its "last" row, or its "latest" by time'),
     "decimal": (",", 'or ".", for numbers such as 1,250 that read both ways'),
@@ -77,7 +81,7 @@ def init(
     guesses = Guesses()
     if encoding:
         guesses.take("input.encoding", encoding)
-    may_skip = guess_columns(applicants, programmes, choices, guesses)
+    may_skip = guess_columns(applicants, programmes, choices, as_sources(join), guesses)
 
     def tried() -> MarketAsRead:
         while True:
@@ -147,9 +151,8 @@ def _likely_next(read: MarketAsRead) -> Iterator[str]:
     market, keys = read.market, [key.name for key in read.rules.ranking.keys]
     taken = {header for named in market.headers.values() for header in headers_in(named)}
     taken |= set(keys)
-    spare = [
-        c for c in (*market.applicants.columns, *market.choices.columns) if c.name not in taken
-    ]
+    as_written = market.applicants.take(np.argsort(market.applicants.row_numbers))
+    spare = [c for c in (*as_written.columns, *market.choices.columns) if c.name not in taken]
     yes_no = [c for c in spare if _values(c) and set(c.folded) <= YES | NO]
     numeric = [c for c in spare if c not in yes_no and c.is_numeric()]
     groups = [
@@ -157,7 +160,7 @@ def _likely_next(read: MarketAsRead) -> Iterator[str]:
         for c in spare
         if c not in (*yes_no, *numeric) and 1 < len(_values(c)) <= 8 and not holds_dates(c)
     ]
-    marks = [*(column.name for column in numeric), *keys]
+    marks = [*(column.name for column in numeric if not only_identifies(column)), *keys]
     # Ways to pick some applicants out, the likeliest first.
     tests = [f"{as_name(c.name)} == {as_text(_values(c)[-1])}" for c in groups]
     tests += [as_name(column.name) for column in yes_no]

@@ -36,9 +36,10 @@ def find_choices(table: Table, catalogue: Catalogue) -> Choices | None:
     ranked = [next(iter(grid)) for grid in grids if len(grid) > 1 and looks_like_ranks(grid)]
     has_series = any(column in worded for column in series)
     if grids and not has_series and (not worded or (ranked and not said)):
-        columns = list(grids[0])
-        doubt = _left_out(columns, [*ranked[1:], *worded]) or _doubt_of_grid(grids[0], catalogue)
-        return Choices(columns, doubt, grids[0])
+        grid = _without_unknown_beside_labels(grids[0], catalogue)
+        others = [*ranked[1:], *worded, *(column for column in grids[0] if column not in grid)]
+        doubt = _left_out(list(grid), others) or _doubt_of_grid(grid, catalogue)
+        return Choices(list(grid), doubt, grid)
     if series:
         others = [*ranked, *(column for column in worded if column not in series)]
         others += [c for c in naming if c not in (*series, *worded) and _adds_to(series, c)]
@@ -55,6 +56,13 @@ def find_choices(table: Table, catalogue: Catalogue) -> Choices | None:
     elif doubt is None and (not worded or says(taken[0].name, _AGAINST)):
         doubt = f"{headers_of(taken)} was taken for the choice, but could be something else."
     return Choices(taken, doubt)
+
+
+def _without_unknown_beside_labels(grid: Grid, catalogue: Catalogue) -> Grid:
+    """Skipping a column such as `Other` would skip the labels too, so it is left out instead."""
+    known = {c: name for c, name in grid.items() if catalogue.find_or_label(name) >= 0}
+    has_labels = any(catalogue.find(name) < 0 for name in known.values())
+    return known if has_labels and 2 * len(known) > len(grid) else grid
 
 
 def _names_programmes(column: Column, catalogue: Catalogue) -> bool:

@@ -1,15 +1,17 @@
 """Read an office's tables as they come, and give each column one role at most."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from whogets.common import limits
 from whogets.common.errors import Findings, InputError
-from whogets.jobs.admit.guess.cells import Tally, nameable, tally
+from whogets.jobs.admit.guess.cells import Tally, is_key, nameable, tally
 from whogets.jobs.admit.guess.choices import Choices, find_choices
 from whogets.jobs.admit.guess.grids import guess_grid
 from whogets.jobs.admit.guess.guesses import Guesses
 from whogets.jobs.admit.guess.long_table import chosen_column, guess_long_table
-from whogets.jobs.admit.guess.people import guess_people
+from whogets.jobs.admit.guess.people import guess_people, is_serial
 from whogets.jobs.admit.guess.programmes import Offer, best_offer, guess_programmes
 from whogets.market.catalogue import Catalogue
 from whogets.market.default_ranking import could_rank
@@ -22,14 +24,22 @@ from whogets.tables.table import Column, Table
 
 
 def guess_columns(
-    applicants: Source, programmes: Source, choices: Source | None, guesses: Guesses
+    applicants: Source,
+    programmes: Source,
+    choices: Source | None,
+    joins: Sequence[Source],
+    guesses: Guesses,
 ) -> bool:
     """Whether most of the choices are among the programmes, so that the rest could be skipped.
 
     What can't be guessed, or read, is left for the reader to report.
     """
     try:
-        return _Tables(applicants, programmes, choices, guesses).guess()
+        tables = _Tables(applicants, programmes, choices, guesses)
+        may_skip = tables.guess()
+        if joins and choices is None and "input.duplicates" not in guesses.settings:
+            tables.take_shared_id(joins)
+        return may_skip
     except InputError:
         return False
 
@@ -67,6 +77,29 @@ class _Tables:
         if found.grid:
             guess_grid(found.grid, self.people, self.guesses)
         return self._tally(found, offer.catalogue).may_skip
+
+    def take_shared_id(self, joins: Sequence[Source]) -> None:
+        """Of the columns that could be the id, only one that the joined files have will do."""
+        settings = self.guesses.settings
+        keys = [column for column in nameable(self.people) if is_key(column)]
+        for source in joins:
+            self.sources["join"] = source
+            joined = self._read("join", lambda row: int(any(map(self.people.column, row))))
+            keys = [key for key in keys if self._is_key_of(joined, key)]
+        headers = [key.name for key in sorted(keys, key=is_serial)]
+        if headers and settings.get("columns.id") not in headers:
+            self.guesses.unchecked.pop("columns.id", None)
+            self.guesses.take("columns.id", headers[0])
+            if settings.get("columns.name") == headers[0]:
+                del settings["columns.name"]
+
+    def _is_key_of(self, joined: Table, key: Column) -> bool:
+        """Whether it holds only this column's texts, under the same header or a usual one."""
+        usual = [column for column in joined.columns if self.roles.applicant.matches(column.name)]
+        return any(
+            column is not None and column.texts.is_in(key.texts.implode()).all()
+            for column in (joined.column(key.name), *usual)
+        )
 
     def _guess_long(self, table: Table, catalogue: Catalogue) -> bool:
         chosen = chosen_column(table, self.roles, catalogue)

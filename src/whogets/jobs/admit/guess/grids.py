@@ -9,14 +9,10 @@ from whogets.jobs.admit.guess.cells import is_empty, whole_numbers
 from whogets.jobs.admit.guess.guesses import Guesses
 from whogets.market.catalogue import Catalogue
 from whogets.market.grid_headers import as_grid, questions
-from whogets.market.header_words import says
+from whogets.market.grid_wording import favourite_end
 from whogets.market.roles import place_in
 from whogets.tables.table import Column, Table
 
-_RATE = (
-    "rate|ratings?|stars|points|scores?|how (much|interested)|bewert[a-z]*|punkte|notez|evalue[rz]?"
-    "|califi[a-z]+|puntua[a-z]*|avali[a-z]+|valuta"
-)
 _BEST_RATING = 10
 _SAMPLE = 200  # texts of a column
 
@@ -43,21 +39,29 @@ def _repeats_one(column: Column, others: list[Column]) -> bool:
 
 def looks_like_ranks(grid: Grid) -> bool:
     """Unlike the marks in subjects that have programmes' names."""
-    places = [place_in(text) for column in grid for text in column.texts.head(_SAMPLE) if text]
-    return all(place is not None and place <= max(len(grid), _BEST_RATING) for place in places)
+    texts = {text for column in grid for text in column.texts.head(_SAMPLE) if text}
+    places = [place for place in map(place_in, texts) if place is not None]
+    may_have_a_word = 1 if 1 in places else 0  # such as `N/A`
+    is_small = max(places, default=0) <= max(len(grid), _BEST_RATING)
+    return is_small and len(texts) - len(places) <= may_have_a_word
 
 
 def guess_grid(grid: Grid, table: Table, guesses: Guesses) -> None:
-    """Ranks need no setting, and the run itself doubts those that could be ratings."""
+    """Ranks need no setting, if the form says that they are ranks."""
     cells = pl.DataFrame({str(number): whole_numbers(c) for number, c in enumerate(grid)})
+    cells = cells.select(pl.when(pl.all() >= 0).then(pl.all()))  # Qualtrics' -99 is no answer.
     figures = pl.concat(cells.get_columns()).drop_nulls()
     if figures.is_empty():
         return
-    column, name = next(iter(grid.items()))
     # Moodle follows each rating with its words and its allocation. Its best is its highest.
     is_moodle = sum(_repeats_one(other, list(grid)) for other in table.columns) == 2 * len(grid)
-    has_no_first = 2 * cells.select(pl.any_horizontal(pl.all() == 1).sum()).item() < len(table)
+    lowest = cells.select(pl.min_horizontal(pl.all())).to_series().drop_nulls()
+    has_no_first = 2 * (lowest == 1).sum() < len(lowest)
     is_no_rank = figures.min() == 0 or has_no_first or (figures > 2 * len(grid)).any()
-    if is_moodle or is_no_rank or says(column.name.replace(name, " "), _RATE):
+    favourite = favourite_end(grid)
+    if is_moodle or is_no_rank or favourite == "highest":
         doubt = "the grid was read as ratings, with the highest as the best. It could be ranks."
         guesses.take("input.grid", "ratings", doubt)
+    elif favourite is None:
+        doubt = "the grid was read as ranks, with 1 as the best. It could be ratings."
+        guesses.take("input.grid", "ranks", doubt)

@@ -51,7 +51,7 @@ class _People:
             column
             for column in varied
             if says(column.name, _FORMS_ID)
-            or (_is_serial(column) and (column not in usual or self.times))
+            or (is_serial(column) and (column not in usual or self.times))
         ]
         own = [column for column in varied if column not in (*self.counters, *dates)]
         personal = [c for c in own if c in usual or says(c.name, _PERSONAL_ID)]
@@ -118,6 +118,12 @@ class _People:
         return None
 
 
+def only_identifies(column: Column) -> bool:
+    """Whether its figures are a form's counter or somebody's number, and so no mark."""
+    is_said = says(column.name, f"{_PERSONAL_ID}|{_ANY_ID}|{_FORMS_ID}|phone|mobile")
+    return not could_rank(column) and (is_said or is_serial(column))
+
+
 def _names(columns: list[Column]) -> list[Column]:
     """A first name with a surname, or else the fullest column of whole names."""
     worded = [c for c in columns if not c.is_numeric() and not says(c.name, _OF_ANOTHER)]
@@ -140,7 +146,7 @@ def _is_varied(column: Column) -> bool:
     return 2 * cells.n_unique() > len(cells)
 
 
-def _is_serial(column: Column) -> bool:
+def is_serial(column: Column) -> bool:
     """Small rising numbers, with gaps where a form's answers were deleted."""
     if not column.texts.str.contains(r"^([1-9]\d{0,6})?$").all() or column.blank().any():
         return False

@@ -1,0 +1,57 @@
+"""What a form's own words say about the numbers in a grid: whether the lowest is the favourite."""
+
+import re
+from typing import Literal
+
+from whogets.market.header_words import CHOICE, plain, says, whole_word
+from whogets.tables.table import Column
+
+End = Literal["lowest", "highest"]
+
+_RATE = (
+    "rate|ratings?|stars|points|scores?|how (much|keen|interested)|bewert[a-z]*|punkte|notez"
+    "|evalue[rz]?|califi[a-z]+|puntua[a-z]*|avali[a-z]+|valuta"
+)
+_RANK = f"rank[a-z]*|ord[a-z]+|classe[a-z]+|rang[a-z]*|reihenfolge|volgorde|順位|排序|순위|{CHOICE}"
+_WORST = "least|last|lowest|worst|wenigsten|letzte[a-z]?|moins|dernier|menos|ultim[ao]|minst"
+_BEST = (
+    "best|most|first|top|highest|favou?rit[aeo]?|liebsten|meisten|erste[a-z]?|hochste[a-z]?|plus"
+    "|premier|prefere|mas|mais|primei?r[ao]?|preferid[ao]|meest|liefst"
+)
+_MEANS = r" ?[=:]| [-–] | (?:is|being|for|means|ist|für|est|pour|es|el|para)\b"
+# The 5 of `5 = best` is a point of the scale. The 3 of `your 3 favourites` or `top 3:` is not.
+_POINT = re.compile(rf"(?<!top )\b(1\b|\d\d?(?={_MEANS})|^\d\d?(?= ?\())")
+_BETWEEN_CLAUSES = re.compile(
+    rf"[,;/\n]|\.\s|\s(?:to|and|und|bis|à|et|y|e|hasta|tot)\s(?!\d+ ?\()|(?=\b\d\d?(?:{_MEANS}))"
+)
+_SAMPLE = 20  # texts of a column
+
+
+def favourite_end(grid: dict[Column, str]) -> End | None:
+    """Which number is the favourite, if the question or the cells say so.
+
+    `grid` has the words in each column's header that name its programme.
+    """
+    texts = {text for column in grid for text in column.texts.head(_SAMPLE)}
+    if not any(re.match(r"\d+([.,]\d*)?($|\s*[-–=:(])", text) for text in texts):
+        return "lowest"  # "1st choice" is no rating.
+    column, name = next(iter(grid.items()))
+    question = column.name[:1000].replace(name, " ").rstrip(" -–—:[]()").lower()
+    clauses = [*_BETWEEN_CLAUSES.split(question), *texts]
+    ends = set(filter(None, map(_end_in, clauses)))
+    if ends:
+        return ends.pop() if len(ends) == 1 else None
+    if says(question, _RATE):
+        return "highest"
+    has_a_scale = set(_POINT.findall(question)) - {"1"} or re.search(r"\d ?\(\D", question)
+    return "lowest" if says(question, _RANK) and not has_a_scale else None
+
+
+def _end_in(clause: str) -> End | None:
+    """`1 = most wanted` and `5 = least wanted` both make the lowest number the favourite."""
+    numbers = _POINT.findall(clause)
+    said = re.search(whole_word(f"({_WORST})|{_BEST}"), plain(clause))
+    if len(numbers) != 1 or numbers == ["0"] or said is None:  # 0 is the worst on either scale.
+        return None
+    is_best = said[1] is None
+    return "lowest" if is_best == (numbers == ["1"]) else "highest"

@@ -1,0 +1,54 @@
+"""What only a form's export has: questions that are asked twice, and trial answers."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from whogets.common.errors import Findings
+from whogets.common.text import counted, quoted
+from whogets.tables.table import Column, Table
+
+_TRIALS = ["preview", "test"]  # Qualtrics' channels, which are the same in every language
+
+
+def merge_sections(table: Table, findings: Findings) -> Table:
+    """One column for a question that several sections ask, if nobody answered it twice."""
+    alike = defaultdict(list)
+    for column in table.columns:
+        alike[column.name].append(column)
+    for name, (first, *others) in alike.items():
+        if others and np.sum([~c.blank() for c in (first, *others)], axis=0).max(initial=0) == 1:
+            merged = _merged([first, *others])
+            columns = (merged if c is first else c for c in table.without(*others).columns)
+            table = replace(table, columns=tuple(columns))
+            message = f"the columns headed {quoted(name)} were read as one, as no row fills two."
+            findings.notice(
+                table.problem(message, "header"), "Columns of one name were read as one."
+            )
+    return table
+
+
+def _merged(columns: list[Column]) -> Column:
+    cells = pl.select(pl.coalesce(*(column.values() for column in columns), pl.lit("")))
+    stored: set[str] = set()
+    for column in columns:
+        stored.update(
+            column.texts if column.stored_numbers is True else column.stored_numbers or ()
+        )
+    return replace(
+        Column.of(cells.to_series()), name=columns[0].name, stored_numbers=frozenset(stored)
+    )
+
+
+def doubt_previews(table: Table, findings: Findings) -> None:
+    """Whoever made a survey has tried it, and Qualtrics exports those answers with the rest."""
+    for column in (c for c in table.columns if "DistributionChannel" in c.names):
+        rows = np.flatnonzero(column.spread(column.texts.is_in(_TRIALS).to_numpy()))
+        if len(rows):
+            message = (
+                f"was read as a person's answer, but is a trial of the survey "
+                f"({counted(len(rows), 'such row')} in all). If it is nobody's, delete it."
+            )
+            findings.doubt("not-data", table.problem(message, "preview", column, int(rows[0])))
