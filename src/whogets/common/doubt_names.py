@@ -17,7 +17,7 @@ DOUBTS = {
     "placeholder-seed": "The lottery's seed is still the placeholder.",
     # A column that reads two ways.
     "rank-or-marks": "Another column could have been meant as the ranking.",
-    "ratings": "The numbers in the grid of choices could be ratings rather than ranks.",
+    "ratings": "The numbers in the grid of choices could be either ratings or ranks.",
     "choice-columns": "Which columns hold the choices could be read another way.",
     "skipped-choices": "A choice that was skipped may mean one of the programmes.",
     "decimal-mark": "A number could be read with another decimal mark.",

@@ -32,7 +32,8 @@ def find_choice_columns(
 ) -> list[Column]:
     """The applicants' columns that hold choices: numbered ones in order, a grid, or one list.
 
-    Where choices `may_be_equal`, each day or slot may have a first choice of its own.
+    Where choices `may_be_equal`, each day or slot may have a first choice of its own, and the
+    list may be of ticks.
     """
     named = rules.columns.choices
     if named is not None:
@@ -51,6 +52,9 @@ def find_choice_columns(
     others = [grid for grid in grids if rules.input.grid or not _look_like_marks(grid)]
     layouts = layouts or list(filter(_look_like_ranks, others)) or others
     layouts = layouts or [[c] for c in table.columns if _holds_rankings(c, catalogue)]
+    if not layouts and may_be_equal:  # A form's tick boxes are one column, under any question.
+        naming = [column for column in table.columns if _may_be_a_choice(column, [], catalogue)]
+        layouts = [naming] if len(naming) == 1 else []
     if len(layouts) == 1:
         return layouts[0]
     if layouts:

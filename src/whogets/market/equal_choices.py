@@ -21,6 +21,7 @@ from whogets.market.choices import (
 )
 from whogets.market.grid import read_grid
 from whogets.market.grid_headers import as_grid, doubt_ranks_or_ids
+from whogets.market.kind_of_choices import kind_of_grid, kind_of_lists
 from whogets.market.roles import shared_numbers
 from whogets.tables.table import Column, Table
 
@@ -47,10 +48,15 @@ def from_columns(
     if kind is None:
         doubt_ranks_or_ids(table, columns, named is not None, catalogue, findings)
     if named is not None:
+        kind = kind or kind_of_grid(table, named, findings)
         given = _in_cells(*read_grid(table, named, kind, catalogue, findings))
     else:
         given = _named_in_cells(table, columns, catalogue, findings)
+        if kind is None and len(columns) == 1:
+            starts = np.searchsorted(given.applicant, np.arange(len(table) + 1))
+            kind = kind_of_lists(table, columns[0], starts, given.wanted, findings)
         if kind == "ticks":
+            findings.reading.append(("Lists", "read as ticks, so that all are equally welcome"))
             given = given._replace(rank=np.ones_like(given.rank))
         else:
             refuse_unless_ranks(table, kind, findings)

@@ -19,7 +19,7 @@ from whogets.tables.numbers import NO, YES
 from whogets.tables.table import Column, Table
 
 RANKS = Remedy("input.grid", "ranks", "If they are ranks, with 1 for the best")
-_RATINGS = Remedy("input.grid", "ratings", "If they are ratings, and the highest is best")
+RATINGS = Remedy("input.grid", "ratings", "If they are ratings, and the highest is best")
 _TICKED = YES | {"x", "✓", "✔", "☑", "checked", "selected", "ticked"}
 _UNTICKED = NO | {"", "-", "☐", "unchecked", "not selected"}
 _UNRANKED = {"", "-", "–", "—", "N/A", "n/a"}
@@ -80,7 +80,7 @@ def in_order(
         kind or "", "has the same rank."
     )
     advice = "Ask for ranks, or leave one tick." if kind == "ticks" else "Give each its own."
-    remedies = [] if kind else [_RATINGS]
+    remedies = [] if kind else [RATINGS]
 
     def clash(where: list[int]) -> Problem:
         row, place = where
@@ -132,12 +132,19 @@ def _saying(advice: str) -> Callable[[str], str]:
     return lambda text: f"{quoted(text)} {advice}"
 
 
+def numbers_in(columns: list[Column]) -> dict[str, Decimal]:
+    """Of each text that could be a rating."""
+    found = (_RATING.fullmatch(text) for column in columns for text in column.texts)
+    return {each[0]: Decimal(each[1].replace(",", ".")) for each in found if each}
+
+
+def holds_ticks(column: Column, name: str) -> bool:
+    return set(column.folded) <= _TICKED | _UNTICKED | {fold(name)}
+
+
 def _ranks_of_ratings(table: Table, columns: list[Column], findings: Findings) -> list[Ints]:
     """The highest rating in the whole grid has rank 1, the next rank 2, and so on."""
-    rating_of = {"": Decimal(0)}
-    for text in {text for column in columns for text in column.texts}:
-        if found := _RATING.fullmatch(text):
-            rating_of[text] = Decimal(found[1].replace(",", "."))
+    rating_of = dict.fromkeys(_UNRANKED, Decimal(0)) | numbers_in(columns)
     best_first = sorted(filter(None, set(rating_of.values())), reverse=True)
     rank_of = {rating: rank for rank, rating in enumerate(best_first, 1)}
     advice = "is not a rating. Write a number, higher for better; or 0, if it isn't wanted."
@@ -175,4 +182,4 @@ def _doubt_ratings(table: Table, named: dict[Column, str], ranks: Ints, findings
     else:
         return
     message = f"{sign}. The grid was read as ranks, so the lowest number is the favourite."
-    findings.doubt("ratings", replace(problem, message=message, remedies=[_RATINGS, RANKS]))
+    findings.doubt("ratings", replace(problem, message=message, remedies=[RATINGS, RANKS]))

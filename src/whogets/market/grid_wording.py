@@ -32,19 +32,34 @@ def favourite_end(grid: dict[Column, str]) -> End | None:
 
     `grid` has the words in each column's header that name its programme.
     """
-    texts = {text for column in grid for text in column.texts.head(_SAMPLE)}
-    if not any(re.match(r"\d+([.,]\d*)?($|\s*[-–=:(])", text) for text in texts):
+    if not any(re.match(r"\d+([.,]\d*)?($|\s*[-–=:(])", text) for text in _texts(grid)):
         return "lowest"  # "1st choice" is no rating.
-    column, name = next(iter(grid.items()))
-    question = column.name[:1000].replace(name, " ").rstrip(" -–—:[]()").lower()
-    clauses = [*_BETWEEN_CLAUSES.split(question), *texts]
-    ends = set(filter(None, map(_end_in, clauses)))
-    if ends:
+    if ends := stated_ends(grid):
         return ends.pop() if len(ends) == 1 else None
+    question = _question(grid)
     if says(question, _RATE):
         return "highest"
     has_a_scale = set(_POINT.findall(question)) - {"1"} or re.search(r"\d ?\(\D", question)
     return "lowest" if says(question, _RANK) and not has_a_scale else None
+
+
+def stated_ends(grid: dict[Column, str]) -> set[End]:
+    """Only where the form explains its scale, as in `5 = best`."""
+    clauses = [*_BETWEEN_CLAUSES.split(_question(grid)), *_texts(grid)]
+    return set(filter(None, map(_end_in, clauses)))
+
+
+def asks_for_an_order(header: str) -> bool:
+    return says(header, _RANK)
+
+
+def _question(grid: dict[Column, str]) -> str:
+    column, name = next(iter(grid.items()))
+    return column.name[:1000].replace(name, " ").rstrip(" -–—:[]()").lower()
+
+
+def _texts(grid: dict[Column, str]) -> set[str]:
+    return {text for column in grid for text in column.texts.head(_SAMPLE)}
 
 
 def _end_in(clause: str) -> End | None:

@@ -24,14 +24,20 @@ def orders_differ(lists: Iterable[Sequence[Hashable]]) -> bool:
     return any((second, first) in pairs for first, second in pairs)
 
 
-def doubt_ticks(
-    table: Table, column: Column, starts: Ints, wanted: Ints, findings: Findings
-) -> None:
-    rows = range(0, len(table), len(table) // _ROWS + 1)
+def keep_to_one_order(starts: Ints, wanted: Ints) -> bool:
+    """Whether so many lists do that it can hardly be chance."""
+    rows = range(0, len(starts) - 1, (len(starts) - 1) // _ROWS + 1)
     lists = [tuple(wanted[starts[row] : starts[row + 1]].tolist()) for row in rows]
     lists = [each for each in lists if len(each) > 1]
     agreements = sum(count - 1 for count in _pairs(lists).values())
-    if len(set(lists)) < _FEWEST_LISTS or agreements < _FEWEST_AGREEMENTS or orders_differ(lists):
+    are_enough = len(set(lists)) >= _FEWEST_LISTS and agreements >= _FEWEST_AGREEMENTS
+    return are_enough and not orders_differ(lists)
+
+
+def doubt_ticks(
+    table: Table, column: Column, starts: Ints, wanted: Ints, findings: Findings
+) -> None:
+    if not keep_to_one_order(starts, wanted):
         return
     message = (
         "each list was read as an order of preference, but all keep to one order, as a form's "
