@@ -1,4 +1,7 @@
-"""python -m benchmarks [regional] [schools] [national] [classic] [stow] [workbooks] [peers]"""
+"""python -m benchmarks [SUITE]...
+
+The suites are regional, schools, national, classic, stow, assign, workbooks and peers.
+"""
 
 import compileall
 import math
@@ -7,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import whogets
-from benchmarks import admissions, peers, schools, stow, workbooks
+from benchmarks import admissions, assign, peers, schools, stow, workbooks
 
 SUITES = {
     "regional": admissions.regional,
@@ -15,6 +18,7 @@ SUITES = {
     "national": admissions.national,
     "classic": admissions.classic,
     "stow": stow.figures,
+    "assign": assign.figures,
     "workbooks": workbooks.figures,
     "peers": peers.figures,
 }

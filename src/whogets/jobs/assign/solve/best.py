@@ -35,7 +35,7 @@ def solve(instance: Instance, seed: int, time_limit: float) -> Answer:
         is_finished = _run(search, clock)
         given = search.best
         if not is_finished:
-            given = _polished_or_rough(shuffle.instance, given)
+            given = _polished_or_rough(shuffle.instance, search)
     except InfeasibleError:
         raise shuffle.conflict_as_given(conflict_in(shuffle.instance, clock)) from None
     assert given is not None
@@ -73,9 +73,10 @@ def _run(search: Search, clock: Clock) -> bool:
     return False
 
 
-def _polished_or_rough(instance: Instance, found: Seats | None) -> Seats:
+def _polished_or_rough(instance: Instance, search: Search) -> Seats:
+    found = search.best
     if found is None:
-        found = first_come(instance)
+        found = first_come(instance, search.likely_seats())
     if found is None:
         raise OutOfTimeError
     return polished(instance, found)

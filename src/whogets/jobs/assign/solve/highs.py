@@ -41,15 +41,15 @@ class InfeasibleError(Exception):
 class Relaxation:
     """The model without whole numbers. Each solve starts from where the last one ended."""
 
-    def __init__(self, linear: Linear, clock: Clock) -> None:
-        self._highs, self._clock = _new_highs(), clock
+    def __init__(self, linear: Linear, clock: Clock, solved: Callable[[Floats], None]) -> None:
+        self._highs, self._clock, self._solved = _new_highs(), clock, solved
         self._highs.setOptionValue("presolve", "off")
         # The default pricing works out its weights afresh after each change, which is slower here.
         self._highs.setOptionValue("simplex_dual_edge_weight_strategy", _DEVEX)
         self._highs.cbSimplexInterrupt.subscribe(lambda event: event.interrupt(not clock.left()))
         self._columns = np.arange(linear.width, dtype=np.int32)
         self._cost = np.zeros(linear.width)
-        self._was_solved = False
+        self._has_basis = False
         self.least, self.most = linear.column_bounds()
         starts, rows, factors = linear.by_column()
         row_least, row_most = linear.row_bounds()
@@ -63,12 +63,16 @@ class Relaxation:
         """Solve for another cost. The last answer still keeps the rows, so it is the start."""
         self._cost = cost
         self._highs.changeColsCost(len(cost), self._columns, cost)
-        return self._solve(_PRIMAL_SIMPLEX if self._was_solved else _DUAL_SIMPLEX)
+        return self._solve(_PRIMAL_SIMPLEX if self._has_basis else _DUAL_SIMPLEX)
 
     def confine(self, least: Floats, most: Floats) -> Relaxed | None:
         """Solve within other bounds. For use in a `trial`."""
+        basis = self._highs.getBasis()
         self._highs.changeColsBounds(len(least), self._columns, least, most)
-        return self._solve(_DUAL_SIMPLEX)
+        relaxed = self._solve(_DUAL_SIMPLEX)
+        if relaxed is None:
+            self._highs.setBasis(basis)  # a dead end is a poor start for the next attempt
+        return relaxed
 
     def at_most(self, columns: Ints, others: Ints) -> Relaxed | None:
         """Solve with a new row for each column: it is no more than the other."""
@@ -126,8 +130,9 @@ class Relaxation:
             raise StoppedError
         if status != "kOptimal":
             return None
-        self._was_solved = True
+        self._has_basis = True
         values = np.array(self._highs.getSolution().col_value)
+        self._solved(values)
         return Relaxed(values, _rounded_up(float(self._cost @ values)))
 
 

@@ -19,12 +19,15 @@ def polished(instance: Instance, given: Seats) -> Seats:
     return seating.given()
 
 
-def first_come(instance: Instance) -> Seats | None:
-    """A rough answer for when the time was too short for any other, if it keeps the rules."""
+def first_come(instance: Instance, likely: Seats) -> Seats | None:
+    """A rough answer for when the time was too short for any other, if it keeps the rules.
+
+    The `likely` seats come first, and then all the choices, by rank.
+    """
     most_only = tuple(limit._replace(least=0) for limit in instance.limits)
     loose = Seating(replace(instance, minimum=np.zeros_like(instance.minimum), limits=most_only))
     by_rank = some(instance.listed, np.argsort(instance.listed.rank, kind="stable"))
-    for person, programme, _ in rows_of(by_rank):
+    for person, programme, _ in rows_of(likely) + rows_of(by_rank):
         wants_more = len(loose.own[person]) < loose.each[person]
         if wants_more and loose.has_room(programme) and loose.suits(person, programme):
             loose.change([], [(person, programme)])

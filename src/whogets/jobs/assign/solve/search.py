@@ -15,9 +15,10 @@ from whogets.jobs.assign.solve.highs import InfeasibleError, Relaxation, Relaxed
 from whogets.jobs.assign.solve.instance import Instance, Seats
 from whogets.jobs.assign.solve.levels import Aim, Score, score_of
 from whogets.jobs.assign.solve.linear import Floats
-from whogets.jobs.assign.solve.model import LARGEST, model_of
+from whogets.jobs.assign.solve.model import LARGEST, Model, model_of
 from whogets.jobs.assign.solve.polish import polished
 from whogets.jobs.assign.solve.seating import Seating
+from whogets.jobs.assign.solve.seats import seats_from, some
 
 _STEP_IN_A_BLEND = 16
 _LARGEST_IN_A_BLEND = 10**8
@@ -32,6 +33,7 @@ class Search:
         self._score: Score = ()
         self._seating = Seating(instance)
         self._direct = np.zeros(len(instance.each), bool)
+        self._latest: tuple[Model, Floats] | None = None
         self._to_branch_on: dict[Score, Snapshot] = {}
         """The model of each unproved level, by what the earlier levels may cost."""
 
@@ -48,6 +50,16 @@ class Search:
             else:
                 self._relax_and_round()
 
+    def likely_seats(self) -> Seats:
+        """Those that the latest relaxation gives more than half of."""
+        if self._latest is None:
+            return seats_from([])
+        model, values = self._latest
+        return some(model.seats, values[model.columns.seat] > 0.5)
+
+    def _note(self, values: Floats) -> None:
+        self._latest = (self._model, values)
+
     def _first_unproved(self) -> int | None:
         return next((level for level in range(len(self._aims)) if not self._is_proved(level)), None)
 
@@ -56,7 +68,7 @@ class Search:
 
     def _relax_and_round(self) -> None:
         """Each level in turn, keeping to what the best answer has at the earlier ones."""
-        self._relaxation = Relaxation(self._model.linear, self._clock)
+        self._relaxation = Relaxation(self._model.linear, self._clock, self._note)
         self._to_branch_on.clear()
         caps: Score = ()
         steps = [self._bound, self._tighten, self._round]
