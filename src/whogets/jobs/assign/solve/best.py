@@ -1,12 +1,14 @@
 """The best answer that the time allows. model.py has the rules, and search.py the method."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 
 from whogets.jobs.assign.solve.clock import Clock, StoppedError
-from whogets.jobs.assign.solve.conflict import conflict_in
+from whogets.jobs.assign.solve.conflict import Narrowing
 from whogets.jobs.assign.solve.highs import InfeasibleError
 from whogets.jobs.assign.solve.hubs import hub_variables
-from whogets.jobs.assign.solve.instance import Answer, Instance, OutOfTimeError, Seats
+from whogets.jobs.assign.solve.instance import Answer, Instance, OutOfTimeError
 from whogets.jobs.assign.solve.levels import aims_of, score_of
 from whogets.jobs.assign.solve.model import LARGEST
 from whogets.jobs.assign.solve.polish import first_come, polished
@@ -15,7 +17,7 @@ from whogets.jobs.assign.solve.shuffle import Shuffle
 
 __all__ = ["LARGEST", "size_of", "solve"]
 
-_SECONDS_TO_POLISH_A_VARIABLE = 1e-5
+_SECONDS_TO_POLISH_A_VARIABLE = 4e-5
 
 
 def size_of(instance: Instance) -> int:
@@ -26,19 +28,30 @@ def size_of(instance: Instance) -> int:
 
 def solve(instance: Instance, seed: int, time_limit: float) -> Answer:
     """Raises ConflictError, or OutOfTimeError. Ctrl-C ends the search as the time limit does."""
-    polishing = min(size_of(instance) * _SECONDS_TO_POLISH_A_VARIABLE, time_limit / 2)
+    polishing = min(size_of(instance) * _SECONDS_TO_POLISH_A_VARIABLE, time_limit / 3)
     clock = Clock(time_limit - polishing)
     shuffle = Shuffle(instance, seed)
     aims = aims_of(shuffle.instance)
     search = Search(shuffle.instance, aims, clock)
+    is_finished = False
     try:
-        is_finished = _run(search, clock)
-        given = search.best
-        if not is_finished:
-            given = _polished_or_rough(shuffle.instance, search)
+        is_finished = _run(search.run, clock)
+    except KeyboardInterrupt:
+        if search.best is None:
+            raise
     except InfeasibleError:
-        raise shuffle.conflict_as_given(conflict_in(shuffle.instance, clock)) from None
-    assert given is not None
+        narrowing = Narrowing(shuffle.instance, clock)
+        with suppress(KeyboardInterrupt):
+            _run(narrowing.run, clock)
+        raise shuffle.conflict_as_given(narrowing.conflict()) from None
+
+    given = search.best
+    if given is None:
+        given = first_come(shuffle.instance, search.likely_seats())
+    if given is None:
+        raise OutOfTimeError
+    if not is_finished:
+        given = polished(shuffle.instance, given)
     score = score_of(aims, given)
     least = [search.bounds.least(level, score) for level in range(len(aims))]
     if not is_finished and tuple(least) == score:
@@ -49,14 +62,14 @@ def solve(instance: Instance, seed: int, time_limit: float) -> Answer:
     return Answer(shuffle.seats_as_given(given), tuple(levels))
 
 
-def _run(search: Search, clock: Clock) -> bool:
+def _run(work: Callable[[], None], clock: Clock) -> bool:
     """Whether it came to its end.
 
     It has a thread of its own because HiGHS can be deaf to the clock and to Ctrl-C for seconds.
     """
     pool = ThreadPoolExecutor(1)
     try:
-        running = pool.submit(search.run)
+        running = pool.submit(work)
         while clock.left() and not running.done():
             wait([running], min(clock.left(), 0.2))  # Windows hears Ctrl-C only between waits
         if running.done():
@@ -66,17 +79,7 @@ def _run(search: Search, clock: Clock) -> bool:
         pass
     except KeyboardInterrupt:
         clock.stop()
-        if search.best is None:
-            raise
+        raise
     finally:
         pool.shutdown(wait=False)
     return False
-
-
-def _polished_or_rough(instance: Instance, search: Search) -> Seats:
-    found = search.best
-    if found is None:
-        found = first_come(instance, search.likely_seats())
-    if found is None:
-        raise OutOfTimeError
-    return polished(instance, found)

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from whogets.jobs.assign.solve.clock import Clock, StoppedError
+from whogets.jobs.assign.solve.clock import Clock
 from whogets.jobs.assign.solve.highs import InfeasibleError
 from whogets.jobs.assign.solve.instance import ConflictError, Instance
 from whogets.jobs.assign.solve.levels import Aim, aims_of
@@ -16,28 +16,33 @@ from whogets.jobs.assign.solve.seats import among, joined, some
 _Rule = tuple[Literal["minimum", "limit", "held"], int]
 
 
-def conflict_in(instance: Instance, clock: Clock) -> ConflictError:
-    """Rules that conflict, and wouldn't without any one of them, unless the time runs out first.
+class Narrowing:
+    """Of an instance that has no answer. Whenever it is stopped, its rules do conflict."""
 
-    Rules are left out for good while the rest still conflict: half of them at a time, then a
-    quarter, and so on, which finds a few among thousands in a few dozen solves.
-    """
-    rules: list[_Rule] = [("held", index) for index in range(len(instance.held.person))]
-    rules += [("limit", index) for index in range(len(instance.limits))]
-    rules += [("minimum", index) for index in np.flatnonzero(instance.minimum).tolist()]
-    size = len(rules)
-    try:
+    def __init__(self, instance: Instance, clock: Clock) -> None:
+        self._instance, self._clock = instance, clock
+        self._rules: list[_Rule] = [("held", index) for index in range(len(instance.held.person))]
+        self._rules += [("limit", index) for index in range(len(instance.limits))]
+        self._rules += [("minimum", index) for index in np.flatnonzero(instance.minimum).tolist()]
+
+    def conflict(self) -> ConflictError:
+        return _named(self._rules)
+
+    def run(self) -> None:
+        """Leave rules out while the rest still conflict, until each one is needed.
+
+        Half of them at a time, then a quarter, and so on: that finds a few among thousands in a
+        few dozen solves.
+        """
+        size = len(self._rules)
         while size > 1:
             size, first = (size + 1) // 2, 0
-            while first < len(rules):
-                rest = rules[:first] + rules[first + size :]
-                if _can_be_met(_with_only(instance, _named(rest)), clock):
+            while first < len(self._rules):
+                rest = self._rules[:first] + self._rules[first + size :]
+                if _can_be_met(_with_only(self._instance, _named(rest)), self._clock):
                     first += size
                 else:
-                    rules = rest
-    except StoppedError:
-        pass
-    return _named(rules)
+                    self._rules = rest
 
 
 def _named(rules: list[_Rule]) -> ConflictError:

@@ -41,7 +41,7 @@ class Search:
         """Ends with `best` proved, or raises InfeasibleError or StoppedError."""
         self._model = model_of(self._instance, self._direct)
         if not self._model.linear.width:
-            self._offer(np.zeros(0))
+            self._offer(np.zeros(0))  # HiGHS solves no model without variables
             if self.best is None:
                 raise InfeasibleError
         while (level := self._first_unproved()) is not None:
@@ -167,7 +167,7 @@ class Search:
                 self._relax_and_round()
             raise
         short = self._offer(values)
-        if not self._is_proved(level):
+        if not self._is_proved(level):  # the model's best could not be dealt out
             self._go_direct(short)
 
     def _offer(self, values: Floats) -> list[int]:
