@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whogets.jobs.assign.solve.instance import UNLISTED, Instance
+from whogets.jobs.assign.solve.instance import UNLISTED, Instance, Seats
 from whogets.jobs.assign.solve.levels import Aim, Score
-from whogets.jobs.assign.solve.seats import among, joined, some
+from whogets.jobs.assign.solve.seats import held_and_listed
 
 
 class Objective(NamedTuple):
@@ -20,7 +20,8 @@ class Objective(NamedTuple):
 
 class Bounds:
     def __init__(self, instance: Instance, aims: list[Aim]) -> None:
-        self._by_counting = [_by_counting(instance, aim) for aim in aims]
+        chosen = held_and_listed(instance)
+        self._by_counting = [_by_counting(instance, chosen, aim) for aim in aims]
         self._known: dict[Objective, int] = {}
 
     def learn(self, objective: Objective, least: int) -> None:
@@ -41,9 +42,8 @@ class Bounds:
         return least
 
 
-def _by_counting(instance: Instance, aim: Aim) -> int:
+def _by_counting(instance: Instance, chosen: Seats, aim: Aim) -> int:
     """As if everybody had every seat that lowers the cost, while there are seats."""
-    chosen = joined(instance.held, some(instance.listed, ~among(instance.listed, instance.held)))
     is_gain = (aim.per_seat < 0) | (aim.per_person < 0)
     gains = np.bincount(chosen.person[is_gain[chosen.rank]], minlength=len(instance.each))
     if instance.last_resort is not None and is_gain[UNLISTED]:

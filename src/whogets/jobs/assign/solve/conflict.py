@@ -11,7 +11,7 @@ from whogets.jobs.assign.solve.instance import ConflictError, Instance
 from whogets.jobs.assign.solve.levels import Aim, aims_of
 from whogets.jobs.assign.solve.search import Search
 from whogets.jobs.assign.solve.seating import Seating
-from whogets.jobs.assign.solve.seats import among, joined, some
+from whogets.jobs.assign.solve.seats import held_and_listed, some
 
 _Rule = tuple[Literal["minimum", "limit", "held"], int]
 
@@ -57,12 +57,11 @@ def _with_only(instance: Instance, rules: ConflictError) -> Instance:
     minimum = np.zeros_like(instance.minimum)
     minimum[rules.minimums] = instance.minimum[rules.minimums]
     # A seat that is no longer held stays possible, so that leaving a rule out never does harm.
-    only_held = some(instance.held, ~among(instance.held, instance.listed))
     return replace(
         instance,
         minimum=minimum,
         limits=tuple(instance.limits[index] for index in rules.limits),
-        listed=joined(instance.listed, only_held),
+        listed=held_and_listed(instance),
         held=some(instance.held, np.array(rules.held, np.int64)),
     )
 

@@ -27,7 +27,7 @@ from whogets.jobs.assign.solve.hubs import Hubs, hubs_of, unlisted_seats
 from whogets.jobs.assign.solve.instance import UNLISTED, Instance, Seats
 from whogets.jobs.assign.solve.levels import Aim
 from whogets.jobs.assign.solve.linear import Floats, Linear
-from whogets.jobs.assign.solve.seats import among, joined, some
+from whogets.jobs.assign.solve.seats import among, held_and_listed, joined, some
 
 LARGEST = 1_000_000
 """The most variables that a model may have."""
@@ -102,7 +102,7 @@ class Model:
 
 def model_of(instance: Instance, direct: Bools) -> Model:
     """The `direct` people use no hub, and have a `seat` for every programme open to them."""
-    chosen = joined(instance.held, some(instance.listed, ~among(instance.listed, instance.held)))
+    chosen = held_and_listed(instance)
     unlisted = unlisted_seats(instance, direct)
     seats = joined(chosen, some(unlisted, ~among(unlisted, chosen)))
     hubs = hubs_of(instance, ~direct)

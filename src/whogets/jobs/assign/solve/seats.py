@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from whogets.common.arrays import Bools, Ints
-from whogets.jobs.assign.solve.instance import Seats
+from whogets.jobs.assign.solve.instance import Instance, Seats
 
 
 def seats_from(rows: Iterable[tuple[int, int, int]]) -> Seats:
@@ -31,3 +31,8 @@ def in_order(seats: Seats) -> Seats:
 def among(seats: Seats, others: Seats) -> Bools:
     """Whether each is one of the others, whatever its rank."""
     return np.isin(seats.person << 32 | seats.programme, others.person << 32 | others.programme)
+
+
+def held_and_listed(instance: Instance) -> Seats:
+    """Each once, and the held ones first."""
+    return joined(instance.held, some(instance.listed, ~among(instance.listed, instance.held)))
