@@ -29,8 +29,8 @@ from whogets.jobs.assign.solve.levels import Aim
 from whogets.jobs.assign.solve.linear import Floats, Linear
 from whogets.jobs.assign.solve.seats import among, held_and_listed, joined, some
 
-LARGEST = 1_000_000
-"""The most variables that a model may have."""
+LARGEST = 500_000
+"""The most variables in a model. Relaxing one takes 1.4 kB for each, and branching takes more."""
 
 
 class Columns(NamedTuple):

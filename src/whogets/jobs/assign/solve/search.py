@@ -33,6 +33,7 @@ class Search:
         self._score: Score = ()
         self._seating = Seating(instance)
         self._direct = np.zeros(len(instance.each), bool)
+        """The people who use no hub."""
         self._latest: tuple[Model, Floats] | None = None
         self._to_branch_on: dict[Score, Snapshot] = {}
         """The model of each unproved level, by what the earlier levels may cost."""
@@ -110,11 +111,9 @@ class Search:
 
     def _bound(self, caps: Score) -> None:
         relaxed = self._relax(Objective(caps, (1,)))
-        if (
-            relaxed is not None
-            and not self._is_proved(len(caps))
-            and is_whole(self._model, relaxed.values)
-        ):
+        if relaxed is None or self._is_proved(len(caps)):
+            return
+        if is_whole(self._model, relaxed.values):
             self._offer(relaxed.values)
 
     def _tighten(self, caps: Score) -> None:
