@@ -69,8 +69,9 @@ class _Case:
             **self.responses(),
             "first_round": batch.first_rounds[member],
             "ranking": self.ranking(self.criteria.order),
+            "late": self.rules.rounds.late,
             "ties": self.rules.ranking.ties,
-            "choices": list(self.choices()),
+            "choices": self.choices(),
         }
         if self.rules.tier:
             tier = self.outcome("tier")
@@ -133,59 +134,61 @@ class _Case:
         distance = Workings(self.batch.at_seats, self.member).number(self.criteria.distance)
         return {"by": self.rules.leftover.distance, "distance": distance}
 
-    def choices(self) -> Iterator[Json]:
+    def choices(self) -> list[Json]:
         batch, admission, settled = self.batch, self.admission, False
+        choices = []
         for place, row in enumerate(self.rows, 1):
             programme, pools = batch.programmes[row], []
-            for index, name in enumerate(admission.pool_names):
-                pool = programme * self.pools + index
-                facts: Json = {"pool": name}
+            for pool, name in enumerate(admission.pool_names, programme * self.pools):
+                facts: Json
                 if self.status == "withdrawn":
-                    facts["reason"] = "withdrawn"
+                    facts = {"pool": name, "reason": "withdrawn"}
                 elif batch.is_declined[row]:
-                    facts["reason"] = "declined"
+                    facts = {"pool": name, "reason": "declined"}
                 elif settled:
-                    facts["reason"] = "not_needed"
+                    facts = {"pool": name, "reason": "not_needed"}
                 elif not batch.is_open[row]:
-                    facts["reason"] = "frozen_list"
+                    facts = {"pool": name, "reason": "frozen_list"}
                 else:
-                    facts |= self.at_pool(row, pool)
+                    facts = self.at_pool(row, pool)
                 pools.append(facts)
                 settled |= pool == self.seat
-            yield {
-                "programme": admission.programme_ids[programme],
-                "programme_name": admission.programme_names[programme],
-                "choice": place if place <= self.listed else None,
-                "reason": _nearest_miss(pools),
-                "pools": pools,
-            }
+            choices.append(
+                {
+                    "programme": admission.programme_ids[programme],
+                    "programme_name": admission.programme_names[programme],
+                    "choice": place if place <= self.listed else None,
+                    "reason": facts["reason"] if self.pools == 1 else _nearest_miss(pools),
+                    "pools": pools,
+                }
+            )
+        return choices
 
     def at_pool(self, row: int, pool: int) -> Json:
         criteria, state = self.criteria, self.admission.pool(pool)
         rule, workings = state.rule, Workings(self.batch.at_rows, row)
-        values = {key.name: state.shown(key, workings.number(key.value)) for key in rule.order.keys}
-        failed = workings.failures(criteria.eligibility) + workings.failures(rule.only)
+        values, failed = {}, []
+        for key in state.keys:
+            values[key.name] = state.shown(key, workings.number(key.value))
+        for condition in state.conditions:
+            failed += workings.failures(condition)
         if criteria.blanks_disqualify:
             failed += [{"column": name, "value": None} for name, v in values.items() if v is None]
         granted = self.batch.granted[self.member] and pool == self.held
         if failed and not granted:
-            return {"reason": "ineligible", "failed": failed}
-        facts: Json = {
-            "reason": "placed",
-            **state.counts,
-            "values": values,
-            "minimums": self.minimums(pool, state, workings) if rule.minimums else [],
-            "closing": state.lines["last"],
-            "merit_closing": state.lines["merit"],
-        }
+            return {"pool": state.name, "reason": "ineligible", "failed": failed}
+        facts = state.facts.copy()
+        facts["values"] = values
+        facts["minimums"] = self.minimums(pool, state, workings) if rule.minimums else []
         if self.rules.ranking.is_lottery:
             facts["lottery_number"] = self.batch.lottery_number(row)
         if rule.order is not criteria.order:
             facts["ranking"] = self.ranking(rule.order)
-        for key in rule.order.by:
+        for key in state.worked_out:
             if steps := workings.steps(key.value):
                 facts.setdefault("workings", {})[key.name] = steps
         if pool == self.seat:
+            facts["reason"] = "placed"
             facts["kept"] = self.batch.keeps[self.member] and pool == self.held
             facts["granted"] = granted
             return facts
@@ -232,12 +235,12 @@ class _Case:
         if position <= state.ahead["last"] or level_with_holder:
             return "held_seats"
         order, closing = state.rule.order, facts["closing"] or values
+        if order.round is None:
+            return "outranked"
         deciding = next((key for key in order.keys if values[key.name] != closing[key.name]), None)
-        return "late" if deciding and deciding is order.round else "outranked"
+        return "late" if deciding is order.round else "outranked"
 
 
 def _nearest_miss(pools: list[Json]) -> str:
     reasons: list[str] = [each["reason"] for each in pools]
-    if len(reasons) == 1:
-        return reasons[0]
     return next((each for each in _REASONS if each in reasons), reasons[0])

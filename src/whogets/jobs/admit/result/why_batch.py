@@ -21,6 +21,7 @@ from whogets.market.values import Values
 from whogets.market.workings import Lookup
 from whogets.results.csv import as_text
 from whogets.rules.criteria import Criteria, SortKey
+from whogets.rules.tree import Named
 
 Line = dict[str, str | None]
 _HASH_DIGITS = 64
@@ -63,18 +64,29 @@ class PoolState:
     def __init__(self, admission: Admission, pool: int) -> None:
         self._record, self._pool, criteria = admission.record, pool, admission.criteria
         self.rule = criteria.pools[pool % len(criteria.pools)]
+        self.name, self.keys = (
+            admission.pool_names[pool % len(criteria.pools)],
+            self.rule.order.keys,
+        )
+        self.conditions = [each for each in (criteria.eligibility, self.rule.only) if each]
+        self.worked_out = [key for key in self.rule.order.by if isinstance(key.value, Named)]
         self._tier_names = admission.rules.tier_names
         cells = admission.stored_pool(pool)
-        self.counts = {
-            name: int(cells[name]) for name in ("seats", "filled", "held", "turned_away")
-        }
-        self.counts["transferred_away"] = int(cells["given"])
         self.slots = [int(cells[f"slots {n + 1}"]) for n in range(len(self.rule.minimums))]
         names = [name.removesuffix(" ahead") for name in cells if name.endswith(" ahead")]
         self.ahead = {name: int(cells[f"{name} ahead"] or 0) for name in names}
         """How many of those turned away rank above each line."""
         stored_keys = [key for order in criteria.orders for key in order.keys]
         self.lines = {name: self._line(name, cells, stored_keys) for name in names}
+        self.facts: dict[str, Any] = {
+            "pool": self.name,
+            "reason": None,
+            **{name: int(cells[name]) for name in ("seats", "filled", "held", "turned_away")},
+            "transferred_away": int(cells["given"]),
+            "closing": self.lines["last"],
+            "merit_closing": self.lines["merit"],
+        }
+        """Those of `why` that are the same for everyone."""
 
     def _line(self, name: str, cells: dict[str, str], stored_keys: list[SortKey]) -> Line | None:
         if not cells[f"{name} ahead"]:
@@ -82,7 +94,7 @@ class PoolState:
         return {
             key.name: self.shown(key, cells[f"{name} key {number}"] or None)
             for number, key in enumerate(stored_keys, 1)
-            if key in self.rule.order.keys
+            if key in self.keys
         }
 
     def shown(self, key: SortKey, number: str | None) -> str | None:

@@ -23,27 +23,25 @@ _BRIEF = {
 }
 
 
-def in_words(facts: Json) -> Iterator[str]:
-    yield _headline(facts)
-    yield from map(_remembered, facts["responses"])
-    yield from _held_seat(facts)
+def in_words(facts: Json) -> list[str]:
+    lines = [_headline(facts), *map(_remembered, facts["responses"]), *_held_seat(facts)]
     if not facts["choices"]:
-        yield "They listed no choices."
+        lines.append("They listed no choices.")
     for choice in facts["choices"]:
         title = f"Choice {choice['choice']}" if choice["choice"] else "Held seat"
-        title += f", {_programme(choice)}"
-        yield ""
-        if choice["reason"] in _BRIEF:
-            yield f"{title}: {_BRIEF[choice['reason']]}"
+        programme, reason = with_id(choice["programme_name"], choice["programme"]), choice["reason"]
+        if reason in _BRIEF:
+            lines += "", f"{title}, {programme}: {_BRIEF[reason]}"
             continue
-        yield f"{title}: {'placed' if choice['reason'] == 'placed' else 'not placed'}."
+        lines += "", f"{title}, {programme}: {'placed' if reason == 'placed' else 'not placed'}."
         for pool in choice["pools"]:
-            if pool["reason"] not in _BRIEF:
-                first, *others = _sentences(pool, facts)
-                yield f"  {pool['pool']} seats: {first}" if pool["pool"] else f"  {first}"
-                indent = "    " if pool["pool"] else "  "
-                for sentence in others:
-                    yield indent + sentence
+            if pool["reason"] in _BRIEF:
+                continue
+            lead, indent = (f"  {pool['pool']} seats: ", "    ") if pool["pool"] else ("  ", "  ")
+            for sentence in _sentences(pool, facts):
+                lines.append(lead + sentence)
+                lead = indent
+    return lines
 
 
 def _remembered(entry: Json) -> str:
@@ -122,7 +120,7 @@ def _sentences(pool: Json, facts: Json) -> Iterator[str]:
     if pool.get("granted"):
         yield "The office granted them this seat, apart from the ranking."
         return
-    if not _round_matters(pool, facts["ranking"]):
+    if facts["late"] != "merge" and not _round_matters(pool, facts["ranking"]):
         facts = facts | {"ranking": [key for key in facts["ranking"] if "late" not in key]}
     yield _outcome(pool, facts)
     if pool["reason"] != "no_seats" and facts["ranking"]:
@@ -158,6 +156,8 @@ def _round_matters(pool: Json, keys: list[Json]) -> bool:
 
 def _outcome(pool: Json, facts: Json) -> str:
     match pool["reason"]:
+        case "outranked":
+            return _outranked(pool)
         case "placed" if pool["kept"]:
             return "They keep the seat that they held."
         case "placed" if pool["filled"] > max(pool["seats"], pool["held"]) and _twins_stay_together(
@@ -194,6 +194,10 @@ def _outcome(pool: Json, facts: Json) -> str:
         case "held_seats":
             held = counted(pool["held"], "seat is", "seats are")
             return f"{held} held from earlier, and a held seat is never taken away."
+    raise NotImplementedError(pool["reason"])
+
+
+def _outranked(pool: Json) -> str:
     if "refused_tie" in pool:
         return "A tied group above them did not fit, so it was turned away with everyone below it."
     if pool["filled"] == 1:
@@ -217,16 +221,17 @@ def _comparison(pool: Json, facts: Json) -> Iterator[str]:
             lines[f'The last admitted for the minimum "{minimum["name"]}"'] = minimum["closing"]
     if pool.get("refused_tie"):
         lines["The tied group"] = pool["refused_tie"]
-    shown = {label: line for label, line in lines.items() if line}
     # Keys after the one that decided would only confuse, and a date of birth points to a person.
     keys = deciding = facts["ranking"]
-    if shown and len(keys) > 1:
-        deciding = keys[: max(_keys_to_decide(keys, theirs, line) for line in shown.values())]
+    if len(keys) > 1:
+        counts = [_keys_to_decide(keys, theirs, line) for line in lines.values() if line]
+        deciding = keys[: max(counts, default=len(keys))]
     if pool["reason"] != "placed":
         keys = deciding
     yield f"This applicant: {_values(theirs, keys, hints=True)}."
-    for label, line in shown.items():
-        yield f"{label}: {_values(line, deciding)}."
+    for label, line in lines.items():
+        if line:
+            yield f"{label}: {_values(line, deciding)}."
     if steps := pool.get("workings"):
         yield from steps_in_words(step for key in keys for step in steps.get(key["key"], []))
 
@@ -240,7 +245,10 @@ def _keys_to_decide(keys: list[Json], ours: Json, theirs: Json) -> int:
 
 
 def _values(values: Json, keys: list[Json], *, hints: bool = False) -> str:
-    return ", ".join([_value(values[key["key"]], key, hints) for key in keys])
+    words = []
+    for key in keys:  # Letters come here millions of times, and a comprehension costs a call more.
+        words.append(_value(values[key["key"]], key, hints))
+    return ", ".join(words)
 
 
 def _value(value: str | None, key: Json, hints: bool) -> str:
