@@ -129,6 +129,16 @@ def test_changed_keeps_those_who_moved(school):
     assert Path("l.csv").read_text("utf-8-sig") == "applicant,name,status,programme,letter\n"
 
 
+def test_letters_after_a_decline_and_an_appeal(school, monkeypatch):
+    monkeypatch.setattr("whogets.jobs.admit.result.why._BATCH", 2)
+    school.write(responses="applicant,programme,response,note\n012,X,decline,\n031,Y,admit,upheld")
+    school.admit("--after result --out two")
+    assert_letters_are_why(school, whogets.load("two"))
+    school.run("letters two --changed --out l.html", expect=0)
+    [page] = Printed("l.html").pages  # Leaving a waitlist changes no seat.
+    assert "031 has a seat at Vale" in page and "upheld" in page
+
+
 def test_a_carried_column_never_takes_the_place_of_the_letter(office):
     applicants = pl.DataFrame({"id": ["a"], "score": [1], "letter": ["B"], "choices": ["X"]})
     programmes = pl.DataFrame({"programme": ["X"], "seats": [1]})

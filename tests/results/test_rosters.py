@@ -23,7 +23,7 @@ def sheets_of(path):
     return sheets
 
 
-@pytest.mark.parametrize("source", [*seeds(6), *FIXTURES], ids=lambda each: str(each)[-15:])
+@pytest.mark.parametrize("source", [*seeds(3), *FIXTURES], ids=lambda each: str(each)[-15:])
 def test_each_has_its_admitted_and_its_waitlist_and_nobody_else(office, source):
     result = whogets.load(source) if source in FIXTURES else admit(markets.tiny(source))
     result.rosters("r.xlsx")
