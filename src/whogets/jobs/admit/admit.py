@@ -3,12 +3,10 @@
 import os
 from collections.abc import Sequence
 
-from whogets.common.errors import Findings, InputError, Problem
-from whogets.common.remedies import Remedy
+from whogets.common.errors import Findings
+from whogets.jobs.admit.admission import admission
 from whogets.jobs.admit.allocate import allocate
 from whogets.jobs.admit.prepare.draw import draw
-from whogets.jobs.admit.prepare.instance import prepare
-from whogets.jobs.admit.prepare.objections import objections
 from whogets.jobs.admit.result.allocation import Allocation
 from whogets.jobs.admit.result.draw import draw_table
 from whogets.jobs.admit.result.notices import (
@@ -16,20 +14,15 @@ from whogets.jobs.admit.result.notices import (
     notice_effects_of_earlier_rounds,
 )
 from whogets.jobs.admit.result.parts_notices import notice_other_parts
-from whogets.jobs.admit.result.result import Result, as_result
+from whogets.jobs.admit.result.result import Result
 from whogets.jobs.admit.result.tabulate import stored_tables
-from whogets.jobs.admit.rounds import begin_round
 from whogets.jobs.admit.verify import check_allocation
-from whogets.market.read import read_market
-from whogets.market.reading import note_reading
-from whogets.market.unchecked import doubt_the_draft
 from whogets.results.csv import as_text
-from whogets.results.result import checked_run, refuse_if_too_long
+from whogets.results.result import checked_run
 from whogets.results.run import Progress, Stopwatch
 from whogets.results.store import Store
-from whogets.rules.read import RulesSource, as_dict, name_of, read_rules
+from whogets.rules.read import RulesSource, as_dict
 from whogets.tables.read import Source
-from whogets.tables.workbook import sharing_workbooks
 
 
 def admit(
@@ -57,31 +50,12 @@ def admit(
 
     Raises `InputError` with every problem found, or `CheckFailed` if the check fails.
     """
-    if after is not None and held is not None:
-        message = "an earlier result has its own held seats, so no others can be given with it."
-        remedies = [Remedy("held", False), Remedy("after", False)]
-        raise InputError(Problem(message, "usage", remedies=remedies))
     findings, watch = Findings(strict=strict), Stopwatch(progress)
-
-    with watch.stage("read"), sharing_workbooks():
-        earlier = None if after is None else as_result(after)
-        before = None if earlier is None else earlier._record
-        given = before.rules if before and rules is None else read_rules(rules, findings)
-        findings.accept(given.input.accept)
-        if earlier and rules is None and all(each.name != "id-order" for each in earlier.doubts):
-            findings.settled.add("id-order")  # Stored rules no longer show what was left unsaid.
-        doubt_the_draft(given, name_of(rules), findings)
-        read = read_market(applicants, programmes, choices, given, name_of(rules), findings, join)
-        in_force = read.rules
-        if xlsx:
-            refuse_if_too_long("allocation", len(read.market.applicant_ids))
-        if refused := list(objections(read.market, in_force, name_of(rules))):
-            findings.add(*refused)
-            raise findings.error()
-        number, market, start, history = begin_round(read, before, held, responses, findings)
-        note_reading(market, in_force, findings)
+    instance, number, history, earlier = admission(
+        applicants, programmes, choices, join, rules, after, held, responses, xlsx, findings, watch
+    )
+    market, in_force, start = instance.market, instance.rules, instance.start
     with watch.stage("rank"):
-        instance = prepare(market, in_force, start, findings)
         lottery = draw(instance, in_force.ranking.seed or "")
     outcome = allocate(instance, lottery, watch.stage)
     with watch.stage("tabulate"):
@@ -106,6 +80,6 @@ def admit(
         xlsx=xlsx,
         columns=market.headers,
         round=number,
-        previous_sha256=before.store.run.sha256 if before else None,
+        previous_sha256=earlier._store.run.sha256 if earlier else None,
     )
     return Result(Store(run, frames), earlier._home if earlier else None)

@@ -32,16 +32,16 @@ def allocate(
         proposals = proposals_of(instance, priorities)
     with timed("solve"):
         if len(instance.may_follow):
-            proposals = _following_elders(instance, priorities, proposals)
+            proposals = following_elders(instance, priorities, proposals)
         matched = match_with_transfers(proposals, instance.pools)
     with timed("tabulate"):
         outcome = outcome_of(proposals, instance.pools, matched)
         if instance.rules.places_leftover:
-            outcome = _with_leftovers(instance, draw, priorities[0], outcome)
+            outcome = with_leftovers(instance, draw, priorities[0], outcome)
     return outcome
 
 
-def _following_elders(instance: Instance, priorities: list[Order], alone: Proposals) -> Proposals:
+def following_elders(instance: Instance, priorities: list[Order], alone: Proposals) -> Proposals:
     families, pools = instance.families, len(instance.rules.pools)
     assert families
 
@@ -52,7 +52,7 @@ def _following_elders(instance: Instance, priorities: list[Order], alone: Propos
     return after_stages(alone, following, instance.pools, families.stage, sibling_placed)
 
 
-def _with_leftovers(
+def with_leftovers(
     instance: Instance, draw: Draw | None, usual: Order, outcome: Outcome
 ) -> Outcome:
     ranker = Ranker(instance, draw, outcome)

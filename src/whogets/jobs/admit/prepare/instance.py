@@ -62,6 +62,13 @@ class Instance:
             return applicant, programme
         return _again(applicant, self.may_follow), _again(programme, self.may_follow)
 
+    def ranked_pairs(self) -> Pairs:
+        """The same, with all that it takes to work out their values."""
+        pairs = self.lists.pairs()
+        if self.families and Criteria(self.rules).asks_for_siblings:
+            return _both_ways(*_with_siblings(pairs, self.families))
+        return pairs
+
 
 def prepare(market: Market, rules: Rules, start: Start, findings: Findings) -> Instance:
     """Raises `InputError` with these problems and all earlier ones, before any long work."""

@@ -10,6 +10,7 @@ from whogets.jobs.admit.verify.claims import Claims
 from whogets.jobs.admit.verify.cutoffs import Published, cutoffs_are_true
 from whogets.jobs.admit.verify.facts import Facts
 from whogets.jobs.admit.verify.leftover import leftovers_go_most_vacant
+from whogets.jobs.admit.verify.lottery import GivenNumbers
 from whogets.jobs.admit.verify.nearest import leftovers_go_nearest
 from whogets.jobs.admit.verify.stability import Stability
 from whogets.jobs.admit.verify.survey import Survey
@@ -25,13 +26,14 @@ def check_allocation(
     allocation: dict[str, Column],
     seats: Ints,
     cutoffs: Published | None,
+    numbers: GivenNumbers | None = None,
 ) -> tuple[list[Check], Ints]:
     """The checks that apply under these rules, and the pool that each applicant is said to have.
 
     `seats` are each pool's after transfers. With no `cutoffs` the allocation was made elsewhere,
-    and anyone whom it leaves out is unplaced.
+    and anyone whom it leaves out is unplaced. `numbers` stand in for those of the rules' seed.
     """
-    facts = Facts(market, rules, start.sizes_before)
+    facts = Facts(market, rules, start.sizes_before, numbers)
     claims = Claims(facts, start, allocation)
     facts.note_seats(claims.placed, claims.held)
     survey = Survey(facts, claims)

@@ -18,14 +18,17 @@ from whogets.common.arrays import Bools, Ints
 from whogets.common.text import quoted
 from whogets.jobs.admit.start import pool_label
 from whogets.jobs.admit.verify.families import Siblings, first_members
-from whogets.jobs.admit.verify.lottery import Lottery
+from whogets.jobs.admit.verify.lottery import GivenNumbers, Lottery
 from whogets.market.market import Market
 from whogets.rules.criteria import Criteria, SortKey
 from whogets.rules.model import Pool, Quota, Rules
 
 
 class Facts:
-    def __init__(self, market: Market, rules: Rules, sizes_before: Ints) -> None:
+    def __init__(
+        self, market: Market, rules: Rules, sizes_before: Ints, numbers: GivenNumbers | None = None
+    ) -> None:
+        self._given_numbers = numbers
         self._sizes_before = sizes_before.reshape(-1, len(rules.pools)).tolist()
         self.market, self.rules, self.criteria = market, rules, Criteria(rules)
         self.pools = len(rules.pools)
@@ -70,6 +73,8 @@ class Facts:
 
     def tie_breakers(self, cases: Cases) -> list[Ints]:
         """What orders those whom the keys leave level. Only one family's members can share it."""
+        if self._given_numbers:
+            return [self._given_numbers(cases.who, cases.programme).astype(np.uint64)]
         if self.rules.ranking.is_lottery:
             return list(self._lottery.numbers(cases).T)
         if self.rules.ranking.ties == "id" and self._family_ids is not None:

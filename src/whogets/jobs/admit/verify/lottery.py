@@ -1,6 +1,8 @@
 """Lottery numbers, drawn again from the seed as any applicant could draw theirs."""
 
 import hashlib
+from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
@@ -10,6 +12,9 @@ from whogets.common.arrays import Ints
 from whogets.market.market import Market
 from whogets.rules.model import Ranking
 from whogets.tables.table import Column
+
+GivenNumbers: TypeAlias = Callable[[Ints, Ints], Ints]
+"""A draw that was made some other way: the numbers of any applicants at any programmes."""
 
 
 class Lottery:
