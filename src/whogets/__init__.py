@@ -20,6 +20,8 @@ if _TYPE_CHECKING:
     from whogets.jobs.admit.result.result import Result
     from whogets.jobs.assign.assign import assign
     from whogets.jobs.assign.result.result import AssignResult
+    from whogets.jobs.odds.odds import odds
+    from whogets.jobs.odds.result.result import OddsResult
     from whogets.jobs.pace.pace import pace
     from whogets.jobs.pace.result.result import PaceResult
     from whogets.jobs.stow.result.result import StowResult
@@ -35,6 +37,7 @@ __all__ = [
     "Doubt",
     "Explanation",
     "InputError",
+    "OddsResult",
     "PaceResult",
     "Problem",
     "Remedy",
@@ -48,6 +51,7 @@ __all__ = [
     "headers",
     "init",
     "load",
+    "odds",
     "pace",
     "stow",
 ]
@@ -67,6 +71,8 @@ _HOMES = {
     "common.remedies": ["Remedy"],
     "results.explanation": ["Explanation"],
     "results.result": ["Doubt"],
+    "jobs.odds.odds": ["odds"],
+    "jobs.odds.result.result": ["OddsResult"],
     "jobs.pace.pace": ["pace"],
     "jobs.pace.result.result": ["PaceResult"],
     "jobs.stow.result.result": ["StowResult"],

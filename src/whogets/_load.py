@@ -7,7 +7,13 @@ from typing import Any
 import whogets
 from whogets.results.store import Store
 
-_RESULTS = {"admit": "Result", "assign": "AssignResult", "stow": "StowResult", "pace": "PaceResult"}
+_RESULTS = {
+    "admit": "Result",
+    "assign": "AssignResult",
+    "odds": "OddsResult",
+    "stow": "StowResult",
+    "pace": "PaceResult",
+}
 
 
 def load(path: str | os.PathLike[str]) -> Any:

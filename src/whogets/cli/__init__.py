@@ -14,6 +14,7 @@ from whogets._version import __version__
 from whogets.cli.demo import demo
 from whogets.cli.handouts import letters, rosters
 from whogets.cli.jobs import admit, assign, classic, init, pace, stow
+from whogets.cli.odds import odds
 from whogets.cli.remedies import for_terminal
 from whogets.cli.results import diff, verify, why
 from whogets.cli.serve import serve
@@ -43,6 +44,7 @@ class _Commands(click.Group):
         init,
         admit,
         assign,
+        odds,
         why,
         rosters,
         letters,

@@ -19,23 +19,25 @@ _encoding = click.option(
     metavar="NAME",
     help="The code page of files that aren't Unicode, such as cp1251. Otherwise it is guessed.",
 )
-_force = click.option("--force", is_flag=True, help="Replace an earlier result in that folder.")
-_strict = click.option("--strict", is_flag=True, help="Stop at any doubt about the input.")
+force_option = click.option(
+    "--force", is_flag=True, help="Replace an earlier result in that folder."
+)
+strict_option = click.option("--strict", is_flag=True, help="Stop at any doubt about the input.")
 _accept = click.option(
     "--accept",
     metavar="NAME",
     multiple=True,
     help="Take the doubt of this name as right as it was read; repeat it as needed.",
 )
-_xlsx = click.option(
+xlsx_option = click.option(
     "--xlsx/--no-xlsx", default=None, help="Write the tables as a workbook too, or no workbook."
 )
-_choices = click.option(
+choices_option = click.option(
     "--choices",
     metavar="FILE",
     help="A table with one row for each choice: applicant, programme, rank.",
 )
-_join = click.option(
+join_option = click.option(
     "--join",
     metavar="FILE",
     multiple=True,
@@ -43,7 +45,7 @@ _join = click.option(
 )
 
 
-def _out(default: str | None) -> Callable[[F], F]:
+def out_option(default: str | None) -> Callable[[F], F]:
     return click.option(
         "--out", metavar="DIR", default=default, show_default=True, help="The result folder."
     )
@@ -109,6 +111,10 @@ def _run_job(
         if out is not None:
             stage("write")
             result.save(out, force=force, xlsx=xlsx)
+    show_result(result, out)
+
+
+def show_result(result: Any, out: str | None) -> None:
     notify(notice for notice in result.notice_details if not notice.doubt)
     answer(result if out is None else f"{result}\nThe result is in: {printable(out)}")
     notify(notice for notice in result.notice_details if notice.doubt)  # last, where they are seen
@@ -117,13 +123,13 @@ def _run_job(
 @click.command()
 @click.argument("applicants")
 @click.argument("programmes")
-@_choices
-@_join
+@choices_option
+@join_option
 @click.option("--rules", metavar="FILE", help="A rules file. `whogets init` drafts one.")
-@_strict
-@_out("result")
-@_force
-@_xlsx
+@strict_option
+@out_option("result")
+@force_option
+@xlsx_option
 @click.option("--after", metavar="RESULT", help="Run the next round after this result.")
 @click.option("--held", metavar="FILE", help="Seats given elsewhere: applicant, programme, pool.")
 @click.option("--responses", metavar="FILE", help="Holders' answers: applicant, response.")
@@ -139,14 +145,14 @@ def admit(**arguments: Any) -> None:
 @click.command()
 @click.argument("applicants")
 @click.argument("programmes")
-@_choices
-@_join
+@choices_option
+@join_option
 @click.option("--rules", metavar="FILE", help="A rules file: seats each, slots, limits, the goal.")
 @click.option("--held", metavar="FILE", help="Seats fixed beforehand: applicant, programme.")
-@_strict
-@_out("result")
-@_force
-@_xlsx
+@strict_option
+@out_option("result")
+@force_option
+@xlsx_option
 def assign(**arguments: Any) -> None:
     """Share out electives or projects, as well as can be for all.
 
@@ -159,8 +165,8 @@ def assign(**arguments: Any) -> None:
 @click.command()
 @click.argument("applicants")
 @click.argument("programmes")
-@_choices
-@_join
+@choices_option
+@join_option
 @_encoding
 @click.option("--out", metavar="FILE", help="Write it to this file, which must be new.")
 def init(
@@ -230,10 +236,10 @@ def init(
 @_header("packages or the racks")
 @_encoding
 @_accept
-@_strict
-@_out("result")
-@_force
-@_xlsx
+@strict_option
+@out_option("result")
+@force_option
+@xlsx_option
 def stow(**arguments: Any) -> None:
     """Put packages into racks, check the result and write it out.
 
@@ -261,10 +267,10 @@ def stow(**arguments: Any) -> None:
 @_header("responses or the roster")
 @_encoding
 @_accept
-@_strict
-@_out(None)
-@_force
-@_xlsx
+@strict_option
+@out_option(None)
+@force_option
+@xlsx_option
 def pace(**arguments: Any) -> None:
     """Say who will not finish the book in time.
 

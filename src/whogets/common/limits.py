@@ -34,6 +34,9 @@ POOLS = 500_000  # programmes times the pools of each
 SEATS = 10**12
 MINIMUMS_PER_POOL = 12
 
+DRAWS = 10_000_000  # for the odds
+WORKERS = 256  # that are started on this computer
+
 CHOICES_TO_ASSIGN = 500_000
 UNLISTED_PAIRS = 20_000_000  # kinds of people times programmes, each tested for eligibility
 SECONDS = 86_400  # that `assign` may be given to search

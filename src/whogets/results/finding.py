@@ -28,10 +28,10 @@ _MOST_WORDS = 12
 _LEAST_LIKENESS = 75  # per cent, for a suggestion
 
 
-def find_person(typed: str, people: People) -> int:
+def find_person(typed: str, people: People, file: str = "allocation.csv") -> int:
     """The row of an id, or else of a name, whatever its case, accents, order, marks or spaces."""
     try:
-        return find_id(typed, people.ids, "applicant", "allocation.csv")
+        return find_id(typed, people.ids, "applicant", file)
     except InputError as error:
         unknown = error
     names = people.names

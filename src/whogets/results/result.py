@@ -70,7 +70,7 @@ class JobResult(ABC):
         run = self._store.run
         if not run.notice_details:  # A folder from the first release has only their words.
             return tuple(Problem(text, "notice") for text in run.notices)
-        wording = as_rule_or_keyword if run.job in ("admit", "assign") else as_keyword
+        wording = as_rule_or_keyword if run.job in ("admit", "assign", "odds") else as_keyword
         return tuple(worded(notice.as_problem(), wording) for notice in run.notice_details)
 
     @property

@@ -18,7 +18,7 @@ from whogets.results.outline import Figure, Listing, Outline, Points, Section, s
 
 _CHOICES_SHOWN = 6
 _ROOMY_ROWS = 5_000  # A longer table gives up its names and openings before it gives up rows.
-_CHECKS = {
+CHECKS = {
     "one seat each": "Every applicant appears once, and has at most one seat.",
     "listed and qualified": "Everyone came by their seat under the rules, or by the office's own "
     "decision, and nobody has one that they declined.",
@@ -78,7 +78,7 @@ def outline(record: Record) -> Outline:
         notices=run.public_notices,
         doubts=run.public_doubts,
         audience="This report names no applicant.",
-        check_meanings=_CHECKS,
+        check_meanings=CHECKS,
     )
 
 

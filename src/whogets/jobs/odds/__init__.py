@@ -1,0 +1,1 @@
+"""Chances: one prepared admission, solved for many trial draws of its lottery."""

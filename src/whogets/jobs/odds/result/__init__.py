@@ -1,0 +1,1 @@
+"""What a run of many draws stores, publishes and says."""

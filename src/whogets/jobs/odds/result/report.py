@@ -1,0 +1,208 @@
+"""What the summary and the report of the odds say. They name no applicant."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from whogets.common.text import counted, ordinal, printable, quoted
+from whogets.jobs.admit.result.report import CHECKS
+from whogets.jobs.admit.result.rules_in_words import rules_in_words
+from whogets.jobs.odds.result.closings import SPREAD
+from whogets.jobs.odds.result.record import HIGH_RISK, Record
+from whogets.market.market import personal_headers
+from whogets.results.charts import Bar, Chart
+from whogets.results.outline import Figure, Listing, Outline, Points, Section, share
+
+_CHOICES_SHOWN = 5
+_GROUPS_IN_THE_SUMMARY = 12
+_SMALLEST_GROUP = 5  # The chances of fewer would all but say whose they are.
+_RISKS = (0, 10, HIGH_RISK, 60, 100)
+_CHECKS = {
+    name: f"In the first draw: {words[0].lower()}{words[1:]}" for name, words in CHECKS.items()
+} | {
+    "every draw counted": "Each applicant has one outcome in each draw.",
+    "totals and seats": "The seats won in all the draws are those that the programmes gave, and "
+    "no more than the rules allow.",
+}
+
+
+def summary(record: Record) -> str:
+    people = int(record.taking_part.sum())
+    lines = [_headline(record), "In the average draw:"]
+    lines += [
+        f"  {label:<18}{count:>9,}  {share(count, people)}"
+        for label, count in _average_outcomes(record).items()
+    ]
+    lines += _risks_in_words(record)
+    if record.by is not None:
+        totals = record.group_totals
+        lines.append(f"By {quoted(record.by)}:")
+        for group, applicants, placed, first, _ in totals.head(_GROUPS_IN_THE_SUMMARY).rows():
+            chances = applicants * record.draws
+            lines.append(
+                f"  {printable(group or '(blank)')}: {counted(applicants, 'applicant')}, "
+                f"{share(placed, chances)} placed, {share(first, chances)} at their first choice"
+            )
+        if len(totals) > _GROUPS_IN_THE_SUMMARY:
+            lines.append(f"  and {len(totals) - _GROUPS_IN_THE_SUMMARY:,} more in groups.csv")
+    return "\n".join([*lines, _margin(record)])
+
+
+def outline(record: Record) -> Outline:
+    run, people = record.store.run, int(record.taking_part.sum())
+    nothing = record.outcomes("nothing")[record.taking_part]
+    average = _average_outcomes(record)
+    unplaced, first = average["No seat"], average.get("1st choice", 0)
+    at_risk = int(record.at_risk(record.outcomes("nothing")).sum())
+    certain = int(np.count_nonzero(nothing == 0))
+    rules = rules_in_words(record.rules, personal_headers(run.columns), later_round=False)
+    programmes = _programmes(record)
+
+    def figure(label: str, count: int) -> Figure:
+        return Figure(label, count, f"{share(count, people)} of applicants")
+
+    return Outline(
+        title="Chances in the lottery",
+        headline=f"{_headline(record)} {_margin(record)}",
+        figures=[
+            figure("Placed, on average", people - unplaced),
+            figure("First choice, on average", first),
+            figure("Placed in every draw", certain),
+            figure(f"Over {HIGH_RISK}% risk of no seat", at_risk),
+        ],
+        sections=[
+            _choices(record),
+            _risks(record),
+            *_groups(record),
+            Section("Programmes", [_HOW_TO_READ, programmes]),
+            Section("The rules in force", [Points(list(rules))]),
+        ],
+        main_table=programmes,
+        notices=run.public_notices,
+        doubts=run.public_doubts,
+        audience="This report names no applicant.",
+        check_meanings=_CHECKS,
+    )
+
+
+def _headline(record: Record) -> str:
+    people = counted(int(record.taking_part.sum()), "applicant")
+    draws = counted(record.draws, "trial draw")
+    return f"The chances of {people}, from {draws}. None is the real draw."
+
+
+def _margin(record: Record) -> str:
+    return (
+        f"The margin of error of one person's chance is at most {record.margin:g} percentage "
+        "points, 19 times in 20."
+    )
+
+
+def _average_outcomes(record: Record) -> dict[str, int]:
+    places, won = record.places, record.won
+    shown = range(1, min(places.max(initial=0), _CHOICES_SHOWN) + 1)
+    draws = {f"{ordinal(place)} choice": won[places == place] for place in shown}
+    others = {
+        "A later choice": won[places > _CHOICES_SHOWN],
+        "The seat they hold": record.outcomes("kept_unlisted"),
+        "A leftover seat": record.outcomes("leftover"),
+    }
+    draws |= {label: each for label, each in others.items() if each.any()}
+    draws["No seat"] = record.outcomes("nothing")[record.taking_part]
+    # Rounding the running total keeps their sum at the number of applicants.
+    so_far = np.cumsum([each.sum(dtype=np.int64) for each in draws.values()]) / record.draws
+    return dict(zip(draws, np.diff(so_far.round(), prepend=0).astype(int).tolist(), strict=True))
+
+
+def _risks_in_words(record: Record) -> Iterator[str]:
+    nothing = record.outcomes("nothing")
+    at_risk = int(record.at_risk(nothing).sum())
+    yield (
+        f"{counted(at_risk, 'applicant has', 'applicants have')} a risk above {HIGH_RISK}% of "
+        "getting nothing."
+    )
+    if record.elsewhere.any():
+        none_chosen = int(record.at_risk(nothing + record.elsewhere).sum())
+        yield f"For {none_chosen:,}, the risk of getting none of their own choices is that high."
+
+
+def _choices(record: Record) -> Section:
+    people = int(record.taking_part.sum())
+    bars = [
+        Bar(label, count, f"{count:,} ({share(count, people)})", striped=label == "No seat")
+        for label, count in _average_outcomes(record).items()
+    ]
+    chart = Chart("Outcome", "Applicants", bars, "Has a seat", "Has no seat", is_tally=True)
+    lead = "The average draw, by where each one's seat stood on their own list."
+    return Section("Which choice people get", [lead, chart], half=True)
+
+
+def _risks(record: Record) -> Section:
+    nothing = record.outcomes("nothing")[record.taking_part].astype(np.int64)
+    sometimes = 100 * nothing[nothing < record.draws]
+    bands = [("In no draw", nothing == 0, False)]
+    for low, high in pairwise(_RISKS):
+        inside = (sometimes > low * record.draws) & (sometimes <= high * record.draws)
+        bands.append((f"{low}% to {high}%", inside, low >= HIGH_RISK))
+    bands.append(("In every draw", nothing == record.draws, True))
+    bars = []
+    for label, inside, is_high in bands:
+        count = int(inside.sum())
+        bars.append(Bar(label, count, f"{count:,} ({share(count, len(nothing))})", striped=is_high))
+    legend = f"Up to {HIGH_RISK}%", f"Above {HIGH_RISK}%"
+    chart = Chart("Left with no seat", "Applicants", bars, *legend, is_tally=True)
+    lead = " ".join(_risks_in_words(record))
+    return Section("The risk of getting nothing", [lead, chart], half=True)
+
+
+def _percent(name: str, shares: pl.Series) -> pl.Series:
+    return (shares * 100).round(1).cast(pl.Decimal(38, 1)).alias(name)
+
+
+def _groups(record: Record) -> Iterator[Section]:
+    if record.groups is None or record.by is None:
+        return
+    groups = record.groups.filter(pl.col("applicants") >= _SMALLEST_GROUP)
+    columns = [
+        groups["group"].fill_null("(blank)").alias("Group"),
+        groups["applicants"].alias("Applicants"),
+        _percent("Placed, %", groups["placed"]),
+        _percent("First choice, %", groups["first_choice"]),
+        groups["at_risk"].alias(f"Over {HIGH_RISK}% risk of no seat"),
+    ]
+    title, lead = f"By {quoted(record.by)}", "Each group's share in the average draw."
+    if small := len(record.groups) - len(groups):
+        lead += (
+            f" {counted(small, 'group')} of fewer than {_SMALLEST_GROUP} applicants "
+            f"{'is' if small == 1 else 'are'} only in groups.csv."
+        )
+    yield Section(title, [lead, Listing(title, pl.DataFrame(columns), "groups.csv")])
+
+
+_HOW_TO_READ = (
+    "The closing is the last applicant admitted. It was between the hard and the easy one in 9 "
+    'draws of 10. "Lottery 25%" means that those level with them needed a number in the best '
+    'quarter of all. "Room" means that seats were left after everyone who chose it and qualified.'
+)
+
+
+def _programmes(record: Record) -> Listing:
+    table = record.programmes
+    columns = [table["programme"].alias("Programme")]
+    if "programme_name" in table.columns:
+        columns.append(table["programme_name"].alias("Name"))
+    if record.rules.pool:
+        columns.append(table["pool"].alias("Pool"))
+    columns += [
+        table["seats"].alias("Seats"),
+        _percent("Full, % of draws", table["probability_full"]),
+    ]
+    for name in SPREAD:
+        lottery = pl.format("lottery {}%", f"{name}_lottery")
+        words = pl.concat_str(f"{name}_closing", lottery, separator=", ", ignore_nulls=True)
+        has_room = pl.col("draws_full") < float(SPREAD[name] * record.draws)
+        closing = pl.when(has_room).then(pl.lit("room")).otherwise(words)
+        columns.append(table.select(closing).to_series().alias(f"{name.capitalize()} closing"))
+    return Listing("Programmes", pl.DataFrame(columns), "programmes.csv", searchable=True)
