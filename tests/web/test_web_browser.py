@@ -116,7 +116,7 @@ def test_admissions_through_two_rounds_and_again_on_another_day(clerk, office):
     expect(clerk.report.locator("main")).to_contain_text("212 of 300 applicants have a seat")
     clerk.field("Applicant's id").fill("A17")
     clerk.press("Explain")
-    clerk.sees("A17 has a seat at CS")
+    clerk.sees("Dara Mensah (A17) has a seat at Computer Science (CS)")
 
     template = clerk.download("this list of holders").read_text("utf-8")
     office.write(responses=template.replace(",MED,\n", ",MED,withdraw\n"))

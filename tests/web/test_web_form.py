@@ -16,10 +16,11 @@ from werkzeug.datastructures import MultiDict
 import whogets
 from whogets import Problem, Remedy
 from whogets.web import task
+from whogets.web.app import create_app
 from whogets.web.jobs import JOBS
-from whogets.web.pages import create_app
 from whogets.web.remedies import label_of, offers
 from whogets.web.rules_form import RulesForm, edited
+from whogets.workspace.workspace import Workspace
 
 RULES = """\
 # Agreed by the board.
@@ -103,7 +104,7 @@ def test_headers_are_found_as_the_job_finds_them(office):
 
 @pytest.fixture
 def client(tmp_path):
-    return create_app(tmp_path).test_client()
+    return create_app(Workspace(tmp_path / "workspace")).test_client()
 
 
 def settled(client):

@@ -11,8 +11,9 @@ from every_rule import APPLICANTS, PROGRAMMES, RULES
 from werkzeug.datastructures import MultiDict
 
 import whogets
-from whogets.web.pages import create_app
+from whogets.web.app import create_app
 from whogets.web.rules_form import RulesForm, edited, rules_text
+from whogets.workspace.workspace import Workspace
 
 
 class Controls(HTMLParser):
@@ -48,7 +49,7 @@ class Controls(HTMLParser):
 
 class Pages:
     def __init__(self, folder):
-        self.client = create_app(folder).test_client()
+        self.client = create_app(Workspace(folder)).test_client()
 
     def wait(self, task):
         while "<progress" in (page := self.client.get(f"/{task}/", follow_redirects=True).text):

@@ -27,5 +27,5 @@ def serve(port: int, no_browser: bool) -> None:
         if not no_browser:  # Some browsers don't return until they are closed.
             start(lambda: webbrowser.open(single_use_address))
 
-    server.serve(port, announce)
+    server.serve(port, None, announce)
     answer("Stopped. The uploads and their results are deleted.")

@@ -1,15 +1,15 @@
 """What each control of a task's form offers, and what it holds."""
 
+from whogets.web.calling import has_holders, lacks_earlier_round
 from whogets.web.controls import Field, Slot
 from whogets.web.jobs import EARLIER, RESPONSES
 from whogets.web.rule_rows import RANKING
-from whogets.web.rules_form import RulesForm
 from whogets.web.task import Task
 
 
 class Form:
     def __init__(self, task: Task) -> None:
-        self._task, self.rules = task, RulesForm(str(task.rules))
+        self._task, self.rules = task, task.rules
         """As the controls show them: with the ranking that was found, if the rules give none."""
         found = task.found_ranking
         if found is not None and self.rules.is_readable and self.rules.get(RANKING.key) is None:
@@ -20,9 +20,9 @@ class Form:
         """Those to fold away, so that a newcomer sees only the files that they need."""
         task = self._task
         in_use = set(task.uploads)
-        if task.has_holders:
+        if has_holders(task.work.inputs):
             in_use.add(RESPONSES.key)
-        if task.lacks_earlier_round:
+        if lacks_earlier_round(task.work.inputs):
             in_use.add(EARLIER.key)
         rare = [slot for slot in task.job.slots if not slot.required and slot.key not in in_use]
         return rare if len(rare) > 1 else []

@@ -30,6 +30,10 @@ class Job:
     def has_rules(self) -> bool:
         return RULES in self.slots
 
+    @property
+    def has_rounds(self) -> bool:
+        return EARLIER in self.slots
+
     def call(self, files: Mapping[str, str], typed: Settings, **more: Any) -> Any:
         tables = {
             slot.keyword or slot.key: files[slot.key] for slot in self.slots if slot.key in files

@@ -1,4 +1,4 @@
-"""Listen on this computer only, and leave nothing behind."""
+"""Listen on this computer only, and leave nothing behind but the workspace."""
 
 import errno
 import logging
@@ -15,8 +15,9 @@ from waitress.server import create_server
 
 from whogets import InputError, Problem, Remedy
 from whogets.common import limits
+from whogets.web.app import create_app
 from whogets.web.guard import Guard
-from whogets.web.pages import create_app
+from whogets.workspace.workspace import Workspace
 
 _STOP_SIGNALS = [
     each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
@@ -24,11 +25,12 @@ _STOP_SIGNALS = [
 _ATTEMPTS_TO_DELETE = 30
 
 
-def serve(port: int, when_ready: Callable[[str, str], None]) -> None:
-    """Serve until interrupted. Port 0 takes any free port."""
+def serve(port: int, kept_in: Path | None, when_ready: Callable[[str, str], None]) -> None:
+    """Serve until interrupted. Port 0 takes any free port. With no `kept_in`, nothing is kept."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     with _listen(port) as listener, _private_folder() as folder:
-        guard = Guard(create_app(folder), listener.getsockname()[1])
+        app = create_app(Workspace(kept_in or folder), temporary=kept_in is None)
+        guard = Guard(app, listener.getsockname()[1])
         server = create_server(guard, sockets=[listener], max_request_body_size=limits.UPLOAD_BYTES)
         when_ready(guard.address, guard.single_use_address)
         server.run()

@@ -1,114 +1,107 @@
-"""One piece of work: its files, what was typed, and what came of it. All of it stays editable."""
+"""One piece of work as this server sees it: what is kept, and what its last check found."""
 
+import copy
 import logging
-import secrets
-import shutil
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import IO, Any
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path, PureWindowsPath
+from typing import Any
 
 import whogets
-from whogets import InputError, Problem, Remedy
-from whogets.common import limits
-from whogets.common.decoding import decode
-from whogets.common.errors import Findings
-from whogets.web import archive
-from whogets.web.controls import ENCODING, Slot
-from whogets.web.jobs import EARLIER, RESPONSES, RULES, Job
-from whogets.web.remedies import field_for
-from whogets.web.rules_form import RulesForm, rules_text
+from whogets import InputError, Problem
+from whogets.web.calling import RULES_FILE, Call
+from whogets.web.controls import ENCODING
+from whogets.web.jobs import JOBS
+from whogets.web.rules_form import RulesForm
+from whogets.workspace.work import Inputs, Run, Upload, Work, now
+from whogets.workspace.workspace import Workspace
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _SECONDS_BEFORE_PROGRESS = 1.5
 _PROBLEMS_SHOWN = 20
-_NO_EARLIER_ROUND = Problem(
-    "Responses answer an earlier round. Choose the .zip that you downloaded from it, or nobody's "
-    "seat would be kept. For a first round, remove the responses.",
-    "missing file",
-    EARLIER.label,
+_OVERTAKEN = Problem(
+    "This work was changed in another window while it ran, so the result was not kept. Look it "
+    "over, and run it again.",
+    "kept work",
 )
 
 
-@dataclass(frozen=True)
-class Upload:
-    name: str
-    """What the user calls it. It is only ever shown."""
-    path: Path
-
-    @property
-    def is_workbook(self) -> bool:
-        return self.path.suffix in _WORKBOOKS
-
-
-@dataclass(frozen=True, eq=False)
-class Finished:
-    """A saved result, and all that its next round starts from."""
-
-    folder: Path
-    title: str
-    notices: list[Problem]
-    reading: dict[str, str]
-    uploads: dict[str, Upload]
-    typed: dict[str, str]
-    rules: str
-
-    @property
-    def files(self) -> dict[str, Path]:
-        """Those that can be downloaded one by one."""
-        return {path.name: path for path in sorted(self.folder.iterdir()) if path.is_file()}
-
-
-@dataclass(eq=False)
 class Task:
-    job: Job
-    home: Path
-    uploads: dict[str, Upload] = field(default_factory=dict)
-    typed: dict[str, str] = field(default_factory=dict)
-    rules: RulesForm = field(default_factory=lambda: RulesForm(""))
-    headers: dict[str, list[str]] = field(default_factory=dict)
-    found: dict[str, Any] = field(default_factory=dict)
-    """Which column the library last took for what."""
-    found_ranking: list[str] | None = None
-    """What it ranked by, if the last check or run got that far."""
-    checked: bool = False
-    """Whether the tables and settings, as they now stand, have been run with no problem."""
-    notices: list[Problem] = field(default_factory=list)
-    reading: dict[str, str] = field(default_factory=dict)
-    error: InputError | None = None
-    results: list[Finished] = field(default_factory=list)
-    just_finished: bool = False
-    stage: str | None = None
-    """None unless it is at work."""
-    began: float = 0
-    _known_headers: dict[tuple[str, str | None], list[str]] = field(default_factory=dict)
-    """By source and encoding, so that a large file is not read again at each check."""
+    def __init__(self, workspace: Workspace, number: int) -> None:
+        self.workspace, self.number, self.home = workspace, number, workspace.home(number)
+        self.work = workspace.read(number)
+        """As it was last read. Only `changing` changes it."""
+        self.job = JOBS[self.work.job]
+        self.result: Callable[[int], Any] = lru_cache(maxsize=4)(self._load)
+        """The result of a run, by its number."""
 
-    def receive(self, slot: Slot, name: str, stream: IO[bytes]) -> None:
-        """Every part of the path is ours; even the ending is taken from our own list."""
-        ending = next(filter(name.lower().endswith, slot.endings), slot.endings[0])
-        path = self._new_folder() / f"{slot.key}{ending}"
-        with path.open("xb") as target:
-            shutil.copyfileobj(stream, target)
-        if slot is RULES:
-            self.rules = RulesForm(_text_of_rules(path, name))
-            return
-        if slot is EARLIER:
-            folder = path.with_suffix("")
-            earlier = archive.unpack(path, folder, name)
-            self.rules = RulesForm(rules_text(earlier.rules))
-            path = folder
-        self.uploads[slot.key] = Upload(name, path)
-        self.typed.pop(f"sheet.{slot.key}", None)
+        self.tried: Inputs | None = None
+        """The inputs that the findings below are about."""
+        self.checked = False
+        """Whether they were run with no problem."""
+        self.error: InputError | None = None
+        self.notices: list[Problem] = []
+        self.reading: dict[str, str] = {}
+        self.headers: dict[str, list[str]] = {}
+        self.found: dict[str, Any] = {}
+        """Which column the library last took for what."""
+        self.found_ranking: list[str] | None = None
+        """What it ranked by, if the last check or run got that far."""
+        self._known_headers: dict[tuple[str, str | None], list[str]] = {}
+        """By source and encoding, so that a large file is not read again at each check."""
+
+        self.stage: str | None = None
+        """None unless it is at work."""
+        self.began = 0.0
+        self.next_page: str | None = None
+        """Where the work that has just finished leads."""
+
+    def refresh(self) -> None:
+        self.work = self.workspace.read(self.number)
+
+    @contextmanager
+    def changing(self) -> Iterator[Work]:
+        with self.workspace.changing(self.number) as work:
+            yield work
+        self.work = work
+
+    @property
+    def uploads(self) -> dict[str, Upload]:
+        return self.work.inputs.uploads
+
+    @property
+    def typed(self) -> dict[str, str]:
+        return self.work.inputs.typed
+
+    @property
+    def rules(self) -> RulesForm:
+        return RulesForm(self.work.inputs.rules)
+
+    @property
+    def last_changed(self) -> float:
+        return datetime.fromisoformat(self.work.log[-1].time).timestamp() if self.work.log else 0
+
+    def folder_of(self, run: int) -> Path:
+        return self.home / self.work.run(run).folder
+
+    def _load(self, run: int) -> Any:
+        return whogets.load(self.folder_of(run))
+
+    def title_of(self, run: int) -> str:
+        return f"Round {self.work.run(run).round}" if self.job.has_rounds else f"Result {run}"
+
+    def call(self, inputs: Inputs | None = None) -> Call:
+        """The job, ready to be run on these inputs, or else on those that stand."""
+        return Call(self.job, self.home, self.work, inputs or self.work.inputs)
 
     @property
     def problems(self) -> list[Problem]:
-        """The first few, each under the user's name for its file."""
-        problems = self.error.problems if self.error else ()
-        return [self._with_users_file(problem) for problem in problems[:_PROBLEMS_SHOWN]]
+        """The first few."""
+        return self.with_users_files(self.error.problems[:_PROBLEMS_SHOWN] if self.error else ())
 
     @property
     def more_problems(self) -> str:
@@ -117,37 +110,35 @@ class Task:
             return ""
         return str(self.error).rpartition("\n")[2]
 
-    def _with_users_file(self, problem: Problem) -> Problem:
-        names = {self._rules_path: "Rules"}
-        names |= {upload.path: upload.name for upload in self.uploads.values()}
-        return replace(problem, file=names.get(Path(problem.file or ""), problem.file))
+    def with_users_files(self, problems: Iterable[Problem]) -> list[Problem]:
+        """Each under the user's name for its file. The work may have moved since it was run."""
+        names = {Path(run.folder).name: self.title_of(n) for n, run in enumerate(self.work.runs, 1)}
+        for inputs in (self.work.inputs, *(run.inputs for run in self.work.runs)):
+            names |= {Path(each.path).parts[1]: each.name for each in inputs.uploads.values()}
+
+        def name_of(file: str | None) -> str | None:
+            if file is None or PureWindowsPath(file).name == RULES_FILE:
+                return file and "Rules"
+            return next(
+                (names[part] for part in PureWindowsPath(file).parts if part in names), file
+            )
+
+        return [replace(problem, file=name_of(problem.file)) for problem in problems]
 
     @property
     def has_doubts(self) -> bool:
         return any(notice.doubt for notice in self.notices)
 
-    @property
-    def has_holders(self) -> bool:
-        """Whether anyone holds a seat already, from the last round or from elsewhere."""
-        return EARLIER.key in self.uploads or "held" in self.uploads
+    def start(self, work: Callable[[], object], then: str | None = None) -> None:
+        """Returns when the work is done, or when it is time to show progress instead.
 
-    @property
-    def lacks_earlier_round(self) -> bool:
-        return RESPONSES.key in self.uploads and not self.has_holders
-
-    def apply(self, remedy: Remedy) -> None:
-        if self.job.has_rules:
-            self.rules.set(remedy.key, remedy.value)
-        elif control := field_for(self.job, remedy.key):
-            value = remedy.value
-            self.typed[control.key] = " ".join(value) if isinstance(value, list) else str(value)
-
-    def start(self, work: Callable[[], None]) -> None:
-        """Returns when the work is done, or when it is time to show progress instead."""
+        If it succeeds, `then` is the address to go on to. Otherwise that is the form's.
+        """
 
         def attempt() -> None:
             try:
                 work()
+                self.next_page = then
             except InputError as error:
                 self.error, self.found = error, error.columns or self.found
             except Exception as error:
@@ -159,72 +150,58 @@ class Task:
             finally:
                 self.stage = None
 
+        self.forget_findings()
         self.stage, self.began = "read", time.monotonic()
         thread = threading.Thread(target=attempt, daemon=True)
         thread.start()
         thread.join(_SECONDS_BEFORE_PROGRESS)
 
+    def forget_findings(self) -> None:
+        self.tried, self.checked, self.next_page = copy.deepcopy(self.work.inputs), False, None
+        self.error, self.notices = None, []
+
+    def announce(self, stage: str) -> None:
+        self.stage = stage
+
     def check(self) -> None:
         """Run it without saving: nothing else finds every problem."""
         # Every fit finds the same problems, and the first needs no long search.
         if self.job.name == "stow":
-            self._call(fit="first")
+            self.attempt(fit="first")
         else:
-            self._call()
-        self.checked = True
+            self.attempt()
 
     def run(self) -> None:
         xlsx = self.typed.get("xlsx") != "no"
-        result = self._call(xlsx=xlsx)
-        self.stage = "write"
-        folder = self._new_folder() / "result"
-        result.save(folder, xlsx=xlsx)
-        archive.pack(folder, folder.with_suffix(".zip"))
-        title = f"{self.job.title}, round {result.round}" if self.job.has_rules else self.job.title
-        self.results.append(
-            Finished(
-                folder,
-                title,
-                self.notices,
-                self.reading,
-                dict(self.uploads),
-                dict(self.typed),
-                str(self.rules),
-            )
-        )
-        self.checked = self.just_finished = True
+        version, inputs = self.work.version, copy.deepcopy(self.work.inputs)
+        self.keep(self.attempt(inputs, xlsx=xlsx), inputs, version)
 
-    def _call(self, **more: Any) -> Any:
-        files, self.found_ranking = self._sources(), None
-        self._read_headers(files)
-        missing = [slot for slot in self.job.slots if slot.required and slot.key not in files]
-        if missing:
-            message = "No file was chosen."
-            raise InputError(*(Problem(message, "missing file", slot.label) for slot in missing))
-        if self.job.has_rules:
-            problems = self.rules.mistakes()
-            if self.lacks_earlier_round:
-                problems.append(_NO_EARLIER_ROUND)
-            if problems:
-                raise InputError(*problems)
-            self._rules_path.write_text(str(self.rules), "utf-8")
-            files[RULES.key] = str(self._rules_path)
-        result = self.job.call(files, self.typed, progress=self._announce, **more)
+    def keep(self, result: Any, inputs: Inputs, version: str) -> None:
+        """Make this the current result, if the work is still at the version that it came from."""
+        self.stage, folder = "write", self.workspace.new_path(self.number, "results")
+        result.save(self.home / folder, xlsx=inputs.typed.get("xlsx") != "no")
+        number = getattr(result, "round", 1)
+        with self.changing() as work:
+            if work.version != version:
+                self.workspace.discard(self.number, folder)
+                raise InputError(_OVERTAKEN)
+            work.runs.append(Run(folder, now(), number, inputs))
+            work.current = len(work.runs)
+            what = f"round {number}" if self.job.has_rounds else f"result {work.current}"
+            work.note(f"Made {what}. {str(result).splitlines()[0]}")
+
+    def attempt(self, inputs: Inputs | None = None, **more: Any) -> Any:
+        """The job's result. What it finds out about the inputs is remembered for the form."""
+        call, self.found_ranking = self.call(inputs), None
+        self._read_headers(call.sources)
+        result = call.run(progress=self.announce, **more)
         self.found, self.reading = result.columns, result.reading
         # The form sends back the ranking that it shows, which would settle this doubt unasked.
         is_unsure = any(each.doubt == "rank-or-marks" for each in result.notice_details)
         if self.job.has_rules and not is_unsure:
             self.found_ranking = result.rules["ranking"]["by"]
-        self.notices = [self._with_users_file(notice) for notice in result.notice_details]
+        self.notices, self.checked = self.with_users_files(result.notice_details), True
         return result
-
-    def _sources(self) -> dict[str, str]:
-        sources = {}
-        for key, upload in self.uploads.items():
-            # No sheet's name has a slash, which would make it part of the path.
-            sheet = self.typed.get(f"sheet.{key}", "").replace("/", "").replace("\\", "").strip()
-            sources[key] = f"{upload.path}:{sheet}" if sheet else str(upload.path)
-        return sources
 
     def _read_headers(self, files: dict[str, str]) -> None:
         tables = {table for column in self.job.columns for table in column.tables if table in files}
@@ -239,20 +216,3 @@ class Task:
                 headers = whogets.headers(source, table, encoding=encoding)
                 self._known_headers[source, encoding] = headers
         return self._known_headers.get((source, encoding), [])
-
-    def _announce(self, stage: str) -> None:
-        self.stage = stage
-
-    @property
-    def _rules_path(self) -> Path:
-        return self.home / "rules.toml"
-
-    def _new_folder(self) -> Path:
-        (folder := self.home / secrets.token_hex(8)).mkdir()
-        return folder
-
-
-def _text_of_rules(path: Path, name: str) -> str:
-    if path.stat().st_size > limits.RULES_BYTES:
-        raise InputError(Problem("is too large to be a rules file.", "rules", name))
-    return decode(path.read_bytes(), name, Findings())

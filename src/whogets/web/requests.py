@@ -1,0 +1,124 @@
+"""What every page relies on: finding its work, and changing it once, and never over another's.
+
+Each form that posts holds the macro `once` of `forms.html`: a token, so that a double click counts
+once, and the version of the work that the page showed.
+"""
+
+import hashlib
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, TypeVar
+
+from flask import Blueprint, abort, current_app, make_response, redirect, request, url_for
+from flask import render_template as render
+from flask.typing import ResponseReturnValue as Page
+from werkzeug.exceptions import HTTPException
+
+from whogets import InputError
+from whogets.web.task import Task
+from whogets.workspace.work import Work
+from whogets.workspace.workspace import Workspace
+
+T = TypeVar("T")
+routes = Blueprint("pages", __name__)
+_POSTS_REMEMBERED = 100
+
+
+@dataclass
+class Server:
+    """All that is remembered between requests. Nothing is lost with it."""
+
+    workspace: Workspace
+    tasks: dict[int, Task] = field(default_factory=dict)
+    posting: threading.Lock = field(default_factory=threading.Lock)
+    led_to: OrderedDict[str, str] = field(default_factory=OrderedDict)
+    """The address that each recent post led to, by its fingerprint."""
+
+
+def server() -> Server:
+    found: Server = current_app.extensions["whogets"]
+    return found
+
+
+def or_404(found: T | None) -> T:
+    return abort(404) if found is None else found
+
+
+def task_of(number: int, run: int | None = None) -> Task:
+    """With its work as it now stands on the disk. It must have this run, if one is given."""
+    if not server().workspace.has(number):
+        abort(404, "There is no such work. It may have been deleted.")
+    if number not in server().tasks:
+        server().tasks.setdefault(number, Task(server().workspace, number))
+    task = server().tasks[number]
+    task.refresh()
+    if run is not None and not 1 <= run <= len(task.work.runs):
+        abort(404)
+    return task
+
+
+def post(rule: str) -> Callable[[Callable[..., Page]], Callable[..., Page]]:
+    """A route for a form. Posts are taken one at a time, and a repeated one only redirects."""
+
+    def register(view: Callable[..., Page]) -> Callable[..., Page]:
+        @wraps(view)
+        def once(**arguments: Any) -> Page:
+            fingerprint, led_to = _fingerprint(), server().led_to
+            with server().posting:
+                if fingerprint in led_to:
+                    return redirect(led_to[fingerprint], 303)
+                response = make_response(view(**arguments))
+                if "once" in request.form and response.location:
+                    led_to[fingerprint] = response.location
+                    if len(led_to) > _POSTS_REMEMBERED:
+                        led_to.popitem(last=False)
+                return response
+
+        return routes.post(rule)(once)
+
+    return register
+
+
+def _fingerprint() -> str:
+    files = [(key, file.filename) for key, file in request.files.items(multi=True)]
+    posted = (request.path, list(request.form.items(multi=True)), files)
+    return hashlib.sha256(ascii(posted).encode()).hexdigest()
+
+
+@contextmanager
+def changing(task: Task) -> Iterator[Work]:
+    """The work, to be changed; unless it is running, or is no longer as the posted page showed."""
+    if task.stage is not None:
+        abort(409, "This work is being run. Wait until that is done, go back, and try again.")
+    with task.changing() as work:
+        if request.form.get("version", work.version) != work.version:
+            page = render("conflict.html", task=task, job=task.job, version=work.version)
+            abort(make_response(page, 409))
+        yield work
+
+
+def go_to(endpoint: str, **values: Any) -> Page:
+    return redirect(url_for(endpoint, **values), 303)
+
+
+def onwards(task: Task) -> Page:
+    """After `task.start`: to where its work leads, or else to its progress or its problems."""
+    if task.stage is None and (address := task.next_page):
+        task.next_page = None
+        return redirect(address, 303)
+    return go_to("pages.form", number=task.number)
+
+
+@routes.app_errorhandler(HTTPException)
+def refuse(error: HTTPException) -> Page:
+    too_large = error.code == 413
+    return render("refused.html", too_large=too_large, said=[error.description]), error.code or 500
+
+
+@routes.app_errorhandler(InputError)
+def refuse_input(error: InputError) -> Page:
+    return render("refused.html", said=map(str, error.problems)), 400

@@ -1,0 +1,1 @@
+"""An office's kept work: its files, rules, rounds and log."""
