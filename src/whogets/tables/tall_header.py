@@ -91,7 +91,7 @@ def _explains_codes(head: Rows, index: int) -> bool:
     row, codes = head[index], [c for c in head[index - 1] if _QUESTION_CODE.fullmatch(c)]
     if 2 * len(codes) <= filled(head[index - 1]) or any(map(is_figure, row)):
         return False
-    if filled(row) < filled(head[index - 1]) or len(set(row)) < filled(row):
+    if filled(row) < len(codes) or len(set(row)) < filled(row):
         return (
             False  # Somebody may be `absent` from several questions, but no question comes twice.
         )
