@@ -4,7 +4,6 @@ A first part (`North`), or a name that programmes share, stands for a group of t
 parts, such as the applicant's own grade, then pick one out of the group.
 """
 
-import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import Any
@@ -16,13 +15,11 @@ from whogets.common.arrays import Ints
 from whogets.common.errors import Findings, Problem
 from whogets.common.text import fold, listed, quoted
 from whogets.market.catalogue import BLANK, SKIP, SKIPPED, UNKNOWN, Catalogue, Chosen
-from whogets.market.parts import BETWEEN_PARTS, combinations, headers_in, loosely
-from whogets.tables.headers import words_of
+from whogets.market.parts import BETWEEN_PARTS, bare_words, combinations, headers_in, loosely
 from whogets.tables.ids import refuse_error_cells
 from whogets.tables.table import Column, Table
 
 _SEVERAL = -3
-_WEEKDAY = re.compile(r"\b(mon|tues|wednes|thurs|fri|satur|sun)day\b|\b(tues|weds|thurs?)\b")
 Later = tuple[str, ...]
 """The parts of an id after the first."""
 
@@ -211,15 +208,15 @@ class _SetCatalogue(PartedCatalogue):
     def _part_in(self, header: str, part: str, rows: int) -> Column:
         """The day that `Monday: 1st choice` gives to all its rows; or else blanks."""
         values = {later[self._headers.index(part)] for later in self._later}
-        words = _spaced(header)
+        words = bare_words(header)
         for group in self._groups:  # `Rate [Friday Club]` says nothing of the day.
-            words = words.replace(_spaced(group), " ")
+            words = words.replace(bare_words(group), " ")
         # A number or a letter could be anything, unless the part's own name comes before it.
         named = [
             value
             for value in values
-            if _spaced(f"{part} {value}") in words
-            or (_is_a_word(value) and _spaced(value) in words)
+            if bare_words(f"{part} {value}") in words
+            or (_is_a_word(value) and bare_words(value) in words)
         ]
         texts = pl.Series(["", *named]) if len(named) == 1 else pl.Series([""])
         return Column(part, np.full(rows, len(texts) - 1, np.uint8), texts)
@@ -236,11 +233,6 @@ class _SetCatalogue(PartedCatalogue):
         if not fitting:
             return UNKNOWN
         return self._sets.setdefault(fitting, len(self.ids) + len(self._sets))
-
-
-def _spaced(text: str) -> str:
-    """Its words, each between spaces, with any day of the week cut short."""
-    return f" {_WEEKDAY.sub(lambda day: day[0][:3], words_of(text))} "
 
 
 def _is_a_word(value: str) -> bool:

@@ -1,5 +1,6 @@
 """An id or a name in several columns, such as a school and a grade: `North / 3`."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,10 +10,12 @@ from whogets.common.arrays import Ints
 from whogets.common.errors import Findings
 from whogets.common.text import fold, quoted
 from whogets.tables.decimals import as_number
+from whogets.tables.headers import words_of
 from whogets.tables.ids import check_ids
 from whogets.tables.table import Column, Table
 
 BETWEEN_PARTS = " / "
+_WEEKDAY = re.compile(r"\b(mon|tues|wednes|thurs|fri|satur|sun)day\b|\b(tues|weds|thurs?)\b")
 
 
 def headers_in(named: str | Sequence[str] | None) -> list[str]:
@@ -53,6 +56,11 @@ def loosely(text: str) -> str:
     """The form in which parts match: `north/03` is `North / 3`."""
     pieces = (piece.strip() for piece in text.split("/"))
     return "/".join(as_number(piece) or fold(piece) for piece in pieces)
+
+
+def bare_words(text: str) -> str:
+    """Its words, each between spaces, with any day of the week cut short."""
+    return f" {_WEEKDAY.sub(lambda day: day[0][:3], words_of(text))} "
 
 
 def checked_ids(table: Table, parts: Sequence[Column], findings: Findings) -> Column:

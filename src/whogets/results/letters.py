@@ -17,10 +17,12 @@ from whogets.results.printing import escaped, isolated, sentence, write_pages
 
 LETTER_FORMATS = {".html": "to print", ".csv": "for a mail merge"}
 _USUAL_TEMPLATE = Path(__file__).with_name("templates") / "letter.txt"
+_ELSEWHERE = "We are sorry that none of the choices can be met. We can offer a seat elsewhere."
 _OPENINGS = {
     "placed": "We are pleased to give you the result of this application.",
     "unplaced": "We are sorry that we cannot offer a seat at this time.",
-    "leftover": "We are sorry that none of the choices can be met. We can offer a seat elsewhere.",
+    "leftover": _ELSEWHERE,
+    "unlisted": _ELSEWHERE,
 }
 _ANY_OPENING = "We are writing to tell you where this application stands."
 _MONTHS = "January February March April May June July August September October November December"

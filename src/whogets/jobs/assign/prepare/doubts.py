@@ -1,6 +1,7 @@
 """What an office should know about its tables before it trusts an assignment."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
@@ -16,9 +17,11 @@ from whogets.market.idle_rules import (
 )
 from whogets.market.matching import SEPARATOR
 from whogets.market.partial_matches import doubt_partial_matches
-from whogets.market.parts import headers_in
+from whogets.market.parts import bare_words, headers_in
 from whogets.market.roles import shared_numbers
 from whogets.rules.criteria import Criteria
+from whogets.rules.tree import Cell
+from whogets.tables.decimals import as_number
 from whogets.tables.headers import words_of
 
 _TIMES = re.compile(r"(time ?)?slots?|sessions?|periods?|blocks?|(week)?days?|times?|when")
@@ -35,6 +38,10 @@ def doubt_the_terms(terms: Terms, findings: Findings) -> None:
     doubt_partial_matches(values, criteria, findings)
     doubt_closed_programmes(values, terms.is_open[:, None], terms.seats, findings)
     _doubt_shared_cells(terms, criteria, findings)
+    for cell in criteria.distinct:
+        _doubt_the_sets(terms, cell, SEPARATOR.split, findings)
+    for cell in (limit.per for limit in criteria.limits if limit.per):
+        _doubt_the_sets(terms, cell, lambda text: [text], findings)
     _doubt_unused_times(terms, findings)
     _doubt_one_seat_each(terms, findings)
     _notice_short_lists(terms, findings)
@@ -55,6 +62,27 @@ def _doubt_shared_cells(terms: Terms, criteria: Criteria, findings: Findings) ->
                 )
                 findings.doubt("partial-match", table.problem(message, "limit", column, row))
                 break
+
+
+def _doubt_the_sets(
+    terms: Terms, cell: Cell, items_in: Callable[[str], list[str]], findings: Findings
+) -> None:
+    """`Dr Lee` and `Dr. Lee` would each get a load, and `Mon` wouldn't clash with `Monday`."""
+    _, table, column = terms.market.find(cell)
+    if column.blank().all():
+        message = f"is blank all the way down, so {cell.place.key} does nothing. Fill it in."
+        findings.doubt("idle-rule", table.problem(message, "blank", column))
+    spelling: dict[str, str] = {}
+    for row, text in enumerate(column.cells()):
+        for item in filter(None, map(str.strip, items_in(text))):
+            first = spelling.setdefault(as_number(item) or bare_words(item), item)
+            if fold(first) != fold(item):
+                message = (
+                    f"{quoted(item)} and {quoted(first)} are two values to {cell.place.key}. If "
+                    "they are one, spell them alike."
+                )
+                findings.doubt("spelling", table.problem(message, "spelling", column, row))
+                return
 
 
 def _doubt_unused_times(terms: Terms, findings: Findings) -> None:

@@ -50,7 +50,7 @@ class Reasons:
         rows = range(*record.market.starts[person : person + 2])
         status = "unplaced"
         if seats:
-            status = "placed" if any(seat.rank != UNLISTED for seat in seats) else "unlisted"
+            status = "unlisted" if all(seat.rank == UNLISTED for seat in seats) else "placed"
         return {
             "applicant": people.ids[person],
             "name": None if people.names is None else people.names[person],
