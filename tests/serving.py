@@ -26,9 +26,11 @@ class Server:
 
 
 @contextmanager
-def serving(temporary, options=("--no-browser",), **variables):
+def serving(temporary, options=("--no-browser", "--temporary"), **variables):
     command = [sys.executable, "-m", "whogets", "serve", *options]
-    environment = os.environ | {"TMPDIR": str(temporary)} | variables
+    environment = (
+        os.environ | {"TMPDIR": str(temporary), "XDG_DATA_HOME": str(temporary)} | variables
+    )
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         try:
             yield Server(process, process.stdout.readline().split()[-1], temporary)

@@ -1,104 +1,17 @@
 """Each job from upload to download, in Chromium. Console errors and stray requests fail it."""
 
-import os
 import shutil
 from importlib.resources import files
 from pathlib import Path
-from zipfile import ZipFile
 
 import awkward
 import every_rule
-import pytest
 import xlsxwriter
-from playwright.sync_api import expect, sync_playwright
-from serving import serving
+from playwright.sync_api import expect
 
 import whogets
 
 SAMPLES = Path(str(files("whogets") / "samples"))
-QUIET = "quic gpu background-networking component-update sync".split()
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    if (path := next(filter(None, map(shutil.which, names)), None)) is None:
-        stop = pytest.fail if os.environ.get("WHOGETS_NEEDS_BROWSER") else pytest.skip
-        stop("NO BROWSER, so the pages were not tested. Install Chromium, or set CHROMIUM to it.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=path, args=[f"--disable-{each}" for each in QUIET]
-        )
-
-
-@pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("server")) as started:
-        yield started
-
-
-class Clerk:
-    """Finds everything by its label or its words, as a person or a screen reader does."""
-
-    def __init__(self, page, address):
-        self.page, self._address = page, address
-        self.report = page.frame_locator("iframe")
-
-    def begin(self, job):
-        self.page.goto(self._address)
-        self.press("Use my files", self.page.get_by_role("form", name=job))
-
-    def press(self, words, within=None):
-        """By keyboard; and then wait for the next page, past any progress."""
-        with self.page.expect_navigation():
-            (within or self.page).get_by_role("button", name=words).press("Enter")
-        self.page.locator("main:has(footer):not(:has(progress))").wait_for()
-        self.page.wait_for_load_state()
-        unlabelled = "all => all.filter(e => !e.labels[0]?.textContent.trim()).map(e => e.name)"
-        controls = self.page.locator("input:not([type=hidden]), select, textarea")
-        assert controls.evaluate_all(unlabelled) == []
-
-    def field(self, label):
-        return self.page.locator(f'label:has(> :is(span, b):text-is("{label}")) > [name]')
-
-    def choose(self, **paths):
-        for label, path in paths.items():
-            self.field(label.replace("_", " ")).set_input_files(path)
-
-    def open(self, words):
-        self.page.locator("summary", has_text=words).press("Enter")
-
-    def download(self, words, role="link"):
-        with self.page.expect_download() as download:
-            self.page.get_by_role(role, name=words).press("Enter")
-        download.value.save_as(name := f"got-{download.value.suggested_filename}")
-        return Path(name)
-
-    def gets_the_same_as(self, folder):
-        with ZipFile(self.download("Download everything")) as archive:
-            got = {name: archive.read(name) for name in archive.namelist() if name.endswith(".csv")}
-        assert got and got == {path.name: path.read_bytes() for path in Path(folder).glob("*.csv")}
-
-    def sees(self, words):
-        expect(self.page.locator("main")).to_contain_text(words)
-
-
-@pytest.fixture
-def clerk(browser, server, office):
-    """On a phone's width, where no page may need to be moved sideways."""
-    context, faults = browser.new_context(viewport={"width": 375, "height": 700}), []
-    context.set_default_timeout(60_000)
-    own = (server.address, "data:", Path.cwd().as_uri())
-    context.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
-    context.on("console", lambda said: said.type == "error" and faults.append(said.text))
-    context.on("weberror", lambda error: faults.append(error.error))
-    context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page = context.new_page()
-    yield Clerk(page, server.address)
-    widths = [frame.evaluate("document.documentElement.scrollWidth") for frame in page.frames]
-    context.close()
-    assert faults == [] and max(widths) <= 375
 
 
 def test_admissions_through_two_rounds_and_again_on_another_day(clerk, office):

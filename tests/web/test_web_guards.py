@@ -137,7 +137,7 @@ def test_uploads_are_private_and_go_when_it_stops(tmp_path, stop):
 
 @posix
 def test_it_opens_a_browser_at_an_address_that_works_once(server, tmp_path):
-    with serving(tmp_path, options=(), BROWSER="echo") as second:
+    with serving(tmp_path, options=["--temporary"], BROWSER="echo") as second:
         printed = (line for line in second.process.stdout if line.startswith("http"))
         opened = urlsplit(next(printed).strip()).path
         assert len({server.path, second.path, opened}) == 3

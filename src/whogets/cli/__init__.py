@@ -4,6 +4,7 @@ Each command imports what it needs only when it runs, so `--help` and `classic` 
 """
 
 import gc
+import io
 import os
 import sys
 from contextlib import suppress
@@ -17,7 +18,7 @@ from whogets.cli.jobs import admit, assign, classic, init, pace, stow
 from whogets.cli.odds import odds
 from whogets.cli.remedies import for_terminal
 from whogets.cli.results import diff, verify, why
-from whogets.cli.serve import serve
+from whogets.cli.serve import serve, shortcut
 from whogets.cli.terminal import complain
 from whogets.common.checks import CheckFailed
 from whogets.common.errors import InputError, listing
@@ -41,6 +42,7 @@ class _Commands(click.Group):
     commands=[
         demo,
         serve,
+        shortcut,
         init,
         admit,
         assign,
@@ -86,6 +88,8 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     # Importing makes many objects and no garbage, and the default would search them repeatedly.
     gc.set_threshold(100_000)
+    if sys.stdout is None:  # Windows gives a program that is started by its icon no console.
+        sys.stdout = sys.stderr = io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             ascii_only = stream.encoding.lower() in ("ascii", "ansi_x3.4-1968")

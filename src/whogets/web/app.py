@@ -28,7 +28,7 @@ def create_app(workspace: Workspace, *, temporary: bool = False) -> Flask:
     app.jinja_env.globals |= {"workbook_label": WORKBOOK_LABEL, "new_token": secrets.token_hex}
     app.jinja_env.globals |= {"offers": offers, "label_of": label_of, "with_place": with_place}
     app.jinja_env.filters["when"] = _when
-    app.extensions["whogets"] = Server(workspace)
+    app.extensions["whogets"] = Server(workspace, temporary)
     for module in iter_modules(pages.__path__):  # Each adds its own routes.
         import_module(f"{pages.__name__}.{module.name}")
     app.register_blueprint(routes)

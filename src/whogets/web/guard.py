@@ -22,7 +22,8 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-_REFUSAL = "This page is private. Open the whole address that `whogets serve` printed last.\n"
+NEW_KEY = "single-use-address"
+_REFUSAL = "This page is private. Open whogets by its icon, or by the address that it printed.\n"
 
 
 class Guard:
@@ -31,9 +32,12 @@ class Guard:
         suffix = "" if port == 80 else f":{port}"
         self._hosts = (f"127.0.0.1{suffix}", f"localhost{suffix}")
         self.address = f"http://{self._hosts[0]}/{self._token}/"
-        # For starting a browser, whose command line other users of this computer can read.
-        self._single_use_token: str | None = secrets.token_urlsafe(24)
-        self.single_use_address = f"http://{self._hosts[0]}/{self._single_use_token}/"
+        self._single_use_token: str | None = None
+
+    def new_single_use_address(self) -> str:
+        """For starting a browser, whose command line other users of this computer can read."""
+        self._single_use_token = secrets.token_urlsafe(24)
+        return f"http://{self._hosts[0]}/{self._single_use_token}/"
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         def start(status: str, headers: list[tuple[str, str]], *error: object) -> object:
@@ -46,6 +50,8 @@ class Guard:
         key, slash, path = environ["PATH_INFO"].removeprefix("/").partition("/")
         if self._is_from_here(Request(environ)):
             if _same(key, self._token):
+                if (environ["REQUEST_METHOD"], path) == ("POST", NEW_KEY):
+                    return Response(self.new_single_use_address())
                 environ["SCRIPT_NAME"], environ["PATH_INFO"] = f"/{key}", slash + path
                 return self._app
             if self._single_use_token and _same(key, self._single_use_token):

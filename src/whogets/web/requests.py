@@ -33,6 +33,7 @@ class Server:
     """All that is remembered between requests. Nothing is lost with it."""
 
     workspace: Workspace
+    temporary: bool
     tasks: dict[int, Task] = field(default_factory=dict)
     posting: threading.Lock = field(default_factory=threading.Lock)
     led_to: OrderedDict[str, str] = field(default_factory=OrderedDict)

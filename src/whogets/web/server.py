@@ -17,23 +17,35 @@ from whogets import InputError, Problem, Remedy
 from whogets.common import limits
 from whogets.web.app import create_app
 from whogets.web.guard import Guard
+from whogets.web.running import first_to_serve, single_use_address
 from whogets.workspace.workspace import Workspace
 
 _STOP_SIGNALS = [
     each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 ]
 _ATTEMPTS_TO_DELETE = 30
+Announce = Callable[[str, str], None]
+"""Takes the server's address, and one that works once."""
 
 
-def serve(port: int, kept_in: Path | None, when_ready: Callable[[str, str], None]) -> None:
-    """Serve until interrupted. Port 0 takes any free port. With no `kept_in`, nothing is kept."""
+def serve(port: int, kept_in: Path | None, when_ready: Announce, when_found: Announce) -> bool:
+    """Serve until interrupted; or return False at once, if this work is being served already.
+
+    Port 0 takes any free port, or the running server's. With no `kept_in`, nothing is kept.
+    """
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     with _listen(port) as listener, _private_folder() as folder:
-        app = create_app(Workspace(kept_in or folder), temporary=kept_in is None)
-        guard = Guard(app, listener.getsockname()[1])
-        server = create_server(guard, sockets=[listener], max_request_body_size=limits.UPLOAD_BYTES)
-        when_ready(guard.address, guard.single_use_address)
-        server.run()
+        workspace = Workspace(kept_in or folder)
+        guard = Guard(create_app(workspace, temporary=not kept_in), listener.getsockname()[1])
+        with first_to_serve(workspace, guard.address) as earlier:
+            if earlier and not port:
+                when_found(earlier, single_use_address(earlier))
+                return False
+            most = limits.UPLOAD_BYTES
+            server = create_server(guard, sockets=[listener], max_request_body_size=most)
+            when_ready(guard.address, guard.new_single_use_address())
+            server.run()
+    return True
 
 
 @contextmanager

@@ -184,6 +184,7 @@ class Task:
         with self.changing() as work:
             if work.version != version:
                 self.workspace.discard(self.number, folder)
+                self.tried, self.checked = work.inputs, False  # or a check would hide the message
                 raise InputError(_OVERTAKEN)
             work.runs.append(Run(folder, now(), number, inputs))
             work.current = len(work.runs)

@@ -41,18 +41,20 @@ class Workspace:
         self.folder = folder.absolute()
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with self._locked():
+            if not any(self.folder.iterdir()):  # A folder that has other uses keeps its mode.
+                self.folder.chmod(0o700)
+            with self.locked():
                 if not (self.folder / _INDEX).exists():
                     _write_whole(self.folder / _INDEX, _Index())
                 _read(self.folder / _INDEX, _Index)
-                for half_deleted in self.folder.glob(".deleted-*"):
+                for half_deleted in self.folder.glob(".whogets-deleted-*"):
                     shutil.rmtree(half_deleted, ignore_errors=True)
         except OSError as error:
             message = f"can't be used to keep work ({error.strerror})."
             remedies = [Remedy("workspace", when="To choose another folder")]
             raise InputError(Problem(message, "usage", str(folder), remedies=remedies)) from None
 
-    def _locked(self) -> FileLock:
+    def locked(self) -> FileLock:
         """Against other threads and other servers. The system frees it when a process dies."""
         return FileLock(self.folder / ".lock")
 
@@ -71,7 +73,7 @@ class Workspace:
 
     def new_home(self) -> int:
         """An empty, private folder. It is no work until it is given one to `keep`."""
-        with self._locked():
+        with self.locked():
             index = _read(self.folder / _INDEX, _Index)
             index.last_number += 1
             while self.home(index.last_number).exists():
@@ -94,7 +96,7 @@ class Workspace:
     @contextmanager
     def changing(self, number: int) -> Iterator[Work]:
         """The work as it stands, which is kept as the block leaves it, unless that raises."""
-        with self._locked():
+        with self.locked():
             work = self.read(number)
             needed_before = work.paths
             yield work
@@ -124,8 +126,8 @@ class Workspace:
         shutil.rmtree(self.home(number) / _own_folder(path), ignore_errors=True)
 
     def delete(self, number: int) -> None:
-        with self._locked():  # Renamed first, so that half of it is never taken for work.
-            doomed = self.home(number).rename(self.folder / f".deleted-{number}")
+        with self.locked():  # Renamed first, so that half of it is never taken for work.
+            doomed = self.home(number).rename(self.folder / f".whogets-deleted-{number}")
         shutil.rmtree(doomed)
 
 

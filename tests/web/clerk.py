@@ -1,0 +1,54 @@
+"""Somebody at a browser."""
+
+from pathlib import Path
+from zipfile import ZipFile
+
+from playwright.sync_api import expect
+
+expect.set_options(timeout=60_000)
+
+
+class Clerk:
+    """Finds everything by its label or its words, as a person or a screen reader does."""
+
+    def __init__(self, page, address):
+        self.page, self._address = page, address
+        self.report = page.frame_locator("iframe")
+
+    def begin(self, job):
+        self.page.goto(self._address)
+        self.press("Use my files", self.page.get_by_role("form", name=job))
+
+    def press(self, words, within=None):
+        """By keyboard; and then wait for the next page, past any progress."""
+        with self.page.expect_navigation():
+            (within or self.page).get_by_role("button", name=words).press("Enter")
+        self.page.locator("main:has(footer):not(:has(progress))").wait_for()
+        self.page.wait_for_load_state()
+        unlabelled = "all => all.filter(e => !e.labels[0]?.textContent.trim()).map(e => e.name)"
+        controls = self.page.locator("input:not([type=hidden]), select, textarea")
+        assert controls.evaluate_all(unlabelled) == []
+
+    def field(self, label):
+        return self.page.locator(f'label:has(> :is(span, b):text-is("{label}")) > [name]')
+
+    def choose(self, **paths):
+        for label, path in paths.items():
+            self.field(label.replace("_", " ")).set_input_files(path)
+
+    def open(self, words):
+        self.page.locator("summary", has_text=words).press("Enter")
+
+    def download(self, words, role="link"):
+        with self.page.expect_download() as download:
+            self.page.get_by_role(role, name=words).press("Enter")
+        download.value.save_as(name := f"got-{download.value.suggested_filename}")
+        return Path(name)
+
+    def gets_the_same_as(self, folder):
+        with ZipFile(self.download("Download everything")) as archive:
+            got = {name: archive.read(name) for name in archive.namelist() if name.endswith(".csv")}
+        assert got and got == {path.name: path.read_bytes() for path in Path(folder).glob("*.csv")}
+
+    def sees(self, words):
+        expect(self.page.locator("main")).to_contain_text(words)
