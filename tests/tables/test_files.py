@@ -103,7 +103,9 @@ def saved(draw, rows, stem):
 @pytest.fixture(scope="module")
 def clean(tmp_path_factory):
     people = pl.DataFrame(market(), schema=["id", "score", "born", "choices"], orient="row")
-    programmes = pl.DataFrame({"programme": list(PROGRAMMES), "seats": 4})
+    programmes = pl.DataFrame(
+        {"programme": list(PROGRAMMES), "name": list(PROGRAMMES.values()), "seats": 4}
+    )
     folder = tmp_path_factory.mktemp("clean") / "result"
     whogets.admit(people, programmes, rules=RULES).save(folder)
     return folder
