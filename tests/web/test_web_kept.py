@@ -7,16 +7,15 @@ import shlex
 import stat
 import subprocess
 import sys
-import time
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 from zipfile import ZipFile
 
 import pytest
 from serving import serving
+from tab import Tab
 
 import whogets
-from whogets.web.app import create_app
 from whogets.workspace import workspace as kept
 from whogets.workspace.workspace import Workspace
 
@@ -28,39 +27,9 @@ TABLES = {
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs file modes and a .desktop file")
 
 
-class Tab:
-    """On a server of its own, which shares only the workspace with any other."""
-
-    def __init__(self, folder):
-        self.folder, self.client = folder, create_app(Workspace(folder)).test_client()
-
-    def open(self, address):
-        while "<progress" in (page := self.client.get(address, follow_redirects=True).text):
-            time.sleep(0.02)
-        self.hidden = dict(re.findall(r'name="(once|version)" value="(\w+)"', page))
-        return page
-
-    def send(self, address, **fields):
-        for key in fields.keys() & TABLES:
-            fields[key] = io.BytesIO(fields[key]), f"{key}.csv"
-        return self.client.post(address, data=self.hidden | fields)
-
-    def run_a_round(self):
-        self.client.post("/new/admit")
-        self.open("/1/")
-        self.send("/1/", **TABLES)
-        self.open("/1/")
-        self.send("/1/", run="")
-        self.open("/1/")
-        return self
-
-    def allocation(self, work=1, run=1):
-        return self.client.get(f"/{work}/{run}/allocation.csv").data
-
-
 @pytest.fixture
 def tab(tmp_path):
-    return Tab(tmp_path / "workspace").run_a_round()
+    return Tab(tmp_path / "workspace").run("admit", **TABLES)
 
 
 def test_another_server_finds_the_files_the_result_and_the_log(tab):

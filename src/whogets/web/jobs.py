@@ -47,7 +47,7 @@ class Job:
             if header := typed.get(control.key):
                 keywords["columns"][control.role] = "" if header == NO_COLUMN else header
         for control in self.settings:
-            text = typed.get(control.key, control.default).strip()
+            text = typed.get(control.key, "").strip() or control.default
             # Any other text in a number's place goes to the library, to be refused in its words.
             is_count = control.kind == "number" and text.isdecimal() and len(text) < 20
             keywords[control.key.removeprefix("input.")] = int(text) if is_count else text or None
@@ -122,6 +122,13 @@ _STOW = Job(
     ),
     (
         option("fit", "Each package goes to", _FITS),
+        Field(
+            "time_limit",
+            "Seconds to search",
+            "For “Wherever places the most”.",
+            "number",
+            {"10": ""},
+        ),
         option("priority_order", "The most urgent has", _URGENT),
         DECIMAL,
         ENCODING,

@@ -57,6 +57,8 @@ class Task:
         self.stage: str | None = None
         """None unless it is at work."""
         self.began = 0.0
+        self.counted: tuple[int, int] | None = None
+        """How many of how many are done, in a stage that counts."""
         self.next_page: str | None = None
         """Where the work that has just finished leads."""
 
@@ -161,7 +163,10 @@ class Task:
         self.error, self.notices = None, []
 
     def announce(self, stage: str) -> None:
-        self.stage = stage
+        self.stage, self.counted = stage, None
+
+    def count(self, done: int, total: int) -> None:
+        self.counted = done, total
 
     def check(self) -> None:
         """Run it without saving: nothing else finds every problem."""

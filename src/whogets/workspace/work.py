@@ -55,6 +55,8 @@ class Run(Struct, frozen=True):
     made: str
     round: int
     inputs: Inputs
+    chances: Inside | None = None
+    """The result of `odds` for the same inputs, once somebody has asked for it."""
 
 
 class Entry(Struct, frozen=True):
@@ -103,7 +105,8 @@ class Work(Struct, kw_only=True):
         """Of every file and folder that it needs."""
         every_inputs = [self.inputs, *(run.inputs for run in self.runs)]
         uploads = {each.path for inputs in every_inputs for each in inputs.uploads.values()}
-        return uploads | {run.folder for run in self.runs}
+        results = {folder for run in self.runs for folder in (run.folder, run.chances) if folder}
+        return uploads | results
 
     def note(self, text: str) -> None:
         self.log.append(Entry(now(), text))

@@ -21,7 +21,8 @@ from whogets.workspace.work import Inputs, Work
 @routes.get("/<int:number>/")
 def form(number: int) -> Page:
     task = task_of(number)
-    if task.stage is None and task.uploads and task.tried != task.work.inputs:
+    is_idle = task.stage is None and not task.next_page
+    if is_idle and task.uploads and task.tried != task.work.inputs:
         task.start(task.check)  # It was changed by another page, or before this server started.
     if (stage := task.stage) is not None:
         seconds = int(time.monotonic() - task.began)

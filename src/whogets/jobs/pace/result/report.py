@@ -12,6 +12,7 @@ from whogets.results.outline import Figure, Listing, Outline, Part, Points, Sect
 from whogets.results.run import Run
 
 _CHARTED = 40
+_NAMED_AT_THE_TOP = 10
 _STATUSES = {"behind": "Will not finish", "perfect": "Just in time", "ahead": "Ahead"}
 _NOT_COUNTED = {
     "unclear": "Unclear",
@@ -45,12 +46,14 @@ def outline(readers: pl.DataFrame, run: Run) -> Outline:
     table, sections = _table(furthest_behind_first, run), []
     if count:
         headline = f"{behind:,} of {counted(count, 'reader')} will not finish {task_of(run.rules)}."
+        if names := readers.filter("most_efficient")["name"].drop_nulls().to_list():
+            headline += f" Most efficient: {joined(names, most=_NAMED_AT_THE_TOP)}."
         parts = [*_chart(furthest_behind_first), table]
         sections.append(Section("Each reader against the pace needed", parts))
     else:
         headline = nobody_counted(run.rules)
     sections += _not_counted(readers)
-    method = Points(list(_method(furthest_behind_first, run)))
+    method = Points(list(_method(run)))
     sections.append(Section("How it was worked out", [method]))
     return Outline(
         title=f"Reading pace: {run.rules['class']}" if "class" in run.rules else "Reading pace",
@@ -115,9 +118,7 @@ def _not_counted(readers: pl.DataFrame) -> Iterator[Section]:
         yield Section("Not counted", [listing])
 
 
-def _method(readers: pl.DataFrame, run: Run) -> Iterator[tuple[str, str]]:
+def _method(run: Run) -> Iterator[tuple[str, str]]:
     yield "The task", f"{task_of(run.rules)}."
     yield "Pace needed", "The pages that a reader has left, divided by the days, and rounded up."
-    if names := readers.filter("most_efficient")["name"].to_list():
-        slowest = joined(names, most=_CHARTED)
-        yield "Most efficient", f"The slowest who will still finish: {slowest}."
+    yield "Most efficient", "The slowest of those who have pages left and will still finish."

@@ -6,19 +6,15 @@ from typing import Any
 import polars as pl
 
 from whogets.common.errors import InputError, Problem
-from whogets.common.text import counted, did_you_mean, fold_typed, name_words, quoted
+from whogets.common.text import counted, did_you_mean, fold_typed, listed, name_words, quoted
 from whogets.jobs.pace.result.wording import SET_ASIDE, against_need, in_pages, task_of
 from whogets.results.csv import as_text
 from whogets.results.explanation import Explanation, explained
 
 
 def explain(readers: pl.DataFrame, rules: Mapping[str, Any], name: str) -> Explanation:
-    names, wanted = readers["name"].fill_null(""), fold_typed(name)
-    is_theirs = [each != "" and fold_typed(each) == wanted for each in names]
-    if not any(is_theirs):  # It may be typed as the roster has it.
-        words = name_words(name)
-        is_theirs = [each != "" and name_words(each) == words for each in names]
-    rows = readers.filter(pl.Series(is_theirs))
+    names = readers["name"].fill_null("")
+    rows = readers.filter(names.is_in(_spellings_meant(name, names)))
     if rows.is_empty():
         hint = did_you_mean(name, names) or "readers.csv lists them all."
         raise InputError(Problem(f"no reader {quoted(name)}. {hint}", "unknown id", value=name))
@@ -30,6 +26,19 @@ def explain(readers: pl.DataFrame, rules: Mapping[str, Any], name: str) -> Expla
         "answers": rows.with_columns(pace_as_text).drop("name").to_dicts(),
     }
     return explained(facts, _in_words(facts))
+
+
+def _spellings_meant(typed: str, names: pl.Series) -> list[str]:
+    """As it was typed; or else as the roster may have it; or else the one name that holds it."""
+    known, words = names.filter(names != "").unique(maintain_order=True), name_words(typed)
+    same = [each for each in known if fold_typed(each) == fold_typed(typed)]
+    if same := same or [each for each in known if name_words(each) == words]:
+        return same
+    holding = [each for each in known if words and set(words) <= set(name_words(each))]
+    if len(set(map(name_words, holding))) > 1:
+        message = f"{quoted(typed)} could be {listed(holding, 'or')}. Give the whole name."
+        raise InputError(Problem(message, "ambiguous name", value=typed))
+    return holding
 
 
 def _in_words(facts: dict[str, Any]) -> list[str]:

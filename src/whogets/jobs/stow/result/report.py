@@ -43,17 +43,19 @@ def outline(placements: pl.DataFrame, racks: pl.DataFrame, run: Run) -> Outline:
     overflow = placements.filter(status="overflow")
     total, placed = len(placements), len(placements) - len(overflow)
     verb = "has" if placed == 1 else "have"
-    use = _use_of_racks(racks)
+    use, search = _use_of_racks(racks), ""
+    if "proved" in run.details:
+        search = " " + " ".join(search_in_words(run.details, placed))
     sections = [
         Section("How full each rack is", [*_fullness(racks), use]),
         Section("Overflow", list(_overflow(overflow, racks))),
-        Section("The rules in force", [Points(list(_rules(run, placed, placements)))]),
+        Section("The rules in force", [Points(list(_rules(run, placements)))]),
     ]
     if placed:
         sections.append(Section("Put-away list", list(_lists(placements, racks)), own_page=True))
     return Outline(
         title="Put-away plan",
-        headline=f"{placed:,} of {counted(total, 'package')} {verb} a place.",
+        headline=f"{placed:,} of {counted(total, 'package')} {verb} a place.{search}",
         figures=[
             Figure("Placed", placed, f"{share(placed, total)} of packages"),
             Figure("Overflow", len(overflow), f"{share(len(overflow), total)} of packages"),
@@ -126,15 +128,13 @@ def _overflow(overflow: pl.DataFrame, racks: pl.DataFrame) -> Iterator[Part]:
     yield Listing("Overflow", frame, "placements.csv", searchable=is_long, most_rows=_MOST_ROWS)
 
 
-def _rules(run: Run, placed: int, placements: pl.DataFrame) -> Iterator[tuple[str, str]]:
+def _rules(run: Run, placements: pl.DataFrame) -> Iterator[tuple[str, str]]:
     first = "lowest" if run.rules["priority_order"] == "asc" else "highest"
     if placements["priority"].count():
         yield "Order", f"The {first} priority number goes first; then the lightest; then by row."
     else:
         yield "Order", "The lightest goes first; then by row."
     yield "Choice of rack", _FITS[run.rules["fit"]]
-    if "proved" in run.details:
-        yield "The search", " ".join(search_in_words(run.details, placed))
 
 
 def _lists(placements: pl.DataFrame, racks: pl.DataFrame) -> Iterator[Part]:
