@@ -34,7 +34,7 @@ def result(number: int, run: int) -> Page:
         except InputError as error:
             unknown = str(error.problems[0])
     return render(
-        "result.html",
+        [f"result-{task.job.name}.html", "result.html"],
         task=task,
         job=task.job,
         run=run,
