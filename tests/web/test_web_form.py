@@ -113,7 +113,7 @@ def settled(client):
     return page
 
 
-@pytest.mark.parametrize("job", ["admit", "stow", "pace"])
+@pytest.mark.parametrize("job", JOBS)
 def test_each_sample_is_ready_to_run(client, job):
     client.post(f"/new/{job}", data={"sample": ""})
     assert "The files can be used." in settled(client)

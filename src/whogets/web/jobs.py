@@ -1,4 +1,4 @@
-"""The three jobs: what each asks for, and its one call of the library."""
+"""The jobs: what each asks for, and its one call of the library."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -25,6 +25,8 @@ class Job:
     columns: tuple[Field, ...]
     settings: tuple[Field, ...] = ()
     sample_settings: Settings = field(default_factory=dict)
+    sample_slots: Mapping[str, str] = field(default_factory=dict)
+    """For each sample file that is not named after its slot, the slot's key."""
 
     @property
     def has_rules(self) -> bool:
@@ -102,6 +104,23 @@ _ADMIT = Job(
     ),
     rules_form.COLUMNS,
 )
+_ASSIGN = Job(
+    "assign",
+    "Electives",
+    "Share out electives, activities or projects by choice alone, so that the most people get "
+    "what they asked for.",
+    "Share out the seats",
+    "Person's name or id",
+    (
+        Slot("applicants", "People", "The form's export: a row each, with choices.", required=True),
+        Slot("programmes", "Electives", "A row each: name, seats, and any minimum.", required=True),
+        Slot("choices", "Choices", "If they are a table of their own: person, elective, rank."),
+        Slot("held", "Held seats", "Seats that are fixed beforehand: applicant, programme."),
+        RULES,
+    ),
+    rules_form.ASSIGN_COLUMNS,
+    sample_slots={"form": "applicants", "electives": "programmes"},
+)
 _STOW = Job(
     "stow",
     "Put-away",
@@ -169,4 +188,4 @@ _PACE = Job(
     ),
     {"pages": "180", "days": "14", "class_code": "ENG1D-2"},
 )
-JOBS = {job.name: job for job in (_ADMIT, _STOW, _PACE)}
+JOBS = {job.name: job for job in (_ADMIT, _ASSIGN, _STOW, _PACE)}

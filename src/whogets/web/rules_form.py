@@ -50,6 +50,15 @@ COLUMNS = (
     column("columns.choice_rank", "Its place on their list", "choices"),
     replace(column("columns.choices", "Choices", "applicants"), kind="columns"),
 )
+ASSIGN_COLUMNS = (
+    column("columns.id", "Person's id", "applicants"),
+    column("columns.name", "Person's name", "applicants"),
+    column("columns.programme", "Elective's id", "programmes"),
+    column("columns.programme_name", "Elective's name", "programmes"),
+    column("columns.seats", "Seats", "programmes"),
+    column("columns.minimum", "Fewest people that it runs with", "programmes"),
+    *(field for field in COLUMNS if field.key.startswith("columns.choice")),
+)
 TIES = (option("ranking.ties", "Ties", _TIES), Field("ranking.seed", "Lottery seed", _SEED))
 LEFTOVER = option("leftover.place", "Those who get none of their choices", _LEFTOVER)
 SILENCE = option("rounds.silence", "Holders who give no response", _SILENCE)
@@ -73,7 +82,7 @@ UNTIDY = (
     DATES,
     ENCODING,
 )
-FIELDS = (*COLUMNS, *TIES, LEFTOVER, SILENCE, *UNTIDY)
+FIELDS = (*COLUMNS, *ASSIGN_COLUMNS, *TIES, LEFTOVER, SILENCE, *UNTIDY)
 ROWS = (RANKING, MINIMUMS, POOLS)
 
 

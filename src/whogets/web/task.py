@@ -204,7 +204,7 @@ class Task:
         self.found, self.reading = result.columns, result.reading
         # The form sends back the ranking that it shows, which would settle this doubt unasked.
         is_unsure = any(each.doubt == "rank-or-marks" for each in result.notice_details)
-        if self.job.has_rules and not is_unsure:
+        if "ranking" in result.rules and not is_unsure:
             self.found_ranking = result.rules["ranking"]["by"]
         self.notices, self.checked = self.with_users_files(result.notice_details), True
         return result

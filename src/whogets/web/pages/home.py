@@ -43,7 +43,8 @@ def begin(job: str) -> Page:
         with task.changing() as work:
             for sample in (files("whogets") / "samples" / job).iterdir():
                 with sample.open("rb") as stream:
-                    slot = slots[Path(sample.name).stem]
+                    stem = Path(sample.name).stem
+                    slot = slots[chosen.sample_slots.get(stem, stem)]
                     receive(task, work, slot, f"sample {sample.name}", stream)
             work.inputs.typed |= chosen.sample_settings
     return go_to(".form", number=number)
