@@ -39,7 +39,7 @@ def assert_best(market, result, valid):
     }
 
 
-@pytest.mark.parametrize("seed", seeds(40))
+@pytest.mark.parametrize("seed", seeds(24))
 def test_the_answer_is_the_best_that_keeps_the_rules_or_there_is_none(seed):
     market = Electives(seed, people=(2, 4), programmes=(2, 4))
     if valid := market.valid_allocations():

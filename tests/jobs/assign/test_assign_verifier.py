@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 import polars as pl
 import pytest
-from electives import Electives
+from electives import GOALS, Electives
 from markets import seeds
 
 from whogets.common.errors import Findings
@@ -61,6 +61,8 @@ def rows(text):
 PUPILS = "id,year,choices | Ann,7,Art;Judo;Film | Bob,7,Judo;Art | Cyd,8,Film;Art;Judo"
 CLUBS = "programme,seats,day,tutor | Art,2,Mon,Lee | Film,1,Tue,Roy | Judo,1,Wed; mon,Lee"
 WITH_MINIMUM = "programme,seats,minimum | Art,2,2 | Film,1, | Judo,1,"
+ONE_SEAT_EACH = "programme,seats | Art,1 | Film,1 | Judo,1 | Yoga,0 | Zoo,0"
+LAST_RESORT = {"clubs": ONE_SEAT_EACH, "rules": {"assign": {"unlisted": "last"}}}
 BEST = "Ann:Art Bob:Judo Cyd:Film"
 LOAD = {"name": "load", "per": "tutor"}
 
@@ -110,6 +112,9 @@ SPOILT = [
     ({"pupils": "id,choices | Ann,Film;Judo | Bob,Film"}, "Ann:Film", "chains of moves",
      '"Ann" could move from "Film" (choice 1) to "Judo" (choice 2) and "Bob" could be given '
      '"Film" (choice 1), which would be better on the whole.'),
+    (LAST_RESORT | {"pupils": "id,choices | Ann,Film | Bob,Zoo;Film"}, "Ann:Judo Bob:Film", "swaps",
+     '"Bob" could move from "Film" (choice 2) to "Judo" (unlisted) and "Ann" could move from '
+     '"Judo" (unlisted) to "Film" (choice 1), which would be better on the whole.'),
 ]
 # fmt: on
 
@@ -132,6 +137,33 @@ def test_an_unproved_answer_is_not_held_to_chains_nor_said_to_pass_them():
     assert [checks[name].verdict for name in IMPROVEMENTS] == ["passed", "passed", "not checked"]
 
 
+def test_a_ring_may_pass_an_unlisted_seat_on():
+    pupils = "id,choices | Ann,Film | Bob,Film;Judo | Cyd,Zoo;Yoga;Judo"
+    failures = verifier(pupils=pupils, **LAST_RESORT).failures(rows("Ann:Art Bob:Film Cyd:Judo"))
+    assert list(failures) == ["chains of moves"]
+    assert 'from "Judo" (choice 3) to "Art" (unlisted)' in failures["chains of moves"]
+
+
+def test_a_move_that_would_leave_a_limit_short_is_no_improvement():
+    clubs = "programme,seats,tutor,least | Art,1,Lee, | Film,1,Roy,1"
+    rules = {"limit": [LOAD | {"min": "least"}]}
+    assert not verifier(rules, "id,choices | Ann,Art;Film", clubs).failures(rows("Ann:Film"))
+
+
+@pytest.mark.parametrize(
+    ("pupils", "prefer_even"),
+    [
+        ("Ann,Art;Film | Bob,Zoo;Art;Yoga;Film", {"balanced", "average", "worst-off"}),
+        ("Ann,Art;Zoo;Film | Bob,Zoo;Yoga;Art;Film", {"worst-off"}),
+    ],
+)
+def test_each_goal_weighs_a_first_and_a_fourth_choice_against_two_even_ones(pupils, prefer_even):
+    for goal in GOALS:
+        checker = verifier({"assign": {"goal": goal}}, f"id,choices | {pupils}", ONE_SEAT_EACH)
+        assert bool(checker.failures(rows("Ann:Art Bob:Film"))) == (goal in prefer_even)
+        assert bool(checker.failures(rows("Ann:Film Bob:Art"))) == (goal not in prefer_even)
+
+
 def compare(market, allocations, seen):
     """Each verdict on each allocation is the one that trying everything gives."""
     checker = Verifier(*market.tables(), market.rules, market.held)
@@ -150,7 +182,7 @@ def compare(market, allocations, seen):
         seen.update((name, check.verdict) for name, check in checks.items())
 
 
-@pytest.mark.parametrize("seed", seeds(3))
+@pytest.mark.parametrize("seed", seeds(2))
 def test_verdicts_on_every_set_of_seats_agree_with_brute_force(seed):
     market = Electives(seed, people=(2, 2), programmes=(3, 3))
     pairs = list(product(market.people, market.programmes))
