@@ -1,6 +1,6 @@
 """python -m benchmarks [SUITE]...
 
-The suites are regional, schools, national, classic, stow, assign, workbooks and peers.
+The suites are regional, schools, national, classic, stow, assign, odds, workbooks and peers.
 """
 
 import compileall
@@ -10,12 +10,13 @@ import tempfile
 from pathlib import Path
 
 import whogets
-from benchmarks import admissions, assign, peers, schools, stow, workbooks
+from benchmarks import admissions, assign, odds, peers, schools, stow, workbooks
 
 SUITES = {
     "regional": admissions.regional,
     "schools": schools.figures,
     "national": admissions.national,
+    "odds": odds.figures,
     "classic": admissions.classic,
     "stow": stow.figures,
     "assign": assign.figures,
