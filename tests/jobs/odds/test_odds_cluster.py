@@ -1,6 +1,7 @@
 """Draws on a real Dask cluster of this computer, and what such a cluster is sent."""
 
 import os
+import pickle
 import socket
 from pathlib import Path
 
@@ -36,7 +37,7 @@ def test_a_local_cluster(tmp_path):
     """One test, since a cluster takes seconds to start, and tests may run in several processes."""
     alone, before = published(whogets.odds(*TABLES, **ARGUMENTS), tmp_path / "alone"), listening()
     assert alone.keys() == {"odds.csv", "programmes.csv", "groups.csv", "report.html"}
-    with cluster.connected(2, None) as client:
+    with cluster.on_this_computer(2) as client:
         assert {address.ip for address in listening() - before} == {"127.0.0.1"}
         assert "bokeh" not in client.cluster.scheduler.services
 
@@ -76,10 +77,20 @@ def blank_only_at_an_unlisted_programme(**more):
     whogets.odds(applicants, programmes, rules=rules, draws=20, **more)
 
 
-def test_an_address_that_does_not_answer(office, monkeypatch):
+def test_the_market_travels_between_workers_as_plain_bytes(tmp_path):
+    parcel, arrays = cluster._Parcel(sent(*secrets(tmp_path))), []
+    before = parcel.trials.tally(range(2))
+    moved = pickle.loads(pickle.dumps(parcel, protocol=5, buffer_callback=arrays.append))
+    assert arrays == [] and (moved.trials.tally(range(2)).accepted == before.accepted).all()
+
+
+@pytest.mark.parametrize("accepts", [False, True])
+def test_an_address_that_does_not_answer(office, monkeypatch, accepts):
     monkeypatch.setattr(cluster, "_SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as ours:
-        ours.bind(("127.0.0.1", 0))  # and never listening
+        ours.bind(("127.0.0.1", 0))
+        if accepts:
+            ours.listen()
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
         command = f"odds {TABLES[0]} {TABLES[1]} --rules {ARGUMENTS['rules']} --scheduler {address}"
         done = office.run(command, expect=2)

@@ -81,6 +81,29 @@ def test_the_folder_loads_and_its_report_names_nobody(result, tmp_path):
         edited.why("K1")
 
 
+def test_a_closing_gives_no_later_value_of_somebody_who_stands_alone():
+    applicants = pl.DataFrame(
+        {
+            "id": list("abcdef"),
+            "staff": [True, False, False, False, False, False],
+            "km": [1, 2, 3, 4, 5, 5],
+            "age": [11, 12, 13, 14, 15, 15],
+            "choice 1": list("XXYYZZ"),
+        }
+    )
+    programmes = pl.DataFrame({"programme": list("WXYZ"), "seats": [0, 1, 1, 1]})
+    ranking = RULES["ranking"] | {"by": ["km asc", "age desc"]}
+    rules = {"tier": [{"name": "Staff", "only": "staff"}], "ranking": ranking}
+    closings = whogets.odds(applicants, programmes, rules=rules, draws=3).programmes
+    assert closings["median_closing"].to_list() == [
+        "no seat to draw for",
+        "Staff",
+        "Everyone else, km 3",
+        "Everyone else, km 5, age 15",
+    ]
+    assert closings["median_lottery"].is_null().to_list() == [True, True, True, False]
+
+
 def test_the_seed_decides_and_the_batches_do_not(result, monkeypatch):
     monkeypatch.setattr(solve, "_MOST_IN_A_BATCH", 7)
     counts = []

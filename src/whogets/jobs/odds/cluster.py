@@ -1,14 +1,18 @@
 """Hand batches of draws to Dask, which sees to scheduling them and to workers that die."""
 
+import asyncio
 import logging
 import pickle
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+import signal
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from functools import cached_property
 from importlib.util import find_spec
 from itertools import islice
 from typing import Any
 
 from whogets._version import __version__
+from whogets.common.background import start
 from whogets.common.errors import InputError, Problem
 from whogets.common.remedies import Remedy
 from whogets.common.text import printable, quoted
@@ -35,41 +39,60 @@ def require_dask(key: str) -> None:
 
 
 @contextmanager
-def connected(workers: int | None, scheduler: str | None) -> Iterator[Any]:
-    """A client of the scheduler at that address, or else of so many workers on this computer."""
+def on_this_computer(workers: int) -> Iterator[Any]:
+    """A client of so many new workers."""
     import dask
     from distributed import Client, LocalCluster
 
-    with dask.config.set(_SETTINGS), ExitStack() as stack:
-        address: Any = scheduler
-        if scheduler is None:
-            address = LocalCluster(
-                n_workers=workers,
-                threads_per_worker=1,
-                host="127.0.0.1",
-                dashboard_address=None,
-                # Even with no dashboard there is a server for one, on a well-known port.
-                scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-                memory_limit=None,  # An even share would stop a worker that the computer can hold.
-                silence_logs=logging.CRITICAL,
-            )
-            stack.enter_context(address)
-        try:
-            patience = {"timeout": _SECONDS_TO_CONNECT} if scheduler else {}
-            client = Client(address, set_as_default=False, **patience)
-        except (OSError, ValueError, RuntimeError) as error:
-            if scheduler is None:
-                raise
-            message = (
-                f"no Dask scheduler answers at {quoted(scheduler)}. Check that it is running, and "
-                "give the address that it printed, such as tcp://192.0.2.1:8786."
-            )
-            raise InputError(Problem(message, "usage", key="scheduler")) from error
-        with closing(client):
-            yield client
+    with (
+        dask.config.set(_SETTINGS),
+        LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            # Even with no dashboard there is a server for one, on a well-known port.
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+            memory_limit=None,  # An even share would stop a worker that the computer can hold.
+            silence_logs=logging.CRITICAL,
+            preload=[__name__],
+        ) as local,
+        closing(Client(local, set_as_default=False)) as client,
+    ):
+        yield client
 
 
-def tallies_from(client: Any, trials: Trials, draws: int) -> Iterator[Tally]:
+def dask_setup(_: object) -> None:
+    """Dask calls this in each of those workers. Ctrl-C reaches them too, but is ours to act on."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+@contextmanager
+def at_address(scheduler: str) -> Iterator[Any]:
+    """A client of that scheduler."""
+    from distributed import Client, Security
+    from distributed.comm import connect
+
+    async def greet() -> None:
+        """A client would wait for ever on a port that accepts it and then says nothing."""
+        async with asyncio.timeout(_SECONDS_TO_CONNECT):
+            connection = await connect(scheduler, **Security().get_connection_args("client"))
+            await connection.close()
+
+    try:
+        start(lambda: asyncio.run(greet()))()  # on a thread, since a notebook's has its own loop
+        client = Client(scheduler, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except Exception as error:  # Whatever else listens there may say anything.
+        message = (
+            f"no Dask scheduler answers at {quoted(scheduler)}. Check that it is running, and "
+            "give the address that it printed, such as tcp://192.0.2.1:8786."
+        )
+        raise InputError(Problem(message, "usage", key="scheduler")) from error
+    with closing(client):
+        yield client
+
+
+def tallies_from(client: Any, trials: Trials, draws: int) -> Generator[Tally, None, None]:
     """Each batch's, as it comes back."""
     import dask
     from distributed import as_completed
@@ -83,12 +106,12 @@ def tallies_from(client: Any, trials: Trials, draws: int) -> Iterator[Tally]:
         # As a task's argument, the market stays with the scheduler. Scattered data would be lost
         # with the workers that held it.
         with dask.config.set(_SETTINGS):
-            market = client.submit(_unpacked, packed(trials), __version__, pure=False)
+            market = client.submit(_Parcel, packed(trials), pure=False)
         waiting = batches(trials.instance, draws, at_least=4 * _room(client))
         finished = as_completed(loop=client.loop)
         while True:
             for numbers in islice(waiting, max(_room(client) - len(under_way), 0)):
-                future = client.submit(_tally, market, numbers, pure=False)
+                future = client.submit(_tally, market, numbers, __version__, pure=False)
                 under_way[future] = numbers
                 finished.add(future)
             if not under_way:
@@ -124,15 +147,26 @@ def _failure(reason: str) -> InputError:
     return InputError(Problem(f"The cluster could not make the draws: {reason}", "cluster"))
 
 
-def _unpacked(market: bytes, version: str) -> Trials:
+class _Parcel:
+    """It travels between workers as plain bytes. Dask's own way with arrays leaves them unaligned
+    in memory, and the engine can't read those."""
+
+    def __init__(self, market: bytes) -> None:
+        self._market = market
+
+    def __reduce__(self) -> tuple[type, tuple[bytes]]:
+        return _Parcel, (self._market,)
+
+    @cached_property
+    def trials(self) -> Trials:
+        return Trials(*pickle.loads(self._market))
+
+
+def _tally(parcel: _Parcel, numbers: range, version: str) -> Tally | None:
+    """None if a leftover round met a blank. Only the sender can say in which file and row."""
     if version != __version__:
         raise RuntimeError(f"a worker has whogets {__version__}")
-    return Trials(*pickle.loads(market))
-
-
-def _tally(trials: Trials, numbers: range) -> Tally | None:
-    """None if a leftover round met a blank. Only the sender can say in which file and row."""
     try:
-        return trials.tally(numbers)
+        return parcel.trials.tally(numbers)
     except InputError:
         return None

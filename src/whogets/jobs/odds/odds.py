@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from numbers import Integral
 from typing import Any
 
@@ -82,12 +82,14 @@ def odds(
     with watch.stage("solve"), ExitStack() as stack:
         trials = Trials(instance, entropy_of(in_force.ranking.seed or ""))
         checks = _check_first_draw(trials, findings)
-        if workers is not None or scheduler is not None:
-            client = stack.enter_context(cluster.connected(workers and int(workers), scheduler))
+        if workers is not None:
+            client = stack.enter_context(cluster.on_this_computer(int(workers)))
+        elif scheduler is not None:
+            client = stack.enter_context(cluster.at_address(scheduler))
         if client is None:
             tallies: Iterator[Tally] = map(trials.tally, batches(instance, draws))
         else:
-            tallies = cluster.tallies_from(client, trials, draws)
+            tallies = stack.enter_context(closing(cluster.tallies_from(client, trials, draws)))
         total = _added_up(tallies, draws, on_draws)
     with watch.stage("tabulate"):
         frames = stored_tables(instance, total, groups)
@@ -167,7 +169,7 @@ def _no_lottery(rules_file: str | None) -> InputError:
     message = (
         "these rules have no lottery, so there is nothing to draw: admit gives the one outcome."
     )
-    remedies = [Remedy("ranking.ties", "lottery", "If a lottery breaks ties, give it a seed and")]
+    remedies = [Remedy("ranking.ties", "lottery", "If ties should go by lottery")]
     return InputError(Problem(message, KIND, rules_file, key="ranking.ties", remedies=remedies))
 
 

@@ -19,6 +19,7 @@ from whogets.jobs.odds.draw import trial_draw
 from whogets.jobs.odds.tally import NO_LEVEL, Tally, closings_of
 
 _PLACES_IN_A_BATCH = 40_000_000  # on all lists, times draws: about a second's work
+_TIMES_SLOWER = 10  # roughly, with a number for each programme or with a leftover round
 _MOST_IN_A_BATCH = 250
 
 
@@ -31,6 +32,8 @@ class Trial(NamedTuple):
 def batches(instance: Instance, draws: int, at_least: int = 1) -> Iterator[range]:
     """The draws' numbers, in portions that are short enough to report progress by, or to lose."""
     size = _PLACES_IN_A_BATCH // max(len(instance.lists.programme), 1)
+    if instance.rules.ranking.ties != "lottery" or instance.rules.places_leftover:
+        size //= _TIMES_SLOWER
     size = max(min(size, _MOST_IN_A_BATCH, draws // at_least), 1)
     return (range(first, min(first + size, draws)) for first in range(0, draws, size))
 

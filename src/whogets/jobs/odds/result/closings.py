@@ -6,7 +6,7 @@ from math import ceil
 import numpy as np
 import polars as pl
 
-from whogets.common.arrays import Ints
+from whogets.common.arrays import Bools, Ints
 from whogets.common.text import fold_name
 from whogets.jobs.admit.prepare.instance import Instance
 from whogets.jobs.odds.solve import levels_of
@@ -46,7 +46,8 @@ class _Describer:
     def __init__(self, instance: Instance) -> None:
         self._instance, self._pairs = instance, instance.ranked_pairs()
         self._everyone = Values.of_applicants(instance.market)
-        self._orders = [pool.order for pool in Criteria(instance.rules).pools]
+        criteria = Criteria(instance.rules)
+        self._orders = [pool.order for pool in criteria.pools]
         qualified = np.concatenate((instance.qualified, instance.qualified[instance.may_follow]))
         pair, index = np.nonzero(qualified)
         applicant, level = self._pairs.applicant[pair], np.zeros(len(pair), np.int64)
@@ -55,8 +56,15 @@ class _Describer:
             level[theirs] = ranks.values[(applicant if by_applicant else pair)[theirs]]
         pool = self._pairs.programme[pair].astype(np.int64) * len(self._orders) + index
         self._keys, self._pair = closings_of(pool, level, np.zeros(1, np.int64)), pair
+        self._shared_tiers: set[tuple[int, int]] = set()
+        """Each pool with each tier that several of its applicants are in."""
+        if criteria.order.tier and criteria.order.by:
+            tier = self._everyone.at(self._pairs).numbers(criteria.order.tier.value).units[pair]
+            everyone = pl.DataFrame({"pool": pool, "tier": tier, "who": applicant})
+            shared = everyone.group_by("pool", "tier").n_unique().filter(pl.col("who") > 1)
+            self._shared_tiers = set(shared["pool", "tier"].rows())
 
-    def describe(self, pool: Ints, level: Ints) -> tuple[pl.Series, Ints]:
+    def describe(self, pool: Ints, level: Ints) -> tuple[pl.Series, Bools]:
         """The words, and whether several stand there, so that the lottery decides between them."""
         wanted = closings_of(pool, level, np.zeros(1, np.int64))
         rows = np.flatnonzero(np.isin(self._keys, wanted))
@@ -71,23 +79,27 @@ class _Describer:
         for index, order in enumerate(self._orders):
             theirs = pool[drawn_for] % len(self._orders) == index
             pairs = self._pairs.take(found["pair"].to_numpy()[theirs])
-            values = self._everyone.at(pairs)
-            texts[drawn_for[theirs]] = self._in_words(order, values, is_shared[drawn_for[theirs]])
+            rows = drawn_for[theirs]
+            texts[rows] = self._in_words(
+                order, self._everyone.at(pairs), pool[rows], is_shared[rows]
+            )
         return pl.Series(texts.tolist(), dtype=pl.String), is_shared
 
-    def _in_words(self, order: SortOrder, values: Values, is_shared: Ints) -> list[str]:
-        """Of somebody who stands alone, only the first value: a date of birth points to them."""
-        market, tier_names = self._instance.market, self._instance.rules.tier_names
-        first = next((key for key in order.keys if key is not order.round), None)
-        words: list[list[str]] = [[] for _ in is_shared]
-        for key in order.keys:
-            if key is order.round or fold_name(key.name) in market.personal_headers:
-                continue
-            numbers = values.quantity(key.value).spread()
-            if key is order.tier:
-                texts = [tier_names[tier] for tier in numbers.units]
-            else:
-                texts = [f"{key.name} {text or 'blank'}" for text in numbers.texts()]
-            for row in np.flatnonzero(is_shared | (key is first)):
-                words[row].append(texts[row])
+    def _in_words(
+        self, order: SortOrder, values: Values, pool: Ints, is_shared: Bools
+    ) -> list[str]:
+        """Of somebody who stands alone, no later values: a date of birth would point to them."""
+        words: list[list[str]] = [[] for _ in pool]
+        is_shown = np.ones(len(pool), bool)
+        if order.tier:
+            tiers = values.numbers(order.tier.value).units.tolist()
+            words = [[self._instance.rules.tier_names[tier]] for tier in tiers]
+            places = zip(pool.tolist(), tiers, strict=True)
+            is_shown = np.array([place in self._shared_tiers for place in places], bool)
+        for key in order.by:
+            if fold_name(key.name) not in self._instance.market.personal_headers:
+                texts = values.quantity(key.value).spread().texts()
+                for row in np.flatnonzero(is_shown):
+                    words[row].append(f"{key.name} {texts[row] or 'blank'}")
+            is_shown = is_shared
         return [", ".join(each) for each in words]

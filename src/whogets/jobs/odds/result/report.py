@@ -60,17 +60,17 @@ def outline(record: Record) -> Outline:
     rules = rules_in_words(record.rules, personal_headers(run.columns), later_round=False)
     programmes = _programmes(record)
 
-    def figure(label: str, count: int) -> Figure:
-        return Figure(label, count, f"{share(count, people)} of applicants")
+    def figure(label: str, count: int, note: str) -> Figure:
+        return Figure(label, count, f"{share(count, people)} of applicants, {note}")
 
     return Outline(
         title="Chances in the lottery",
         headline=f"{_headline(record)} {_margin(record)}",
         figures=[
-            figure("Placed, on average", people - unplaced),
-            figure("First choice, on average", first),
-            figure("Placed in every draw", certain),
-            figure(f"Over {HIGH_RISK}% risk of no seat", at_risk),
+            figure("Placed", people - unplaced, "on average"),
+            figure("First choice", first, "on average"),
+            figure("Always placed", certain, "in every draw"),
+            figure("At risk", at_risk, f"over {HIGH_RISK}% likely to get no seat"),
         ],
         sections=[
             _choices(record),
@@ -119,13 +119,11 @@ def _average_outcomes(record: Record) -> dict[str, int]:
 def _risks_in_words(record: Record) -> Iterator[str]:
     nothing = record.outcomes("nothing")
     at_risk = int(record.at_risk(nothing).sum())
-    yield (
-        f"{counted(at_risk, 'applicant has', 'applicants have')} a risk above {HIGH_RISK}% of "
-        "getting nothing."
-    )
+    who = counted(at_risk, "applicant has", "applicants have") if at_risk else "Nobody has"
+    yield f"{who} a risk above {HIGH_RISK}% of getting nothing."
     if record.elsewhere.any():
         none_chosen = int(record.at_risk(nothing + record.elsewhere).sum())
-        yield f"For {none_chosen:,}, the risk of getting none of their own choices is that high."
+        yield f"The risk of getting none of their own choices is that high for {none_chosen:,}."
 
 
 def _choices(record: Record) -> Section:
@@ -145,7 +143,7 @@ def _risks(record: Record) -> Section:
     bands = [("In no draw", nothing == 0, False)]
     for low, high in pairwise(_RISKS):
         inside = (sometimes > low * record.draws) & (sometimes <= high * record.draws)
-        bands.append((f"{low}% to {high}%", inside, low >= HIGH_RISK))
+        bands.append((f"In {low}% to {high}% of draws", inside, low >= HIGH_RISK))
     bands.append(("In every draw", nothing == record.draws, True))
     bars = []
     for label, inside, is_high in bands:
@@ -184,7 +182,7 @@ def _groups(record: Record) -> Iterator[Section]:
 _HOW_TO_READ = (
     "The closing is the last applicant admitted. It was between the hard and the easy one in 9 "
     'draws of 10. "Lottery 25%" means that those level with them needed a number in the best '
-    'quarter of all. "Room" means that seats were left after everyone who chose it and qualified.'
+    'quarter of all. "Room" means that seats were left, and nobody who qualified was turned away.'
 )
 
 
