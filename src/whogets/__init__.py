@@ -11,6 +11,7 @@ from whogets._version import __version__
 if _TYPE_CHECKING:
     from whogets._headers import headers
     from whogets._load import load
+    from whogets._preview import Preview, preview, programmes_chosen
     from whogets.common.checks import Check, CheckFailed, Verdict
     from whogets.common.errors import InputError, Problem
     from whogets.common.remedies import Remedy
@@ -39,6 +40,7 @@ __all__ = [
     "InputError",
     "OddsResult",
     "PaceResult",
+    "Preview",
     "Problem",
     "Remedy",
     "Result",
@@ -53,6 +55,8 @@ __all__ = [
     "load",
     "odds",
     "pace",
+    "preview",
+    "programmes_chosen",
     "stow",
 ]
 
@@ -60,6 +64,7 @@ __all__ = [
 _HOMES = {
     "_headers": ["headers"],
     "_load": ["load"],
+    "_preview": ["Preview", "preview", "programmes_chosen"],
     "jobs.admit.admit": ["admit"],
     "jobs.admit.result.diff": ["Diff", "diff"],
     "jobs.admit.result.result": ["Result"],

@@ -178,22 +178,21 @@ ADMISSION = {
 @pytest.mark.parametrize(
     ("job", "remedy", "action", "is_button"),
     [
-        ("pace", Remedy("class_code"), "use “Only this class”", False),
-        ("pace", Remedy("days", False), "leave “Days left” empty", False),
+        ("pace", Remedy("class_code"), "fill in “Only this class”", False),
+        ("pace", Remedy("days", False), "leave “Days left” empty", True),
         ("pace", Remedy("columns.read", "Done"), 'use "Done" for “Pages read already”', True),
         ("stow", Remedy("input.decimal", ","), "set “Decimal mark” to “A comma”", True),
         ("stow", Remedy("xlsx", False), "untick “Make an Excel workbook too”", False),
-        ("admit", Remedy("ranking.by", []), "rank by (nothing: all are tied)", True),
+        ("admit", Remedy("ranking.by", []), "rank by nothing", True),
         ("admit", Remedy("ranking.by", ["born asc"]), 'rank by "born", lowest first', True),
         (
             "admit",
             Remedy("eligibility", "year == programme.year"),
-            'put eligibility = "year == programme.year" at the top of the rules file',
+            "let only those qualify for whom year == programme.year",
             False,
         ),
-        ("admit", Remedy("choices"), "use “Choices”", False),
-        ("admit", Remedy("ranking.seed"), "use “Lottery seed”", False),
-        ("admit", Remedy("scores.total"), "set scores.total in the rules file", False),
+        ("admit", Remedy("choices"), "choose a file under “Choices”", False),
+        ("admit", Remedy("ranking.seed"), "fill in “Lottery seed”", False),
     ],
 )
 def test_a_remedy_is_worded_by_its_label(job, remedy, action, is_button):
@@ -219,7 +218,7 @@ def test_a_notice_has_the_users_file_and_a_button_that_settles_it(client, tmp_pa
     packages = "id;weight;priority\nP1;1,250;1\nP2;2.5;1\n"
     page = send(client, "stow", {"packages": packages, "racks": "rack,capacity\nR,5"})
     assert '<li>packages.csv, row 2, column "weight": "1,250" was read as 1250' in page
-    assert 'value="0">Set “Decimal mark” to “A comma”</button>' in page
+    assert '">Set “Decimal mark” to “A comma”</button>' in page
     assert page.count(str(tmp_path)) == 1  # at the foot of every page
     client.post("/1/", data={"settle": "0"})
     assert "Notices" not in (page := settled(client)) and '<option value="," selected>' in page
@@ -230,8 +229,8 @@ def test_the_page_shows_the_reading_and_a_doubt_can_be_accepted(client):
     rules = {"rules-shown": "", "rules-text": "[ranking]\nby = []\n"}
     page = send(client, "admit", ADMISSION | {"applicants": applicants}, **rules)
     assert "A7 (Ana Lee): wants X" in page
-    assert "there are doubts about them" in page and "Doubts that could change" in page
-    assert 'value="2">Accept it</button>' in page
+    assert "there are doubts about them" in page and "Questions to answer first" in page
+    assert '">Keep it as it is</button>' in page
     client.post("/1/", data={"settle": "2"})
     page = html.unescape(settled(client))
     assert "there are doubts" not in page and 'accept = ["id-order"]' in page
@@ -241,16 +240,16 @@ def test_the_page_shows_the_reading_and_a_doubt_can_be_accepted(client):
 def test_a_ranking_in_doubt_is_not_filled_in(client, other, is_doubt):
     applicants = f"id,marks,{other},choice 1\nA7,70,1,X\nB8,71,2,X\n"
     page = send(client, "admit", ADMISSION | {"applicants": applicants})
-    assert ("Doubts that could change" in page) == is_doubt
+    assert ("Questions to answer first" in page) == is_doubt
     assert bool(re.search(r'value="marks"[^>]*selected', page)) != is_doubt
 
 
 def test_a_doubt_of_a_job_with_no_rules_can_be_accepted(client):
     packages = "id;weight;priority\nP1;1,250;1\nP2;2.5;1\n"
     page = send(client, "stow", {"packages": packages, "racks": "rack,capacity\nR,5"})
-    client.post("/1/", data={"settle": re.search(r'value="(\d)">Accept it', page)[1]})
+    client.post("/1/", data={"settle": re.search(r'value="(.*)">Keep it as', page)[1]})
     page = settled(client)
-    assert "there are doubts" not in page and 'value="decimal-mark"' in page
+    assert "there are doubts" not in page and "Ask again" in page
 
 
 def test_a_sheet_is_asked_for_in_each_front_ends_words(client, office):
@@ -263,7 +262,7 @@ def test_a_sheet_is_asked_for_in_each_front_ends_words(client, office):
     with Path("Mine.xlsx").open("rb") as file:
         client.post("/1/", data={"form": (file, "Mine.xlsx"), "pages": "9", "days": "3"})
     page = settled(client)
-    assert "To name one, fill in “Sheet of …” under the file." in page and "form.xlsx" not in page
+    assert "Which sheet holds the answers?" in page and "form.xlsx" not in page
 
 
 def test_no_notice_shows_a_path_of_ours(client, tmp_path):

@@ -128,6 +128,8 @@ class Findings:
         """The header, or headers, taken for each role so far."""
         self.origins: dict[str, Origin] = {}
         """Of each table that has been read, by its label."""
+        self.tops: dict[str, tuple[int, Sequence[Sequence[str]]]] = {}
+        """Of each file, by its label: its header's row, and the rows that were searched for it."""
         self.notices: list[Problem] = []
         """With the doubts among them."""
         self.public_notices: list[str] = []

@@ -82,28 +82,40 @@ def doubt_other_columns(
 ) -> None:
     """A misspelt header would lose a choice in silence, and an unusual one might add one."""
 
-    def doubt(columns: list[Column], what: str, when: str) -> None:
+    def doubt(columns: list[Column], what: str, when: str, otherwise: list[Column]) -> None:
+        """`otherwise` are the choices under the other reading."""
         message = f"{listed(column.name for column in columns)} {what}"
-        problem = table.problem(message, "choices", remedies=_naming(when))
-        findings.doubt("choice-columns", problem)
+        remedies = _naming(when, [column.name for column in otherwise])
+        findings.doubt("choice-columns", table.problem(message, "choices", remedies=remedies))
 
     headers = [column.name for column in taken]
     if missed := [column for column in unused if _may_be_a_choice(column, headers, catalogue)]:
         what = "names programmes, but was not taken for a choice."
-        doubt(missed, what, "To list the choices, with it or without")
+        doubt(missed, what, "If it is a choice, in this order", _among(taken, missed, table))
     for grid in filter(_look_like_ranks, _grids(replace(table, columns=tuple(unused)), catalogue)):
-        doubt(grid, "could be a grid of choices, but was not taken for one.", "To list the choices")
+        what = "could be a grid of choices, but was not taken for one."
+        doubt(grid, what, "If the choices are there instead", grid)
     if grid_names := as_grid(taken, catalogue, stated=False):
         listed_there = set(map(catalogue.find, grid_names.values()))
         absent = catalogue.spellings_but(listed_there)
         near = [c for c in unused if _holds_places(c) and did_you_mean(c.name, absent)]
         if near:
             what = "is like a programme that the grid lacks, but was not taken for a choice."
-            doubt(near, what, "To list the choices, with it or without")
+            doubt(near, what, "If it is a choice", _among(taken, near, table))
         return
     unusual = [c for c in taken if choice_number(c.name) and not _is_plain(c.name)]
     if 0 < len(unusual) < len(taken):
-        doubt(unusual, "was taken for a choice too.", "To list the choices, with it or without")
+        usual = [column for column in taken if column not in unusual]
+        doubt(unusual, "was taken for a choice too.", "If it is no choice", usual)
+
+
+def _among(taken: list[Column], more: list[Column], table: Table) -> list[Column]:
+    """Each further column goes after the one on its left, and those taken keep their order."""
+    columns, place_of = list(taken), table.headers.index
+    for column in more:
+        on_its_left = [each for each in columns if place_of(each.name) < place_of(column.name)]
+        columns.insert(columns.index(on_its_left[-1]) + 1 if on_its_left else 0, column)
+    return columns
 
 
 def _may_be_a_choice(column: Column, taken: list[str], catalogue: Catalogue) -> bool:

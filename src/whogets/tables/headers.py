@@ -40,6 +40,10 @@ class Role:
             return fold_name(header) == fold_name(self.given)
         return re.fullmatch(self.usual, words_of(header)) is not None
 
+    def may_match(self, header: str) -> bool:
+        """Whether a header would serve in a table that has no usual one."""
+        return False
+
     def find(self, table: Table) -> Column | None:
         """The one column in this role, if any. Two are an error: we never guess."""
         found = [column for column in table.columns if self.matches(column.name)]

@@ -64,6 +64,7 @@ def split_header(
     head, setting = head_of(table.columns, stated), f"input.header.{label}"
     naming = Remedy(setting, when="To name the header's row")
     row, names = header_in(head, fit, stated)
+    findings.tops[label] = row, head
     if not any(names):
         if stated:
             message = f"has nothing in row {stated}, which was named as its header."

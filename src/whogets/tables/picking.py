@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from whogets.common.errors import Findings, InputError, Problem
 from whogets.common.remedies import Remedy
 from whogets.common.text import did_you_mean, fold_name, joined, listed, quoted
-from whogets.tables.header_row import Header, stated_row
+from whogets.tables.header_row import Fit, Header, stated_row
 from whogets.tables.headers import Role, fit_of, words_of
 from whogets.tables.read import Source, read_table
 from whogets.tables.table import Column, Table
@@ -33,6 +33,12 @@ def header_rule(header: Header, labels: Collection[str], findings: Findings) -> 
     with findings.carrying_on():
         rows = {label: row for label in labels if (row := stated_row(header, label)) is not None}
     return {"header": rows} if rows else {}
+
+
+def fit_among(roles: Mapping[str, Role], main: Collection[str]) -> Fit:
+    """The `main` roles tell a table's header, and its sheet, from others."""
+    others = [role.matches for key, role in roles.items() if key not in main]
+    return fit_of([role for key, role in roles.items() if key in main], others)
 
 
 def header_has(column: Column, words: str) -> bool:
@@ -145,8 +151,7 @@ class Picker:
         """A table with these roles. The `main` ones tell its header, and its sheet, from others."""
         findings = self._findings
         roles = {key: self._roles[key] for key in keys if self._roles[key].given != ""}
-        others = [role.matches for key, role in roles.items() if key not in main]
-        fit = fit_of([role for key, role in roles.items() if key in main], others)
+        fit = fit_among(roles, main)
         try:
             table = read_table(
                 source,

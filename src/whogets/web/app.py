@@ -11,7 +11,7 @@ from flask import Flask
 from whogets.common import limits
 from whogets.web import pages
 from whogets.web.jobs import WORKBOOK_LABEL
-from whogets.web.remedies import label_of, offers, with_place
+from whogets.web.remedies import cause_of, label_of, offers, with_place
 from whogets.web.requests import Server, routes
 from whogets.workspace.workspace import Workspace
 
@@ -27,6 +27,7 @@ def create_app(workspace: Workspace, *, temporary: bool = False) -> Flask:
     app.jinja_env.globals |= {"folder": workspace.folder, "temporary": temporary, "limits": limits}
     app.jinja_env.globals |= {"workbook_label": WORKBOOK_LABEL, "new_token": secrets.token_hex}
     app.jinja_env.globals |= {"offers": offers, "label_of": label_of, "with_place": with_place}
+    app.jinja_env.globals |= {"cause_of": cause_of}
     app.jinja_env.filters["when"] = _when
     app.extensions["whogets"] = Server(workspace, temporary)
     for module in iter_modules(pages.__path__):  # Each adds its own routes.

@@ -27,17 +27,6 @@ class Form:
         rare = [slot for slot in task.job.slots if not slot.required and slot.key not in in_use]
         return rare if len(rare) > 1 else []
 
-    @property
-    def columns(self) -> list[Field]:
-        """Those of the tables that have been read. A table of choices replaces their columns."""
-        headers = self._task.headers
-        return [
-            field
-            for field in self._task.job.columns
-            if headers.get(field.tables[0])
-            and not (field.role == "choices" and "choices" in headers)
-        ]
-
     def value(self, field: Field) -> str | list[str]:
         if self._task.job.has_rules:
             return self.rules.value(field)
@@ -50,17 +39,5 @@ class Form:
         if field.kind == "option":
             return dict(field.options)
         names = self.headers(field)
-        if not field.role:
-            names += self.rules.value_names
-        names += field.options
-        blank = self.automatic(field) if field.role else "(none)"
-        return {"": blank} | {name: name for name in names if name}
-
-    def automatic(self, field: Field) -> str:
-        """What comes of naming no column, as far as the last run shows."""
-        if not self._task.found or self.value(field):
-            return "(find by the header)"
-        found = self._task.found.get(field.role or "")
-        if not found:
-            return "(none found)"
-        return f"{found if isinstance(found, str) else ', '.join(found)} (found)"
+        names += [*self.rules.value_names, *field.options]
+        return {"": "(none)"} | {name: name for name in names if name}

@@ -36,6 +36,10 @@ class Job:
     def has_rounds(self) -> bool:
         return EARLIER in self.slots
 
+    @property
+    def tables(self) -> list[Slot]:
+        return [slot for slot in self.slots if slot not in (RULES, EARLIER)]
+
     def call(self, files: Mapping[str, str], typed: Settings, **more: Any) -> Any:
         tables = {
             slot.keyword or slot.key: files[slot.key] for slot in self.slots if slot.key in files
@@ -43,18 +47,29 @@ class Job:
         settings = {} if self.has_rules else self._keywords(typed)
         return getattr(whogets, self.name)(**(tables | settings | more))
 
+    def typed_columns(self, typed: Settings) -> dict[str, str]:
+        named = _under("columns.", typed)
+        return {role: "" if header == NO_COLUMN else header for role, header in named.items()}
+
     def _keywords(self, typed: Settings) -> dict[str, Any]:
-        keywords: dict[str, Any] = {"columns": {}}
-        for control in self.columns:
-            if header := typed.get(control.key):
-                keywords["columns"][control.role] = "" if header == NO_COLUMN else header
+        rows = {kind: _count_or_text(row) for kind, row in _under("input.header.", typed).items()}
+        keywords: dict[str, Any] = {"columns": self.typed_columns(typed), "header": rows}
         for control in self.settings:
             text = typed.get(control.key, "").strip() or control.default
-            # Any other text in a number's place goes to the library, to be refused in its words.
-            is_count = control.kind == "number" and text.isdecimal() and len(text) < 20
-            keywords[control.key.removeprefix("input.")] = int(text) if is_count else text or None
+            value = _count_or_text(text) if control.kind == "number" else text
+            keywords[control.key.removeprefix("input.")] = value if text else None
         keywords["accept"] = (keywords["accept"] or "").split()
         return keywords
+
+
+def _under(prefix: str, typed: Settings) -> dict[str, str]:
+    given = {key: text for key, text in typed.items() if text and key.startswith(prefix)}
+    return {key.removeprefix(prefix): text for key, text in given.items()}
+
+
+def _count_or_text(text: str) -> int | str:
+    """Any other text in a number's place goes to the library, to be refused in its words."""
+    return int(text) if text.isdecimal() and len(text) < 20 else text
 
 
 def _columns(table: str, needed: int, **labels: str) -> list[Field]:
@@ -78,6 +93,9 @@ RESPONSES = Slot(
     "A row for each holder who answered: applicant, and response (freeze, float, slide, decline, "
     "withdraw or admit).",
 )
+_JOIN = Slot(
+    "join", "More values", "Marks or other columns that are kept apart, with each one's id."
+)
 _ACCEPT = Field("input.accept", "Doubts that are right as read", "Their buttons fill this in.")
 _FITS = {
     "first": "The first rack that takes it",
@@ -99,6 +117,7 @@ _ADMIT = Job(
         RESPONSES,
         EARLIER,
         Slot("choices", "Choices", "If they are a table of their own: applicant, programme, rank."),
+        _JOIN,
         Slot("held", "Held seats", "Seats that were given elsewhere: applicant, programme, pool."),
         RULES,
     ),
@@ -115,6 +134,7 @@ _ASSIGN = Job(
         Slot("applicants", "People", "The form's export: a row each, with choices.", required=True),
         Slot("programmes", "Electives", "A row each: name, seats, and any minimum.", required=True),
         Slot("choices", "Choices", "If they are a table of their own: person, elective, rank."),
+        _JOIN,
         Slot("held", "Held seats", "Seats that are fixed beforehand: applicant, programme."),
         RULES,
     ),

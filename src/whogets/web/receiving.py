@@ -12,6 +12,7 @@ from whogets.web.controls import Slot
 from whogets.web.jobs import EARLIER, RULES
 from whogets.web.rules_form import rules_text
 from whogets.web.task import Task
+from whogets.web.workbooks import is_workbook
 from whogets.workspace.work import Upload, Work
 from whogets.workspace.zipped import unpack_result
 
@@ -30,7 +31,8 @@ def receive(task: Task, work: Work, slot: Slot, name: str, stream: IO[bytes]) ->
         ending = next(filter(name.lower().endswith, slot.endings), slot.endings[0])
         path = task.workspace.add_file(task.number, f"{slot.key}{ending}", stream)
         inputs.uploads[slot.key] = Upload(name, path)
-        inputs.typed.pop(f"sheet.{slot.key}", None)
+        if not is_workbook(inputs.uploads[slot.key]):
+            inputs.typed.pop(f"sheet.{slot.key}", None)
     work.note(f"Gave “{name}” as the {slot.label.lower().removeprefix('the ')}.")
 
 

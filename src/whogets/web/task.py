@@ -5,7 +5,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
@@ -14,9 +14,10 @@ from typing import Any
 
 import whogets
 from whogets import InputError, Problem
+from whogets.web import questions
 from whogets.web.calling import RULES_FILE, Call
-from whogets.web.controls import ENCODING
 from whogets.web.jobs import JOBS
+from whogets.web.previews import Previews
 from whogets.web.rules_form import RulesForm
 from whogets.workspace.work import Inputs, Run, Upload, Work, now
 from whogets.workspace.workspace import Workspace
@@ -28,6 +29,10 @@ _OVERTAKEN = Problem(
     "over, and run it again.",
     "kept work",
 )
+
+
+class HeldBackError(Exception):
+    """There is something to look at first, so the form is shown rather than a result."""
 
 
 class Task:
@@ -46,13 +51,15 @@ class Task:
         self.error: InputError | None = None
         self.notices: list[Problem] = []
         self.reading: dict[str, str] = {}
-        self.headers: dict[str, list[str]] = {}
+        self.previews = Previews()
+        self.questions: list[Problem] = []
+        """The pages' own, which come before the library's problems and doubts."""
+        self.was_held_back = False
+        """Whether a run was asked for, and only a check was made."""
         self.found: dict[str, Any] = {}
         """Which column the library last took for what."""
         self.found_ranking: list[str] | None = None
         """What it ranked by, if the last check or run got that far."""
-        self._known_headers: dict[tuple[str, str | None], list[str]] = {}
-        """By source and encoding, so that a large file is not read again at each check."""
 
         self.stage: str | None = None
         """None unless it is at work."""
@@ -82,6 +89,10 @@ class Task:
     @property
     def rules(self) -> RulesForm:
         return RulesForm(self.work.inputs.rules)
+
+    @property
+    def headers(self) -> dict[str, list[str]]:
+        return {key: seen.headers for key, seen in self.previews.of.items()}
 
     @property
     def last_changed(self) -> float:
@@ -129,7 +140,7 @@ class Task:
 
     @property
     def has_doubts(self) -> bool:
-        return any(notice.doubt for notice in self.notices)
+        return any(each.doubt for each in (*self.questions, *self.notices))
 
     def start(self, work: Callable[[], object], then: str | None = None) -> None:
         """Returns when the work is done, or when it is time to show progress instead.
@@ -141,6 +152,8 @@ class Task:
             try:
                 work()
                 self.next_page = then
+            except HeldBackError:
+                self.was_held_back = True
             except InputError as error:
                 self.error, self.found = error, error.columns or self.found
             except Exception as error:
@@ -160,7 +173,7 @@ class Task:
 
     def forget_findings(self) -> None:
         self.tried, self.checked, self.next_page = copy.deepcopy(self.work.inputs), False, None
-        self.error, self.notices = None, []
+        self.error, self.notices, self.questions, self.was_held_back = None, [], [], False
 
     def announce(self, stage: str) -> None:
         self.stage, self.counted = stage, None
@@ -176,10 +189,17 @@ class Task:
         else:
             self.attempt()
 
-    def run(self) -> None:
+    def run(self, *, ask_first: bool = False) -> None:
         xlsx = self.typed.get("xlsx") != "no"
         version, inputs = self.work.version, copy.deepcopy(self.work.inputs)
-        self.keep(self.attempt(inputs, xlsx=xlsx), inputs, version)
+        result = self.attempt(inputs, xlsx=xlsx)
+        if ask_first and self.has_doubts:
+            raise HeldBackError
+        self.keep(result, inputs, version)
+
+    def check_instead(self) -> None:
+        self.check()
+        raise HeldBackError
 
     def keep(self, result: Any, inputs: Inputs, version: str) -> None:
         """Make this the current result, if the work is still at the version that it came from."""
@@ -199,8 +219,14 @@ class Task:
     def attempt(self, inputs: Inputs | None = None, **more: Any) -> Any:
         """The job's result. What it finds out about the inputs is remembered for the form."""
         call, self.found_ranking = self.call(inputs), None
-        self._read_headers(call.sources)
-        result = call.run(progress=self.announce, **more)
+        if self.previews.read(call):
+            self.found = {}
+        self.questions = list(questions.about_sheets(call, self.previews))
+        try:
+            result = call.run(progress=self.announce, **more)
+        except InputError as error:
+            self.questions = self.questions or list(questions.about_columns(call, error))
+            raise
         self.found, self.reading = result.columns, result.reading
         # The form sends back the ranking that it shows, which would settle this doubt unasked.
         is_unsure = any(each.doubt == "rank-or-marks" for each in result.notice_details)
@@ -208,17 +234,3 @@ class Task:
             self.found_ranking = result.rules["ranking"]["by"]
         self.notices, self.checked = self.with_users_files(result.notice_details), True
         return result
-
-    def _read_headers(self, files: dict[str, str]) -> None:
-        tables = {table for column in self.job.columns for table in column.tables if table in files}
-        self.headers = {table: self._headers_in(files[table], table) for table in tables}
-
-    def _headers_in(self, source: str, table: str) -> list[str]:
-        given = self.rules.get(ENCODING.key) if self.job.has_rules else self.typed.get(ENCODING.key)
-        encoding = str(given) if given else None
-        if (source, encoding) not in self._known_headers:
-            self.found = {}
-            with suppress(InputError):  # The run tells of it, along with every other problem.
-                headers = whogets.headers(source, table, encoding=encoding)
-                self._known_headers[source, encoding] = headers
-        return self._known_headers.get((source, encoding), [])

@@ -1,0 +1,73 @@
+"""What the pages ask beyond the library's doubts: which sheet, and whether a guess is right."""
+
+import tomllib
+from collections.abc import Iterator
+from typing import Any
+
+import whogets
+from whogets import InputError, Preview, Problem, Remedy
+from whogets.common.text import capitalised, listed, quoted
+from whogets.web.calling import Call
+from whogets.web.controls import ENCODING, Slot
+from whogets.web.previews import Previews, is_plainly
+from whogets.web.settings import HEADER, Settings, as_list, sheet_key
+
+GUESS = "guess"
+"""The key of a remedy whose value is several settings, by their keys."""
+
+
+def about_sheets(call: Call, previews: Previews) -> Iterator[Problem]:
+    for slot in call.job.tables:
+        seen = previews.of.get(slot.key)
+        if seen and seen.sheets and (why := _why_unsure(slot, seen, call, previews)):
+            yield Problem(
+                f"{why} Which sheet holds the {slot.label.lower()}?",
+                "sheet",
+                call.inputs.uploads[slot.key].name,
+                remedies=[Remedy(sheet_key(slot), name) for name in seen.sheets],
+                doubt="sheet",
+            )
+
+
+def _why_unsure(slot: Slot, seen: Preview, call: Call, previews: Previews) -> str | None:
+    named = call.inputs.typed.get(sheet_key(slot))
+    if any(problem.kind == "sheet" for problem in seen.problems):
+        return f"There is no sheet {quoted(named)}." if named else "No one sheet fits best."
+    if named or len(seen.sheets) < 2 or seen.sheet is None or is_plainly(slot, seen):
+        return None
+    for other in (each for each in call.job.tables if each.required and each is not slot):
+        if slot.required and previews.taken_as(other, slot, call).sheet == seen.sheet:
+            return f"The sheet {quoted(seen.sheet)} may hold the {other.label.lower()}."
+    return None
+
+
+def about_columns(call: Call, error: InputError) -> Iterator[Problem]:
+    """Where the headers don't tell which column is which: what the cells suggest."""
+    keys = (remedy.key for problem in error.problems for remedy in problem.remedies)
+    if not call.job.has_rules or not any(key.startswith("columns.") for key in keys):
+        return
+    settings, draft = Settings(call.job, call.inputs), _draft(call)
+    guessed, words = {}, []
+    for kind, row in draft.get("input", {}).get("header", {}).items():
+        if settings.get(key := f"{HEADER}.{kind}") is None:
+            guessed[key] = row
+            words.append(f"The {kind} have no header.")
+    for field in call.job.columns:
+        headers = draft.get("columns", {}).get(field.role)
+        if headers and field.role not in error.columns and settings.get(field.key) is None:
+            guessed[field.key] = headers
+            words.append(f"{field.label}: {listed(as_list(headers))}.")
+    if guessed:
+        words += [capitalised(s) for key, s in draft.get("unchecked", {}).items() if key in guessed]
+        message = "The headers don't say which column is which. Going by the cells, is this right?"
+        yield Problem(" ".join([message, *words]), "guess", remedies=[Remedy(GUESS, guessed)])
+
+
+def _draft(call: Call) -> dict[str, Any]:
+    tables = ("applicants", "programmes", "choices", "join")
+    sources = {key: source for key, source in call.sources.items() if key in tables}
+    encoding = Settings(call.job, call.inputs).get(ENCODING.key)
+    try:
+        return tomllib.loads(whogets.init(**sources, encoding=encoding))
+    except InputError:  # No guess is safe, and the run's own problems say what is wrong.
+        return {}

@@ -1,0 +1,110 @@
+"""A work's settings by the library's keys, whether it keeps them as rules or as typed text."""
+
+from typing import Any
+
+import tomlkit
+
+from whogets.web.controls import NO_COLUMN, Slot
+from whogets.web.jobs import Job
+from whogets.web.rules_form import RulesForm
+from whogets.workspace.work import Inputs
+
+ACCEPT = "input.accept"
+HEADER = "input.header"
+_ACCEPTED_HERE = "accepted"
+"""The doubts that a button let pass, unlike those that a rules file does."""
+
+
+def header_key(slot: Slot) -> str:
+    return f"{HEADER}.{slot.keyword or slot.key}"
+
+
+def sheet_key(slot: Slot) -> str:
+    return f"sheet.{slot.key}"
+
+
+class Settings:
+    def __init__(self, job: Job, inputs: Inputs) -> None:
+        self._job, self._inputs, self._rules = job, inputs, RulesForm(inputs.rules)
+
+    def _is_typed(self, key: str) -> bool:
+        return not self._job.has_rules or key.startswith("sheet.")
+
+    def get(self, key: str) -> Any:
+        """None if it is not set."""
+        if self._is_typed(key):
+            return self._inputs.typed.get(key) or None
+        if key.startswith(f"{HEADER}.") and isinstance(every := self._rules.get(HEADER), int):
+            return every
+        return self._rules.get(key)
+
+    def set(self, key: str, value: Any) -> None:
+        """None takes it away."""
+        if self._is_typed(key):
+            self._inputs.typed[key] = _as_typed(value)
+        elif self._rules.is_readable:
+            if key.startswith(f"{HEADER}."):
+                key, value = HEADER, self._header_rows(key, value)
+            self._rules.set(key, value)
+            self._inputs.rules = str(self._rules)
+
+    def _header_rows(self, key: str, row: object) -> Any:
+        """One row for all the tables becomes one for each, so that the others keep theirs."""
+        given = self._rules.get(HEADER)
+        if isinstance(given, int):
+            given = {
+                slot.key: given for slot in self._job.tables if slot.key in self._inputs.uploads
+            }
+        rows = (given if isinstance(given, dict) else {}) | {key.rpartition(".")[2]: row}
+        table = tomlkit.inline_table()
+        table.update({kind: each for kind, each in rows.items() if each is not None})
+        return table or None
+
+    def header_row(self, slot: Slot) -> int | None:
+        row = str(self.get(header_key(slot)))
+        return int(row) if row.isdecimal() and len(row) < 10 else None
+
+    def columns(self) -> dict[str, Any]:
+        """The headers that are named for roles."""
+        if not self._job.has_rules:
+            return self._job.typed_columns(self._inputs.typed)
+        given = self._rules.get("columns") or {}
+        return {
+            role: as_list(named) if isinstance(named, list) else str(named)
+            for role, named in given.items()
+        }
+
+    @property
+    def accepted(self) -> list[str]:
+        return [name for each in as_list(self.get(ACCEPT)) for name in each.split()]
+
+    def accept(self, names: list[str]) -> None:
+        new = [name for name in names if name not in self.accepted]
+        self.set(ACCEPT, [*self.accepted, *new])
+        here = self._inputs.typed.get(_ACCEPTED_HERE, "").split()
+        self._inputs.typed[_ACCEPTED_HERE] = " ".join([*here, *new])
+
+    def ask_again(self) -> None:
+        """What was right in one file says nothing of the next."""
+        if here := self._inputs.typed.pop(_ACCEPTED_HERE, "").split():
+            self.set(ACCEPT, [name for name in self.accepted if name not in here] or None)
+
+    def take_guess_as_checked(self, key: str) -> None:
+        """A draft's `unchecked` keys have dots in them, which `set` would take for sections."""
+        guesses = self._rules.get("unchecked")
+        if isinstance(guesses, dict):
+            self.set("unchecked", {each: guesses[each] for each in guesses if each != key} or None)
+
+
+def as_list(value: Any) -> list[str]:
+    if isinstance(value, list):
+        return [str(each) for each in value]
+    return [] if value in (None, "") else [str(value)]
+
+
+def _as_typed(value: Any) -> str:
+    if value is None:
+        return ""
+    if value == "":
+        return NO_COLUMN
+    return " ".join(value) if isinstance(value, list) else str(value)
