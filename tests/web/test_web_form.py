@@ -19,7 +19,7 @@ from whogets.web import task
 from whogets.web.app import create_app
 from whogets.web.jobs import JOBS
 from whogets.web.remedies import label_of, offers
-from whogets.web.rules_form import RulesForm, edited
+from whogets.web.rules_form import edited
 from whogets.workspace.workspace import Workspace
 
 RULES = """\
@@ -53,41 +53,26 @@ def test_edits_to_the_text_and_to_the_controls_are_both_kept():
 @pytest.mark.parametrize(
     "before", ["", RULES, 'ranking.ties = "id"\neligibility.a.min = 1\npool = []']
 )
-def test_rows_come_back_as_they_were_typed(before):
-    typed = {
-        RulesForm.ranking: [('the "mark"', "asc"), ("born on", "desc")],
-        RulesForm.minimums: [("maths", "40.5"), ("art", "min_art"), ("half done", "")],
-        RulesForm.pools: [("R", "20%", "area", "a; b", "open"), ("S", "3", "", "", "empty")],
-    }
-    changes = {
-        f"{rows.key}.{field.key}": [line[place] for line in lines]
-        for rows, lines in typed.items()
-        for place, field in enumerate(rows.fields)
-    }
-    form = RulesForm(text := edit(before, changes))
-    assert {rows: form.rows(rows) for rows in typed} == typed
-    assert tomllib.loads(text)["eligibility"]["maths"] == {"min": 40.5}
-
-
-def test_no_ranking_is_a_choice_and_never_an_accident():
-    [(nothing, _)] = RulesForm("ranking.by = []").rows(RulesForm.ranking)
-    for column, ranking in ((nothing, {"by": []}), ("", {})):
-        text = edit(RULES, {"ranking.by.column": [column], "ranking.by.order": ["desc"]})
-        assert tomllib.loads(text)["ranking"] == ranking
+def test_the_rows_of_the_first_release_still_say_their_rules(before):
+    rows = {"ranking.by.column": ['the "mark"', "born on", ""], "ranking.by.order": ["asc"] * 3}
+    rows |= {"eligibility.column": ["maths", "art", ""], "eligibility.min": ["40,5", "least", ""]}
+    rows |= {"pool.name": "R", "pool.seats": "20%", "pool.column": "area", "pool.values": "a; b"}
+    rules = tomllib.loads(edit(before, rows | {"pool.unfilled": "open"}))
+    assert rules["ranking"]["by"] == ['the "mark" asc', "born on asc"]
+    assert rules["eligibility"] == {"maths": {"min": 40.5}, "art": {"min": "least"}}
+    assert rules["pool"] == [
+        {"name": "Open", "seats": "rest"},
+        {"name": "R", "seats": "20%", "only": {"area": ["a", "b"]}, "unfilled": "Open"},
+    ]
 
 
 @pytest.mark.parametrize(
-    ("rows", "text"),
-    [
-        (RulesForm.ranking, 'ranking.by = "score"'),
-        (RulesForm.minimums, "eligibility.age = { min = 17, max = 20 }"),
-        (RulesForm.minimums, "eligibility.paid = true"),
-        (RulesForm.pools, 'pool = [{ name = "A", seats = 3 }, { name = "B", seats = "rest" }]'),
-        (RulesForm.pools, 'pool = [{ name = "A", seats = "rest", minimum = [{ name = "m" }] }]'),
-    ],
+    ("column", "ties", "by"),
+    [("(nothing: all are tied)", "id", []), ("", "lottery", []), ("", "id", None)],
 )
-def test_rules_that_rows_would_change_get_no_rows(rows, text):
-    assert RulesForm(text).rows(rows) is None
+def test_no_ranking_is_a_choice_and_never_an_accident(column, ties, by):
+    row = {"ranking.by.column": column, "ranking.by.order": "desc", "ranking.ties": ties}
+    assert tomllib.loads(edit(RULES, row))["ranking"].get("by") == by
 
 
 @pytest.mark.parametrize("text", ["[ranking", "ranking = 5", "a = " + "[" * 5000])
@@ -200,10 +185,21 @@ def test_a_remedy_is_worded_by_its_label(job, remedy, action, is_button):
     assert (offer.problem.message, offer.action, offer.is_button) == ("one", action, is_button)
 
 
-def test_a_rules_key_is_named_by_its_place_on_the_form():
-    keys = ["pool[2].seats", "eligibility.score", "scores.total", "pool[x]"]
-    labels = [label_of(JOBS["admit"], key) for key in keys]
-    assert labels == ["Reserved seats, line 1", "Minimum marks", "scores.total", "pool[x]"]
+@pytest.mark.parametrize(
+    ("key", "label"),
+    [
+        ("pool[2].seats", "Reserved seats: Pool 2, Seats"),
+        ("pool[1].minimum[2].only", "Reserved seats: Pool 1, Minimums, Minimum 2, Who it is for"),
+        ("pool.unfilled", "Reserved seats: Seats not taken go to"),
+        ("tier[3].only.looked_after", "Tiers: Tier 3, Who is in it, “looked after”"),
+        ("eligibility.score", "Who qualifies: “score”"),
+        ("scores.total.art", "Values: “total”, “art”"),
+        ("ranking.by[2]", "Ranking: Line 2"),
+        ("mystery", "mystery"),
+    ],
+)
+def test_a_rules_key_is_named_by_its_place_on_the_form(key, label):
+    assert label_of(JOBS["admit"], key) == label
 
 
 def test_a_value_that_reads_two_ways_gets_one_button_for_each(client):
@@ -234,14 +230,6 @@ def test_the_page_shows_the_reading_and_a_doubt_can_be_accepted(client):
     client.post("/1/", data={"settle": "2"})
     page = html.unescape(settled(client))
     assert "there are doubts" not in page and 'accept = ["id-order"]' in page
-
-
-@pytest.mark.parametrize(("other", "is_doubt"), [("entrance rank", True), ("age", False)])
-def test_a_ranking_in_doubt_is_not_filled_in(client, other, is_doubt):
-    applicants = f"id,marks,{other},choice 1\nA7,70,1,X\nB8,71,2,X\n"
-    page = send(client, "admit", ADMISSION | {"applicants": applicants})
-    assert ("Questions to answer first" in page) == is_doubt
-    assert bool(re.search(r'value="marks"[^>]*selected', page)) != is_doubt
 
 
 def test_a_doubt_of_a_job_with_no_rules_can_be_accepted(client):
@@ -310,21 +298,6 @@ def test_the_last_round_brings_its_rules_digit_for_digit(client):
     client.post("/new/admit")
     saved = client.post("/2/", data={"after": (io.BytesIO(archive), "last.zip"), "save-rules": ""})
     assert tomllib.loads(saved.text, parse_float=Decimal)["scores"] == rules["scores"]
-
-
-@pytest.mark.parametrize(
-    ("rows", "line", "said"),
-    [
-        (RulesForm.minimums, ("score", "60%"), "“At least” can't be"),
-        (RulesForm.minimums, ("", "60"), "“Mark” is empty"),
-        (RulesForm.minimums, ("score", ""), "“At least” is empty"),
-        (RulesForm.pools, ("R", "1", "", "farm", "open"), "“For those whose” is empty"),
-    ],
-)
-def test_a_mistake_in_a_line_is_told_in_its_labels(client, rows, line, said):
-    typed = {f"{rows.key}.{its.key}": text for its, text in zip(rows.fields, line, strict=True)}
-    page = send(client, "admit", ADMISSION, **typed, **{"rules-shown": "", "rules-text": ""})
-    assert said in page and f">{rows.title}, line 1</td>" in page
 
 
 def test_responses_need_the_round_that_they_answer(client):

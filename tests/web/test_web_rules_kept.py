@@ -1,50 +1,19 @@
-"""Rules that the form has no control for come through every page as they were loaded."""
+"""Rules that the user did not touch come through every page as they were loaded."""
 
 import io
 import time
-from html.parser import HTMLParser
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 from every_rule import APPLICANTS, PROGRAMMES, RULES
+from rule_controls import Controls, tables_in
 from werkzeug.datastructures import MultiDict
 
 import whogets
 from whogets.web.app import create_app
-from whogets.web.rules_form import RulesForm, edited, rules_text
+from whogets.web.rules_form import edited
 from whogets.workspace.workspace import Workspace
-
-
-class Controls(HTMLParser):
-    """What a browser would send for a page's form, and what each of its lists offers."""
-
-    def __init__(self, page):
-        super().__init__()
-        self.sent, self.offered, self._select, self._textarea = MultiDict(), MultiDict(), "", ""
-        self.feed(page)
-
-    def handle_starttag(self, tag, attrs):
-        given = dict(attrs)
-        name, value, kind = given.get("name"), given.get("value", ""), given.get("type")
-        if tag == "select":
-            self._select = name
-        elif tag == "textarea":
-            self._textarea = name
-        elif tag == "option" and self._select:
-            self.offered.add(self._select, value)
-            if "selected" in given:
-                self.sent.add(self._select, value.replace("\n", "\r\n"))
-        elif tag == "input" and kind != "file" and (kind != "checkbox" or "checked" in given):
-            self.sent.add(name, value.replace("\n", "" if kind == "text" else "\r\n"))
-
-    def handle_endtag(self, tag):
-        self._select = "" if tag == "select" else self._select
-
-    def handle_data(self, data):
-        if self._textarea:
-            self.sent.add(self._textarea, data.removeprefix("\n").replace("\n", "\r\n"))
-            self._textarea = ""
 
 
 class Pages:
@@ -75,10 +44,6 @@ class Pages:
         Path("got.zip").write_bytes(self.client.get(f"/{task}/1/result.zip").data)
         with ZipFile("got.zip") as archive:
             return {name: archive.read(name) for name in archive.namelist() if name[-4:] == ".csv"}
-
-
-def tables_in(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).glob("*.csv")}
 
 
 TABLES = {"applicants": "applicants.csv", "programmes": "programmes.csv"}
@@ -126,28 +91,8 @@ def test_one_control_changes_one_rule(pages, office, rules):
 def test_values_are_offered_wherever_columns_are(pages, office):
     office.write(rules='values.twice = "score * 2"\ncolumns.programme = ["School", "Grade"]\n')
     pages.begin(1, **TABLES, rules="rules.toml")
-    offered = Controls(pages.wait(1)).offered
-    lists = {name for name in offered if "twice" in offered.getlist(name)}
-    assert lists == {"ranking.by.column", "eligibility.column", "pool.column"}
-
-
-OPEN = '{ name = "Open", seats = "rest" }'
-RURAL = 'name = "R", seats = 1, only = { area = "farm" }'
-
-
-@pytest.mark.parametrize("more", ["by = []", 'by = ["trial desc"]', "extra = true"])
-def test_a_pool_with_more_than_a_row_says_gets_no_row(more):
-    assert RulesForm(f"pool = [{OPEN}, {{ {RURAL}, {more} }}]").rows(RulesForm.pools) is None
-
-
-def test_plain_pools_from_the_last_round_get_their_rows(office):
-    office.write(
-        applicants="id,score,area,choice 1\na,1,farm,X\n",
-        programmes="programme,seats\nX,2\n",
-        rules=f"pool = [{OPEN}, {{ {RURAL} }}]",
-    )
-    form = RulesForm(rules_text(whogets.admit(**TABLES, rules="rules.toml").rules))
-    assert form.rows(RulesForm.pools) == [("R", "1", "area", "farm", "empty")]
+    lists = {each.label for each in Controls(pages.wait(1)).all if "twice" in each.options}
+    assert lists >= {"Rank by", "Column", "Mark", "Lottery tickets", "What is nearest goes by"}
 
 
 def test_a_row_never_replaces_a_formula_that_was_just_typed():

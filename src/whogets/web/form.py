@@ -3,17 +3,23 @@
 from whogets.web.calling import has_holders, lacks_earlier_round
 from whogets.web.controls import Field, Slot
 from whogets.web.jobs import EARLIER, RESPONSES
-from whogets.web.rule_rows import RANKING
+from whogets.web.rules.page import RulesPage
+from whogets.web.rules.starting import can_put_back
 from whogets.web.task import Task
 
 
 class Form:
     def __init__(self, task: Task) -> None:
         self._task, self.rules = task, task.rules
-        """As the controls show them: with the ranking that was found, if the rules give none."""
-        found = task.found_ranking
-        if found is not None and self.rules.is_readable and self.rules.get(RANKING.key) is None:
-            self.rules.set(RANKING.key, found)
+
+    @property
+    def rules_page(self) -> RulesPage:
+        task = self._task
+        return RulesPage(task.job.name, self.rules, task.headers, task.problems, task.found_ranking)
+
+    @property
+    def can_put_back_rules(self) -> bool:
+        return can_put_back(self._task.work.inputs)
 
     @property
     def rare_slots(self) -> list[Slot]:

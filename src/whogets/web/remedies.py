@@ -11,7 +11,8 @@ from whogets.web.columns import GRID, table_fields
 from whogets.web.controls import Field
 from whogets.web.jobs import RULES, WORKBOOK_LABEL, Job
 from whogets.web.questions import GUESS
-from whogets.web.rules_form import FIELDS, ROWS, RulesForm
+from whogets.web.rules.labels import rule_fields, rule_label
+from whogets.web.rules_form import FIELDS, RulesForm
 from whogets.web.settings import ACCEPT, HEADER
 
 CHECKED = "checked"
@@ -166,7 +167,7 @@ def field_for(job: Job, key: str) -> Field | None:
     fields = [*job.settings, *table_fields(job), Field("columns", "Columns")]
     fields += [Field(slot.keyword or slot.key, slot.label) for slot in job.slots]
     if job.has_rules:
-        fields += [*FIELDS, *(Field(rows.key, rows.title) for rows in ROWS)]
+        fields += [*FIELDS, *rule_fields(job.name)]
     if key.startswith("columns."):  # A rare role may have no control, and still have a button.
         fields.append(Field(key, capitalised(key.removeprefix("columns.").replace("_", " "))))
     return next((field for field in fields if field.key in (key, f"input.{key}")), None)
@@ -176,15 +177,7 @@ def label_of(job: Job, key: str) -> str:
     """Where the form has a key, such as `pages` or `pool[2].seats`. Otherwise the key itself."""
     if field := field_for(job, key):
         return field.label
-    for rows in ROWS:
-        if key.startswith(f"{rows.key}."):
-            return rows.title
-        number = key.removeprefix(f"{rows.key}[").partition("]")[0]
-        if key.startswith(f"{rows.key}[") and number.isdecimal():
-            # The first pool is the open one, which has no line.
-            line = int(number) - 1 if rows.key == "pool" else int(number)
-            return f"{rows.title}, line {line}" if line else rows.title
-    return key
+    return rule_label(job.name, key) or key
 
 
 def with_place(job: Job, problem: Problem) -> str:

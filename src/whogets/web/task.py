@@ -18,6 +18,7 @@ from whogets.web import questions
 from whogets.web.calling import RULES_FILE, Call
 from whogets.web.jobs import JOBS
 from whogets.web.previews import Previews
+from whogets.web.rules.account import Account, account_of
 from whogets.web.rules_form import RulesForm
 from whogets.workspace.work import Inputs, Run, Upload, Work, now
 from whogets.workspace.workspace import Workspace
@@ -60,6 +61,7 @@ class Task:
         """Which column the library last took for what."""
         self.found_ranking: list[str] | None = None
         """What it ranked by, if the last check or run got that far."""
+        self.account: Account | None = None
 
         self.stage: str | None = None
         """None unless it is at work."""
@@ -172,6 +174,7 @@ class Task:
         thread.join(_SECONDS_BEFORE_PROGRESS)
 
     def forget_findings(self) -> None:
+        self.account = None
         self.tried, self.checked, self.next_page = copy.deepcopy(self.work.inputs), False, None
         self.error, self.notices, self.questions, self.was_held_back = None, [], [], False
 
@@ -228,9 +231,8 @@ class Task:
             self.questions = self.questions or list(questions.about_columns(call, error))
             raise
         self.found, self.reading = result.columns, result.reading
-        # The form sends back the ranking that it shows, which would settle this doubt unasked.
-        is_unsure = any(each.doubt == "rank-or-marks" for each in result.notice_details)
-        if "ranking" in result.rules and not is_unsure:
-            self.found_ranking = result.rules["ranking"]["by"]
+        if self.job.has_rules:
+            self.found_ranking = result.rules.get("ranking", {}).get("by")
+            self.account = account_of(result)
         self.notices, self.checked = self.with_users_files(result.notice_details), True
         return result

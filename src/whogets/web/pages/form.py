@@ -16,6 +16,7 @@ from whogets.web.answers import apply, pressed_remedy
 from whogets.web.form import Form
 from whogets.web.receiving import receive
 from whogets.web.requests import changing, go_to, onwards, post, routes, task_of
+from whogets.web.rules.starting import start_rules
 from whogets.web.settings import Settings
 from whogets.web.table_view import TableView
 from whogets.web.task import Task
@@ -92,6 +93,7 @@ def _read_posted_form(task: Task, work: Work) -> None:
         before, inputs.rules = inputs.rules, str(rules_form.edited(posted))
         if inputs.rules != before:
             work.note("Changed the rules.")
+        start_rules(task, work, posted)
     inputs.typed |= {key: posted[key] for key in keys if key in posted}
     as_they_were = copy.deepcopy(inputs)
     columns.read_posted(job, Settings(job, inputs), posted)

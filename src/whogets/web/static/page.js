@@ -21,16 +21,6 @@ for (const slot of document.querySelectorAll(".slot")) {
   };
 }
 
-// There is always one empty line to fill in.
-for (const rows of document.querySelectorAll(".rows:has(.row)")) {
-  const empty = rows.lastElementChild.cloneNode(true);
-  rows.addEventListener("input", ({ target }) => {
-    if (!rows.lastElementChild.contains(target)) return;
-    const row = rows.appendChild(empty.cloneNode(true));
-    row.ariaLabel = row.ariaLabel.replace(/\d+$/, rows.querySelectorAll(".row").length);
-  });
-}
-
 addEventListener("submit", (event) => {
   const files = [...event.target.querySelectorAll("[type=file]")].flatMap((each) => [...each.files]);
   const most = Number(document.body.dataset.mostBytes);

@@ -21,6 +21,9 @@ from whogets.tables.ids import positions
 from whogets.tables.stored import table_of
 
 CHOICES, PROGRAMME = "whogets:choices", "whogets:programme"
+_TIERS = pl.Schema(
+    {"tier": pl.String, "applicants": pl.Int64, "first_choice": pl.Int64, "seats": pl.Int64}
+)
 
 
 class Record:
@@ -162,6 +165,23 @@ class Record:
         if self.rules.tier:
             frame = frame.with_columns(self.seats.tier_column().values())
         return self.for_each_applicant(frame)
+
+    @property
+    def tiers(self) -> pl.DataFrame:
+        names = self.rules.tier_names
+        if not names:
+            return pl.DataFrame(schema=_TIERS)
+
+        def by_tier(tiers: Ints) -> Ints:
+            return np.bincount(tiers[tiers >= 0], minlength=len(names))
+
+        at_first_choice = self.outcomes("first_choice_tier")
+        counts = {
+            "applicants": by_tier(at_first_choice[~self.withdrawn]),
+            "first_choice": by_tier(at_first_choice[self.outcomes("choice") == 1]),
+            "seats": by_tier(self.outcomes("tier")),
+        }
+        return pl.DataFrame({"tier": names} | counts, schema=_TIERS)
 
     @cached_property
     def queue_starts(self) -> Ints:

@@ -173,24 +173,21 @@ def _how_to_read(record: Record) -> Iterator[str]:
 
 
 def _tiers(record: Record) -> Iterator[Section]:
-    names = record.rules.tier_names
-    if not names:
+    if not record.rules.tier:
         return
-
-    def by_tier(tiers: Ints) -> Ints:
-        return np.bincount(tiers[tiers >= 0], minlength=len(names))
-
-    at_first_choice = record.outcomes("first_choice_tier")
-    counts = {
-        "Applicants": by_tier(at_first_choice[~record.withdrawn]),
-        "Got their first choice": by_tier(at_first_choice[record.outcomes("choice") == 1]),
-        "Seats": by_tier(record.outcomes("tier")),
-    }
+    by_tier = record.tiers.rename(
+        {
+            "tier": "Tier",
+            "applicants": "Applicants",
+            "first_choice": "Got their first choice",
+            "seats": "Seats",
+        }
+    )
     lead = (
         "A tier may differ by programme. Applicants are counted in their tier at their first "
         "choice, and seats in the tier of whoever has them."
     )
-    listing = Listing("Outcomes by tier", pl.DataFrame({"Tier": names} | counts), "allocation.csv")
+    listing = Listing("Outcomes by tier", by_tier, "allocation.csv")
     yield Section("Outcomes by tier", [lead, listing])
 
 

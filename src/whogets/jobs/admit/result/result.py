@@ -15,11 +15,13 @@ from whogets.jobs.admit.result import handouts
 from whogets.jobs.admit.result.draw import published_draw
 from whogets.jobs.admit.result.record import Record
 from whogets.jobs.admit.result.report import outline
+from whogets.jobs.admit.result.rules_in_words import rules_in_words
 from whogets.jobs.admit.result.summary import summary
 from whogets.jobs.admit.result.template import template_of, write_template
 from whogets.jobs.admit.result.why import explain
 from whogets.jobs.admit.verify import check_allocation
 from whogets.jobs.admit.verify.cutoffs import Published
+from whogets.market.market import personal_headers
 from whogets.market.seat_tables import read_allocation
 from whogets.results.csv import as_text
 from whogets.results.explanation import Explanation
@@ -65,6 +67,19 @@ class Result(PeopleResult):
         """Who moved since the round before. None if there was none."""
         changes = self._record.changes
         return None if changes is None else changes.clone()
+
+    @property
+    def tiers(self) -> pl.DataFrame:
+        """Each tier's applicants, by their first choice; how many got that; and its seats."""
+        return self._record.tiers
+
+    @property
+    def rules_in_words(self) -> list[tuple[str, str]]:
+        """Each rule's subject and its sentences, as the report has them."""
+        personal = personal_headers(self._store.run.columns)
+        return list(
+            rules_in_words(self._record.rules, personal, later_round=self.changes is not None)
+        )
 
     @property
     def round(self) -> int:

@@ -12,6 +12,7 @@ from whogets.common.checks import Check, Verdict
 from whogets.common.text import fold, printable
 from whogets.jobs.assign.result.record import Record, claims_of
 from whogets.jobs.assign.result.report import outline
+from whogets.jobs.assign.result.rules_in_words import rules_in_words
 from whogets.jobs.assign.result.summary import summary
 from whogets.jobs.assign.result.why import Reasons
 from whogets.jobs.assign.result.why_in_words import in_words
@@ -52,6 +53,11 @@ class AssignResult(PeopleResult):
     def programmes(self) -> pl.DataFrame:
         """One row for each programme: how full it is, and whether it runs."""
         return self._record.programmes.clone()
+
+    @property
+    def rules_in_words(self) -> list[tuple[str, str]]:
+        """Each rule's subject and its sentences, as the report has them."""
+        return list(rules_in_words(self._record))
 
     @property
     def proved(self) -> bool:

@@ -1,0 +1,95 @@
+"""The rules as one page shows them: each section's controls, and the names that they offer."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from whogets import Problem
+from whogets.common.text import fold_name
+from whogets.web.rules.admissions import AUTOMATIC, OPEN_POOL
+from whogets.web.rules.labels import SECTIONS, is_within
+from whogets.web.rules.parts import Choice, View
+from whogets.web.rules.sections import Section
+from whogets.web.rules.starts import REPLACED, STARTS
+from whogets.web.rules_form import RulesForm
+
+
+@dataclass(frozen=True)
+class SectionView:
+    section: Section
+    views: list[View]
+
+    @property
+    def is_set(self) -> bool:
+        return any(view.is_set for view in self.views)
+
+
+class RulesPage:
+    starts = STARTS
+
+    def __init__(
+        self,
+        job: str,
+        rules: RulesForm,
+        headers: Mapping[str, Sequence[str]],
+        problems: Sequence[Problem],
+        found_ranking: Sequence[str] | None,
+    ) -> None:
+        self._rules, self._headers, self._found_ranking = rules, headers, found_ranking
+        self._problems = [problem for problem in problems if problem.key]
+        self.sections = [SectionView(each, rules.views(each)) for each in SECTIONS[job]]
+        self._names = [
+            view.name for each in self.sections for top in each.views for view in top.walk()
+        ]
+
+    @property
+    def has_begun(self) -> bool:
+        """Whether starting from a kind of admission would take the place of any rule."""
+        return any(self._rules.get(key) not in (None, {}) for key in REPLACED)
+
+    @property
+    def has_untidy_rules(self) -> bool:
+        return any(self._rules.get(field.key) is not None for field in self._rules.untidy)
+
+    def problems_at(self, name: str) -> Iterator[Problem]:
+        """Those for which this is the nearest control."""
+        for problem in self._problems:
+            around = [each for each in self._names if is_within(problem.key or "", each)]
+            if max(around, key=len, default=None) == name:
+                yield problem
+
+    def is_in_use(self, views: Sequence[View]) -> bool:
+        """Whether any of them holds a rule or a problem, and so must not be folded away."""
+        keys = [problem.key or "" for problem in self._problems]
+        return any(view.is_set or any(is_within(key, view.name) for key in keys) for view in views)
+
+    def names(self, offers: str) -> list[str]:
+        match offers:
+            case "values":
+                tables = (*self._headers.get("applicants", ()), *self._headers.get("choices", ()))
+                return list(dict.fromkeys([*tables, *self._rules.value_names]))
+            case "pools":
+                pools = self._rules.get("pool")
+                entries = pools if pools and isinstance(pools, list) else [OPEN_POOL]
+                return [str(p["name"]) for p in entries if isinstance(p, dict) and p.get("name")]
+        return list(self._headers.get(offers, ()))
+
+    def offered(self, offers: str, held: Sequence[str]) -> dict[str, str]:
+        """Each name's value and words. One that the rules hold keeps their spelling of it."""
+        spelling = {fold_name(name): name for name in held if name}
+        offered = {spelling.get(fold_name(name), name): name for name in self.names(offers) if name}
+        return offered | {name: name for name in held if name and name not in offered}
+
+    def options(self, part: Choice, held: str) -> dict[str, str]:
+        options = dict(part.options)
+        if AUTOMATIC in options and self._rules.get("ranking.by") is None:
+            options[AUTOMATIC] = self._found()
+        names = self.offered(part.offers, [] if held in options else [held])
+        return options | {name: words for name, words in names.items() if name not in options}
+
+    def _found(self) -> str:
+        if self._found_ranking is None:
+            return AUTOMATIC
+        if not self._found_ranking:
+            return "(none found: all are tied)"
+        name, _, order = self._found_ranking[0].rpartition(" ")
+        return f"{name}, {'lowest' if order == 'asc' else 'highest'} first (found)"

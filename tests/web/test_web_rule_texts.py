@@ -1,0 +1,146 @@
+"""What the form's controls do to the text of a rules file."""
+
+import os
+import random
+import tomllib
+from pathlib import Path
+
+import polars as pl
+import pytest
+from every_rule import RULES
+
+import whogets
+from whogets.web.rules.conditions import Line, read_condition, write_condition, write_formula
+from whogets.web.rules.document import parsed, rewritten
+from whogets.web.rules_form import RulesForm
+
+SEEDS = range(int(os.environ.get("WHOGETS_SEEDS", "30")))
+EXAMPLES = {
+    path.parent.name: path.read_text("utf-8")
+    for path in (Path(__file__).parents[2] / "examples").glob("*/rules.toml")
+}
+TIERS = """\
+# Agreed by the board.
+
+# By law.
+[[tier]]
+name = "Care"  # since May
+only = "care"
+
+# Our own.
+[[tier]]
+name = "Sibling"
+only = "sibling"
+
+# Never change this.
+[ranking]
+by = [ "km asc" ]   # as the crow flies
+
+# The end.
+"""
+
+
+def test_a_tier_takes_its_comments_along_and_no_other_line_changes():
+    rules = RulesForm(TIERS)
+    care, sibling = rules.get("tier")
+    rules.set("tier", [sibling, care | {"only": {"care": True}}, {"name": "New"}])
+    rules.set("ranking.ties", "lottery")
+    assert str(rules).startswith("# Agreed by the board.\n")
+    assert '# Our own.\n[[tier]]\nname = "Sibling"\nonly = "sibling"\n\n' in str(rules)
+    assert '# By law.\n[[tier]]\nname = "Care"  # since May\nonly = {care = true}\n' in str(rules)
+    rules.set("tier", [sibling])
+    assert str(rules) == (
+        '# Agreed by the board.\n\n# Our own.\n[[tier]]\nname = "Sibling"\nonly = "sibling"\n\n'
+        '# Never change this.\n[ranking]\nby = [ "km asc" ]   # as the crow flies\n'
+        'ties = "lottery"\n\n# The end.\n'
+    )
+
+
+@pytest.mark.parametrize("name", sorted(EXAMPLES | RULES))
+def test_any_change_leaves_the_layout_of_the_rest(name):
+    texts = EXAMPLES | RULES
+    text = f"{texts[name]}\n[input]\ndecimal   =   '.'  # ours\n"
+    for other in map(parsed, texts.values()):
+        wanted = other | {"input": {"decimal": "."}}
+        changed = rewritten(text, wanted)
+        assert parsed(changed) == wanted and "decimal   =   '.'  # ours\n" in changed
+
+
+def test_a_heading_inside_a_long_text_changes_no_rule():
+    rules = RulesForm('# Ours.\n[ranking]\nseed = """\n[leftover]\n"""\n')
+    rules.set("leftover.place", "nearest")
+    expected = {"ranking": {"seed": "[leftover]\n"}, "leftover": {"place": "nearest"}}
+    assert tomllib.loads(str(rules)) == expected and "# Ours." in str(rules)
+
+
+@pytest.mark.parametrize("name", sorted(EXAMPLES | RULES))
+def test_rules_that_run_have_no_mistakes_in_the_form(name):
+    assert RulesForm((EXAMPLES | RULES)[name]).mistakes() == []
+
+
+PEOPLE = [
+    {"id": f"P{n}", "Mark (%)": mark, "not": kind, "free meals": meals, "born": born, "at": at}
+    for n, (mark, kind, meals, born, at) in enumerate(
+        (mark, kind, meals, born, at)
+        for mark in (None, 40, 50)
+        for kind in (None, "O'Neil", "a, b", "07")
+        for meals, born, at in (("yes", "2009-08-31", "X; Y"), ("no", "2009-09-01", None))
+    )
+]
+MEANINGS = {
+    Line("Mark (%)", "min", "50"): lambda p: p["Mark (%)"] == 50,
+    Line("Mark (%)", "min", "least"): lambda p: p["Mark (%)"] == 50,
+    Line("Mark (%)", "max", "no bound"): lambda p: True,
+    Line("Mark (%)", "below", "40.5"): lambda p: p["Mark (%)"] == 40,
+    Line("Mark (%)", "is", "40; 50"): lambda p: p["Mark (%)"] is not None,
+    Line("Mark (%)", "blank"): lambda p: p["Mark (%)"] is None,
+    Line("not", "is", 'O\'Neil; "a, b"'): lambda p: p["not"] in ("O'Neil", "a, b"),
+    Line("not", "is", "07"): lambda p: p["not"] == "07",
+    Line("not", "is-not", "O'Neil"): lambda p: p["not"] in ("a, b", "07"),
+    Line("not", "lists", "b"): lambda p: p["not"] == "a, b",
+    Line("free meals", "yes"): lambda p: p["free meals"] == "yes",
+    Line("free meals", "no"): lambda p: p["free meals"] == "no",
+    Line("born", "max", "2009-08-31"): lambda p: p["born"] == "2009-08-31",
+    Line("at", "lists-programme"): lambda p: p["at"] is not None,
+    Line("at", "filled"): lambda p: p["at"] is not None,
+    Line("", "formula", "1 > 2 if free_meals else 2 > 1"): lambda p: p["free meals"] == "no",
+}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_condition_means_what_its_lines_say_and_comes_back_as_them(seed):
+    draw = random.Random(seed)
+    lines, join = draw.sample(list(MEANINGS), draw.randint(1, 3)), draw.choice(["and", "or"])
+    held = {"join": join, "": [line._asdict() for line in lines]}
+    holds = all if join == "and" else any
+    expected = {p["id"] for p in PEOPLE if holds(MEANINGS[line](p) for line in lines)}
+
+    written = draw.choice([write_condition, write_formula])(held)
+    back = [Line(**line) for line in read_condition(written)[""]]
+    assert sorted(str(line).replace("_", " ") for line in back) == sorted(
+        str(line).replace("_", " ") for line in lines
+    )
+    programmes = {"programme": ["X"], "seats": [99], "least": [45], "no bound": [None]}
+    allocation = whogets.admit(
+        pl.DataFrame(PEOPLE).with_columns(choices=pl.lit("X")),
+        pl.DataFrame(programmes),
+        rules={"eligibility": written, "ranking": {"by": []}},
+    ).allocation
+    assert set(allocation.filter(status="placed")["applicant"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("formula", "tests"),
+    [
+        ("art >= programme.least or waiver", ["formula", "yes"]),
+        ("a and b or not c", ["formula", "no"]),
+        ("(a or b) and notes", ["formula", "yes"]),
+        ("a if b or c else d", ["formula"]),
+        ("40 <= art <= 60", ["formula"]),
+        ("x == 'this or that'", ["is"]),
+    ],
+)
+def test_what_no_test_says_is_a_line_with_its_own_text(formula, tests):
+    held = read_condition(formula)
+    assert [line["test"] for line in held[""]] == tests
+    assert read_condition(write_formula(held)) == held

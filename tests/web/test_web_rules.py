@@ -1,0 +1,253 @@
+"""Every rule through the form's controls alone, found by their labels."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+from rule_controls import RulesPage, tables_in
+
+import whogets
+from whogets.web.app import create_app
+from whogets.workspace.workspace import Workspace
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+LOTTERY = "One lottery for all programmes"
+NOTHING = "(nothing: all are tied)"
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    return create_app(Workspace(tmp_path_factory.mktemp("kept") / "workspace")).test_client()
+
+
+def a_test(column, test, value="", within="Add a test"):
+    answers = {"Column": column, "Test": test, "Value": value}
+    return {f"{within} > {label}": answer for label, answer in answers.items() if answer}
+
+
+def council(page):
+    page.press("Distance")
+    page.fill("Ranking", {"Lottery seed": "made-up draw of 16 April: 08 14 22 30 47"})
+    page.enter("Values > Value 1", {"Name": "km"})
+    page.fill("Ranking > Line 1", {"Rank by": "km"})
+    nearest = {"Those who get none of their choices": "Get the nearest empty seat"}
+    page.enter("Leftover seats", nearest | {"What is nearest goes by": "km"})
+
+
+def charter_network(page):
+    page.fill("Programme's id, in several columns:", {"School": True, "Grade": True})
+    page.enter("Who qualifies", a_test("Grade", "equals the programme's column", "grade"))
+    weight = {"Name": "weight", "If the test holds": "3", "Otherwise": "1"}
+    page.fill("Add a number that depends on a test", weight | a_test("Free meals", "is yes"))
+    page.enter("Add a tier", {"Name": "Staff child"} | a_test("Staff child", "is yes"))
+    sibling = a_test("Sibling at", "lists the programme's column", "School")
+    page.enter("Add a tier", {"Name": "Sibling"} | sibling)
+    page.fill("Tier 2", a_test("", "A sibling gets a seat there too"))
+    page.fill("Tier 2", {"Between the tests": "Or: one is enough"})
+    page.press("Move tier 2 up")
+    page.fill("Families", {"Column that names the family": "Family"})
+    twins = {"Twins at the last seat": "Get in together, beyond the seats if need be"}
+    page.fill("Families", twins | {"Give seats in stages by": "Grade"})
+    page.fill("Ranking", {"Rank by": NOTHING, "Ties": LOTTERY, "Lottery tickets": "weight"})
+    page.enter("Ranking", {"Lottery seed": "made-up draw of 1 April: 05 12 19 33 41"})
+
+
+def reserved_categories(page):
+    page.press("Reserved categories")
+    women = {"Name": "women", "Seats": "30%", "A share is rounded": "Up"}
+    page.fill("Pool 1 > Add a minimum", women | a_test("female", "is yes"))
+    page.enter("Pool 2", {"Name": "OBC", "Seats": "27%", "Test 1 > Value": "OBC"})
+    page.enter("Pool 1", {"Name": "OPEN"})
+    for name, share, receiver in (("SC", "15 %", "OPEN"), ("ST", "7,5%", "SC")):
+        pool = {"Name": name, "Seats": share, "Seats not taken go to": receiver}
+        page.enter("Add a pool", pool | a_test("category", "is (one of)", name))
+    page.enter("Pool 4", {"A share is rounded": "To the nearest seat"})
+
+
+def theses(page):
+    page.fill("Sharing out", {"After that, the best is": "The fewest last choices"})
+    limit = {"Name": "load", "For each": "supervisor", "Fewest seats": "2"}
+    page.enter("Add a limit", limit | {"Most seats": "max load"})
+
+
+def activities_week(page):
+    page.fill("Elective's id, in several columns:", {"activity": True, "day": True})
+    page.fill("Columns to copy into the lists and letters:", {"year": True})
+    unlisted = {"Those whose choices are all full": "Are put wherever there is room"}
+    page.fill("Sharing out", {"Seats each": "3", "day": True} | unlisted)
+    page.fill("Who qualifies", a_test("year", "is at least (or from)", "from year"))
+    limit = {"Name": "top year", "For each": "Elective by itself", "Most seats": "6"}
+    page.enter("Add a limit", limit | a_test("year", "is (one of)", "9"))
+
+
+def university(page):
+    marks = dict.fromkeys(["maths", "physics", "chemistry", "biology", "history"], True)
+    page.fill("Add the sum of the best marks", {"Name": "total", "How many count": "4"} | marks)
+    merit = "total * 1.05 if region == programme.region else total"
+    page.fill("Add a formula", {"Name": "merit", "Formula": merit})
+    page.fill("Who qualifies", a_test("language", "is at least (or from)", "min language"))
+    sport = {"Name": "Sport", "Seats": "1", "These seats are": "On top of them"}
+    page.enter("Add a pool", sport | {"Rank by": "trial"} | a_test("trial", "is not blank"))
+    page.fill("Ranking", {"Line 1 > Rank by": "merit", "Add a line > Rank by": "language"})
+    page.enter("Ranking", {"If someone has a blank mark": "Don't place them"})
+
+
+def weighted_subjects(page):
+    page.enter("Add a weighted sum", {"Name": "weighted"})
+    for subject in ("maths", "science", "language"):
+        page.enter("Weighted sum 1 > Add a mark", {"Mark": subject, "Weight": f"{subject} weight"})
+    page.fill("Who qualifies", a_test("maths", "is at least (or from)", "min maths"))
+    page.fill("Ranking", {"Rank by": "weighted", "Ties": "Admit all, beyond the seats if need be"})
+    page.enter("Ranking", {"If someone has a blank mark": "Don't place them"})
+
+
+@pytest.mark.parametrize(
+    ("job", "build"),
+    [
+        ("admit", council),
+        ("admit", charter_network),
+        ("admit", reserved_categories),
+        ("admit", university),
+        ("admit", weighted_subjects),
+        ("assign", theses),
+        ("assign", activities_week),
+    ],
+)
+def test_an_example_is_built_from_the_controls(client, tmp_path, job, build):
+    example = EXAMPLES / build.__name__.replace("_", "-")
+    tables = {path.stem: path for path in example.glob("*.csv")}
+    getattr(whogets, job)(**tables, rules=example / "rules.toml").save(tmp_path / "expected")
+    page = RulesPage(client, job, **tables)
+    build(page)
+    assert "The files can be used" in page.words
+    assert page.run() == tables_in(tmp_path / "expected")
+
+
+APPLICANTS = """\
+id,Total,art,category,sibling,choice 1
+A,90,10,GEN,no,X
+B,80,45,SC,no,X
+C,70,55,ST,yes,X
+D,60,65,GEN,yes,X
+"""
+
+
+@pytest.fixture
+def begin(office, client):
+    def begin(rules=None, **tables):
+        tables = {"applicants": APPLICANTS, "programmes": "programme,seats\nX,2\n"} | tables
+        office.write(**tables, rules=rules or "")
+        files = {key: f"{key}.csv" for key in tables} | ({"rules": "rules.toml"} if rules else {})
+        return RulesPage(client, **files)
+
+    return begin
+
+
+def seated(page):
+    rows = page.run()["allocation.csv"].decode("utf-8-sig").splitlines()
+    return "".join(row[0] for row in rows if ",placed" in row)
+
+
+def test_a_ranking_that_was_only_found_is_shown_and_never_written(begin):
+    page = begin()
+    assert page.shows("Rank by") == "Total, highest first (found)"
+    page.enter("Leftover seats", {"Those who get none of their choices": "Stay unplaced"})
+    assert page.rules == ""
+    page.enter("Ranking", {"Add a line > Rank by": "art"})
+    assert "Choose a column in place of" in page.words
+    page.enter("Ranking", {"Line 1 > Rank by": "Total"})
+    assert tomllib.loads(page.rules) == {"ranking": {"by": ["Total desc", "art desc"]}}
+
+
+def test_a_change_of_the_choices_rank_ranks_as_the_command_does(begin):
+    choices = "applicant,programme,rank,preference\nA,X,2,1\nB,X,1,1\n"
+    tables = {"applicants": "id\nA\nB\n", "programmes": "programme,seats\nX,1\n"}
+    page = begin(choices=choices, **tables)
+    page.controls.find("Its place on their list").value = "preference"
+    page.press("Check the rules")
+    assert tomllib.loads(page.rules) == {"columns": {"choice_rank": "preference"}}
+    assert seated(page) == "B"
+
+
+@pytest.mark.parametrize("way", ["(none)", NOTHING, "Remove line 1"])
+def test_no_ranking_with_a_lottery_is_a_pure_lottery(begin, way):
+    page = begin()
+    page.fill("Ranking", {"Ties": LOTTERY, "Lottery seed": "May"})
+    page.press(way) if way.startswith("Remove") else page.enter("Ranking", {"Rank by": way})
+    assert tomllib.loads(page.rules)["ranking"] == {"by": [], "ties": "lottery", "seed": "May"}
+    assert "all applicants are tied" in page.words
+
+
+@pytest.mark.parametrize("minimums", [("50", "40"), ("40", "50")])
+def test_two_minimums_on_one_mark_are_both_kept(begin, minimums):
+    page = begin()
+    for least in minimums:
+        page.enter("Who qualifies", a_test("art", "is at least (or from)", least))
+    assert (page.shows("Test 1 > Value"), page.shows("Test 2 > Value")) == minimums
+    assert seated(page) == "CD"
+
+
+@pytest.mark.parametrize(
+    ("column", "test", "typed", "who"),
+    [
+        ("category", "is (one of)", "SC, ST", "BC"),
+        ("category", "is (one of)", "SC;", "B"),
+        ("category", "is not (any of)", "GEN; SC,", "C"),
+        ("art", "is at least (or from)", ".5", "AB"),
+        ("art", "is above (or after)", "45,5", "CD"),
+    ],
+)
+def test_values_are_understood_as_people_type_them(begin, column, test, typed, who):
+    page = begin()
+    page.enter("Who qualifies", a_test(column, test, typed))
+    assert seated(page) == who
+
+
+@pytest.mark.parametrize(
+    ("within", "answers", "place", "said"),
+    [
+        (
+            "Who qualifies",
+            a_test("art", "is at least (or from)", "60%"),
+            "Who qualifies: Test 1",
+            '“Value” can\'t be "60%"',
+        ),
+        ("Who qualifies", a_test("art", "is (one of)", ";"), "Test 1", "“Value” is empty"),
+        ("Who qualifies", a_test("", "is blank"), "Test 1", "“Column” is empty"),
+        ("Add a tier", {"Name": "Siblings"}, "Tiers: Tier 1, Who is in it", "“Who is in it” is"),
+        ("Add a pool", {"Name": "R", "Seats": ".5"}, "Pool 2, Seats", "“Seats” can't be"),
+        ("Add a pool", {"Name": "R", "Seats": "120%"}, "Pool 2, Seats", "a share runs from"),
+        ("Add a distance", {"Name": "km"}, "Value 1, Their latitude (or x)", "“Their latitude"),
+        ("Add a formula", {"Name": "f", "Formula": "art +"}, "Values: “f”", "at character"),
+        ("Add a tier", a_test("art", "is yes"), "Tiers: Tier 1, Name", "“Name” is empty"),
+    ],
+)
+def test_a_mistake_stays_on_its_line_and_is_told_by_its_label(begin, within, answers, place, said):
+    page = begin()
+    page.enter(within, answers)
+    assert f"{place} {said}" in page.words
+    written = page.rules
+    page.press("Check the rules")
+    assert page.rules == written != ""
+
+
+def test_the_words_and_counts_are_those_of_the_last_check(begin):
+    page = begin()
+    page.fill("Add a tier", {"Name": "Siblings"} | a_test("sibling", "is yes"))
+    pool = {"Name": "Kept", "Seats": "1"} | a_test("category", "is (one of)", "SC")
+    page.enter("Add a pool", pool)
+    assert 'Tier 1: Siblings Those whose "sibling" is yes.' in page.words
+    assert "Siblings 2 1 Everyone else 2 1" in page.words and "Open 1 1 Kept 1 1" in page.words
+    page.enter("Pool 2", {"Seats": ""})
+    assert "Siblings 2 1" not in page.words
+
+
+def test_starting_from_another_kind_can_be_taken_back(begin):
+    rules = '# Ours.\n[[tier]]\nname = "Artists"  # since May\nonly = "art > 50"\n'
+    page = begin(rules)
+    page.press("School lottery")
+    assert tomllib.loads(page.rules)["tier"] == [{"name": "Sibling", "only": {"sibling": True}}]
+    page.press("Merit list")
+    assert page.shows("Rank by") == "Total" and "These rules took the place of" in page.words
+    page.press("Put my earlier rules back")
+    assert page.rules == rules and "took the place of" not in page.words
