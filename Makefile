@@ -9,7 +9,7 @@ demo: .venv/installed
 	@echo; echo "To get the whogets command in this terminal: source $(BIN)/activate"
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto -rs
+	$(BIN)/pytest -n auto --dist worksteal -rs
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

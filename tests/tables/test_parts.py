@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+from markets import seeds
 
 import whogets
 
@@ -48,7 +49,7 @@ def written_in_parts(people, layout, rng):
     return frame(rows), frame(long) if long else None
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", seeds(1))
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_several_columns_give_what_joined_ids_give(office, layout, seed):
     rng = random.Random(f"{layout} {seed}")

@@ -1,5 +1,6 @@
 """The fast deferred acceptance gives what the textbook's does, under every way of choosing."""
 
+from functools import cache
 from random import Random
 
 import numpy as np
@@ -96,14 +97,20 @@ def test_fast_agrees_with_the_textbook_under_minimums(any_path):
         assert problem.solved_fast() == deferred_acceptance(problem.lists, problem.choose)
 
 
+@cache
+def textbook_under_reject_all(seed):
+    """It is slow, and the same for every path of the fast one."""
+    problem = Problem(seed, Ties.REJECT_ALL)
+    asked = [set() for _ in problem.seats]
+
+    def choose(pool, applicants):
+        """A refused tie shuts out everyone below it, so a pool remembers all who asked."""
+        asked[pool].update(applicants)
+        return [who for who in problem.choose(pool, asked[pool]) if who in applicants]
+
+    return deferred_acceptance(problem.lists, choose)
+
+
 def test_fast_agrees_with_the_textbook_under_reject_all(any_path):
     for seed in seeds(24):
-        problem = Problem(seed, Ties.REJECT_ALL)
-        asked = [set() for _ in problem.seats]
-
-        def choose(pool, applicants, problem=problem, asked=asked):
-            """A refused tie shuts out everyone below it, so a pool remembers all who asked."""
-            asked[pool].update(applicants)
-            return [who for who in problem.choose(pool, asked[pool]) if who in applicants]
-
-        assert problem.solved_fast() == deferred_acceptance(problem.lists, choose), seed
+        assert Problem(seed, Ties.REJECT_ALL).solved_fast() == textbook_under_reject_all(seed), seed
