@@ -2,6 +2,7 @@ import csv
 import io
 import re
 import shlex
+import signal
 import sys
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -21,6 +22,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# A shell starts a background job deaf to Ctrl-C, which some tests press.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(items):

@@ -222,8 +222,10 @@ class Rulebook:
             (1, 0) if mark is None else (0, -mark if key.endswith("desc") else mark)
             for key, mark in zip(self.keys(pool), marks, strict=True)
         ]
-        place, lateness = self.tier_names().index(tier) if tier else 0, late_round or 0
-        return (lateness, place, *keys) if self.late == "last" else (place, lateness, *keys)
+        groups = [self.tier_names().index(tier) if tier else 0]
+        if self.late != "merge":
+            groups.insert(0 if self.late == "last" else 1, late_round)
+        return *groups, *keys
 
     def merit(self, who, programme, pool=None):
         marks, tier = self.marks(who, programme, pool), self.tier(who, programme, pool)

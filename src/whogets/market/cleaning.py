@@ -77,7 +77,7 @@ def cleaned(
             continue
         done.add(task)
         column = _cleaned_column(found.table, found.column, kind, settings, findings)
-        if cell.of_programme and column is not found.column:
+        if cell.of_programme and step == "number" and holds_dates(found.column):
             column = with_midnights(column, found.column)
         tables = [t.with_column(found.column, column) if t is found.table else t for t in tables]
     return tables
