@@ -3,8 +3,8 @@
 import json
 import shutil
 import time
-import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +14,10 @@ import whogets
 from benchmarks import markets, timing
 from benchmarks.admissions import c_solver
 from benchmarks.timing import Figure, in_turns
+from whogets.jobs.odds.cluster import on_this_computer
 
 APPLICANTS, PROGRAMMES, CHOICES = 100_000, 1_000, 12
-FEW, MANY = 50, 500
+FEW, MANY = 40, 400
 RULES = """
 [[tier]]
 name = "Looked after"
@@ -58,52 +59,53 @@ def write(folder: Path) -> Path:
     return folder
 
 
-def _odds(folder: Path, draws: int, workers: int = 0) -> tuple[float, float, float]:
+def _command(folder: Path, draws: int, *more: object) -> tuple[float, float, float]:
     """The whole command's seconds and megabytes, and its `seconds.solve`."""
-    out = folder / f"{draws} draws, {workers} workers"
+    out = folder / " ".join(map(str, (draws, "draws", *more)))
     shutil.rmtree(out, ignore_errors=True)
     arguments = [folder / "applicants.csv", folder / "programmes.csv"]
     arguments += ["--choices", folder / "choices.csv", "--rules", folder / "rules.toml"]
-    arguments += ["--workers", workers] if workers else []
-    usage = timing.whogets("odds", *arguments, "--draws", draws, "--out", out)
+    usage = timing.whogets("odds", *arguments, "--draws", draws, "--out", out, *more)
     solve = json.loads((out / "run.json").read_text())["seconds"]["solve"]
     return usage.seconds, usage.megabytes, solve
 
 
-def _one_turn_of_a_loop(folder: Path) -> list[float]:
-    """In a process that is already running, and with nothing saved."""
-    tables = folder / "applicants.csv", folder / "programmes.csv"
-    began = time.perf_counter()
-    whogets.admit(*tables, choices=folder / "choices.csv", rules=tomllib.loads(RULES))
-    return [time.perf_counter() - began]
+def _call(job: Callable[..., object], folder: Path, **more: object) -> tuple[float, float]:
+    """The seconds of a call that saves nothing, and of its stage "solve"."""
+    tables, began = (folder / "applicants.csv", folder / "programmes.csv"), time.perf_counter()
+    stages: dict[str, float] = {}
+    job(
+        *tables,
+        choices=folder / "choices.csv",
+        rules=folder / "rules.toml",
+        progress=lambda stage: stages.setdefault(stage, time.perf_counter()),
+        **more,
+    )
+    return time.perf_counter() - began, stages["tabulate"] - stages["solve"]
+
+
+def _on_workers(folder: Path) -> list[list[float]]:
+    """On one and on two, which have started. Sending the market and the first check both count."""
+    with on_this_computer(1) as one, on_this_computer(2) as two:
+        calls = [partial(_call, whogets.odds, folder, draws=MANY, client=c) for c in (one, two)]
+        return in_turns(3, *calls)
 
 
 def figures(root: Path) -> Iterator[Figure]:
     folder = write(root / "odds")
-    (c,), (loop,) = in_turns(7, lambda: c_solver(folder), lambda: _one_turn_of_a_loop(folder))
-    few, many, few_on_1, many_on_1, few_on_2, many_on_2 = in_turns(
-        3,
-        lambda: _odds(folder, FEW),
-        lambda: _odds(folder, MANY),
-        lambda: _odds(folder, FEW, 1),
-        lambda: _odds(folder, MANY, 1),
-        lambda: _odds(folder, FEW, 2),
-        lambda: _odds(folder, MANY, 2),
-    )
-
-    def each_further(shorter: list[float], longer: list[float]) -> float:
-        return (longer[2] - shorter[2]) / (MANY - FEW)
-
-    draw = each_further(few, many)
-    on_1, on_2 = each_further(few_on_1, many_on_1), each_further(few_on_2, many_on_2)
-    tables = {path.read_bytes() for path in folder.glob(f"{MANY} draws*/odds.csv")}
+    (c,), (loop, _) = in_turns(7, lambda: c_solver(folder), lambda: _call(whogets.admit, folder))
+    few, many = in_turns(3, lambda: _command(folder, FEW), lambda: _command(folder, MANY))
+    draw = (many[2] - few[2]) / (MANY - FEW)
     yield Figure(f"odds: the whole command, {MANY} draws", many[0], None, "s")
     yield Figure("odds: each further draw", 1000 * draw, None, "ms")
     yield Figure("odds: each further draw", draw / c, 3, "× C")
     yield Figure("odds: each turn of a loop over admit", loop / draw, None, "× a further draw")
-    yield Figure("odds: each further draw, two workers", on_2 / on_1, 1 / 1.6, "× one worker")
-    yield Figure(f"odds: the whole command, {MANY} draws, one worker", many_on_1[0], None, "s")
-    yield Figure(f"odds: the whole command, {MANY} draws, two workers", many_on_2[0], None, "s")
-    yield Figure("odds: tables that differ with workers", len(tables) - 1, 0, "")
     yield Figure("odds: peak memory", many[1], None, "MB")
     yield Figure(f"odds: peak memory, {MANY} draws", many[1] / few[1], 1.1, f"× {FEW} draws")
+
+    (_, one), (_, two) = _on_workers(folder)
+    yield Figure("odds: the draws on two workers", two / one, 1 / 1.6, "× one worker")
+    shared = _command(folder, MANY, "--workers", 2)
+    tables = {path.read_bytes() for path in folder.glob(f"{MANY} draws*/odds.csv")}
+    yield Figure(f"odds: the whole command, {MANY} draws, two workers", shared[0], None, "s")
+    yield Figure("odds: tables that differ from one process's", len(tables) - 1, 0, "")

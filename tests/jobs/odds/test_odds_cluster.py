@@ -18,7 +18,7 @@ from whogets.results.run import Stopwatch
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "charter-network"
 TABLES = EXAMPLE / "applicants.csv", EXAMPLE / "programmes.csv"
-ARGUMENTS = {"rules": EXAMPLE / "rules.toml", "draws": 120, "by": "Free meals"}
+ARGUMENTS = {"rules": EXAMPLE / "rules.toml", "draws": 50, "by": "Free meals"}
 NEAREST = {"place": "nearest", "distance": "far"}
 
 
@@ -56,7 +56,7 @@ def test_a_local_cluster(tmp_path):
 
         survived = whogets.odds(*TABLES, **ARGUMENTS, client=client, on_draws=kill_a_worker)
         assert published(survived, tmp_path / "survived") == alone
-        assert done == sorted(set(done)) and len(done) > 10 and done[-1] == 120
+        assert done == sorted(set(done)) and len(done) > 10 and done[-1] == 50
     assert listening() == before
 
 

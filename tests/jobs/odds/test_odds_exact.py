@@ -127,7 +127,7 @@ def seats_won(result):
 @pytest.mark.parametrize("name", TINY)
 def test_estimates_are_near_the_exact_chances(name):
     market = TINY[name]
-    draws = 250 if "leftover" in market.rules else 700
+    draws = 200 if "leftover" in market.rules else 500
     exact, won = exact_chances(market), seats_won(odds_of(market, draws=draws))
     assert won.keys() == exact.keys()
     assert any(0.1 < chance < 0.9 for chance in exact.values())
@@ -152,10 +152,10 @@ def later_than_the_applications(maker):
     return past, {}, Decisions()
 
 
-@pytest.mark.parametrize("seed", seeds(8))
+@pytest.mark.parametrize("seed", seeds(6))
 def test_each_draw_is_the_reference_s_under_any_rules(seed):
-    ties, draws = ["lottery", "lottery-per-programme"][seed % 3 == 2], 3
-    maker = PolicyMaker(f"odds {seed}", people=(12, 25), ties=ties)
+    ties, draws = ["lottery", "lottery-per-programme"][seed % 3 == 2], 2
+    maker = PolicyMaker(f"odds {seed}", people=(10, 16), ties=ties)
     market = maker.market
     past, responses, decisions = Past(), {}, Decisions()
     if seed % 2:

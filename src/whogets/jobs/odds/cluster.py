@@ -72,6 +72,7 @@ def at_address(scheduler: str) -> Iterator[Any]:
     """A client of that scheduler."""
     from distributed import Client, Security
     from distributed.comm import connect
+    from distributed.utils import silence_logging_cmgr
 
     async def greet() -> None:
         """A client would wait for ever on a port that accepts it and then says nothing."""
@@ -88,7 +89,7 @@ def at_address(scheduler: str) -> Iterator[Any]:
             "give the address that it printed, such as tcp://192.0.2.1:8786."
         )
         raise InputError(Problem(message, "usage", key="scheduler")) from error
-    with closing(client):
+    with silence_logging_cmgr(logging.CRITICAL), closing(client):  # We say what went wrong.
         yield client
 
 
