@@ -57,6 +57,27 @@ def find_person(typed: str, people: People, file: str = "allocation.csv") -> int
     raise unknown
 
 
+class Search:
+    """Finds people by parts of their names and ids, whatever the case, accents or order."""
+
+    def __init__(self, people: People) -> None:
+        self._ids = people.ids.str.to_lowercase()
+        self._texts = _letters(people.ids)
+        if people.names is not None:
+            self._texts += " " + _letters(people.names).fill_null("")
+
+    def rows(self, typed: str) -> pl.Series:
+        """In order, but that whoever has just this id comes first."""
+        as_id = unicodedata.normalize("NFC", typed.strip()).lower()
+        words = [word for word in _letters(pl.Series(_words(typed), dtype=pl.String)) if word]
+        found = self._ids.str.contains(as_id, literal=True)
+        if 0 < len(words) <= _MOST_WORDS:
+            has_each = [self._texts.str.contains(word, literal=True) for word in words]
+            found |= pl.select(pl.all_horizontal(has_each)).to_series()
+        is_exact = self._ids == as_id
+        return pl.concat([is_exact.arg_true(), (found & ~is_exact).arg_true()])
+
+
 def find_programme(typed: str, people: People) -> int:
     """The row of an id, or else of a name that only one programme has."""
     ids, labels = people.programme_ids, people.programme_labels

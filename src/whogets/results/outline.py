@@ -37,6 +37,8 @@ class Listing:
     most_rows: int | None = None
     checklist: bool = False
     """Whether it shows its title, and gives each row a box to tick on paper."""
+    key_columns: Sequence[str] = ()
+    """Those that a phone shows first, under the cells that name the row."""
 
 
 Part: TypeAlias = str | Points | Listing | Chart

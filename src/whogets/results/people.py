@@ -56,6 +56,11 @@ class People:
             columns.append(cells.alias(f"{cells.name} (carried)") if is_ours else cells)
         return columns
 
+    def details(self, taken: Collection[str] = ()) -> list[pl.Series]:
+        """The ids, any names, and the carried columns, for a table with the `taken` headers."""
+        names = [] if self.names is None else [self.names]
+        return [self.ids.alias("applicant"), *names, *apart_from(taken, self.carried)]
+
     def beside(self, frame: pl.DataFrame, applicants: Ints, programmes: Ints) -> pl.DataFrame:
         """The frame, followed by `name`, `programme_name` and the carried columns, where there
         are any. The arrays say whom and what each row is about, with -1 for nobody or nothing."""

@@ -1,9 +1,9 @@
-"""What a result that gives people seats can hand on: rosters and letters."""
+"""What a result that gives people seats can hand on: a search, rosters and letters."""
 
 import os
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ import polars as pl
 from whogets.common.arrays import Ints
 from whogets.common.errors import Findings, InputError, Problem
 from whogets.common.remedies import Remedy
-from whogets.results.finding import find_person, find_programme
+from whogets.results.finding import Search, find_person, find_programme
 from whogets.results.letter_template import read_template
 from whogets.results.letters import LETTER_FORMATS, Letters, Outcome
 from whogets.results.people import ID, People
@@ -56,6 +56,25 @@ class PeopleResult(JobResult):
             header: partial(applicants[stored].cast, pl.String)
             for header, stored in headers.items()
         }
+
+    @cached_property
+    def _search(self) -> Search:
+        return Search(People(self._store))
+
+    def find(self, text: str = "") -> pl.DataFrame:
+        """Those whose name or id has all these words, or parts of words; with none, everyone.
+
+        The columns are `applicant`, `name` if there are names, and the carried ones.
+        """
+        people = People(self._store)
+        everyone = pl.DataFrame(people.details())
+        return everyone[self._search.rows(text)] if text.strip() else everyone
+
+    def roster(self, programme: str) -> pl.DataFrame:
+        """One programme's admitted and then its waitlist, as on its sheet of the rosters."""
+        people = People(self._store)
+        wanted = [find_programme(str(programme), people)]
+        return next(Rosters(people, self._places(), wanted).sheets())
 
     def rosters(
         self, path: str | os.PathLike[str], *, programme: str | None = None, force: bool = False

@@ -38,6 +38,10 @@ def report_html(outline: Outline, run: Run) -> str:
     return _render("report.html", outline, run, _Rows(None), **assets)
 
 
+def report_body(outline: Outline, run: Run) -> str:
+    return _render("report_body.html", outline, run, _Rows(None))
+
+
 def notebook_html(outline: Outline, run: Run) -> str:
     return _render("notebook.html", outline, run, _Rows(SCREEN_ROWS))
 
@@ -70,6 +74,10 @@ class _Rows:
             if frame.dtypes[index].is_numeric():
                 break
             tags[index] = "<th>"
+        for index in map(frame.get_column_index, listing.key_columns):
+            tags[index] = "<td class=key>"
+            if not frame.dtypes[index].is_numeric():
+                tags[index] = '<td class="text key">'
         for cells in zip(*map(_shown, frame), strict=True):
             row = "<tr>" + "".join(tag + cell for tag, cell in zip(tags, cells, strict=True))
             if (size := len(row.encode())) > self._room:

@@ -104,6 +104,12 @@ class JobResult(ABC):
 
         return notebook_html(self._outline(), self._store.run)
 
+    def to_html(self) -> str:
+        """The whole report without its head, styles and script, to go in a page of your own."""
+        from whogets.results.report import report_body
+
+        return report_body(self._outline(), self._store.run)
+
     @abstractmethod
     def _outline(self) -> Outline:
         """What the report, the workbook's summary and a notebook say."""

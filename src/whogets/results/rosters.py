@@ -13,7 +13,7 @@ from whogets.common.arrays import Ints
 from whogets.common.errors import InputError, Problem
 from whogets.common.remedies import Remedy
 from whogets.common.text import counted, visible, with_id
-from whogets.results.people import People, apart_from
+from whogets.results.people import People
 from whogets.results.printing import isolated, sentence, write_pages
 
 ROSTER_FORMATS = {".html": "to print", ".xlsx": "for a spreadsheet"}
@@ -50,9 +50,7 @@ class _Roster:
 class Rosters:
     def __init__(self, people: People, places: Places, programmes: Sequence[int]) -> None:
         self._people, self._places, self._programmes = people, places, programmes
-        self._details = [people.ids.alias("applicant")]
-        self._details += [] if people.names is None else [people.names]
-        self._details += apart_from(_COLUMNS, people.carried)
+        self._details = people.details(_COLUMNS)
         waiting = places.waiting
         if waiting is None:
             nothing = pl.lit(None, pl.Int64)
@@ -85,6 +83,9 @@ class Rosters:
         rows = places.slice(first, stop - first)
         details = [cells[rows["applicant"]] for cells in self._details]
         return rows.drop("applicant", "programme").hstack(details)
+
+    def sheets(self) -> Iterator[pl.DataFrame]:
+        return map(_sheet, self)
 
     def write_html(self, stream: IO[bytes]) -> None:
         write_pages("Rosters", map(self._page, self), stream)

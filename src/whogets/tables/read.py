@@ -22,12 +22,13 @@ from whogets.tables.delimited import peek_delimited, read_delimited
 from whogets.tables.frames import frame_sha256, read_frame
 from whogets.tables.header_row import Fit, Header, header_in, stated_row
 from whogets.tables.result_tables import with_points_settled
+from whogets.tables.stacking import with_rows_of
 from whogets.tables.table import Column, Table
 from whogets.tables.totals import drop_totals
 from whogets.tables.workbook import is_workbook, open_workbook
 
 Source: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | Any
-"""A path, or a polars or pandas data frame."""
+"""A path, or a polars or pandas data frame; or a list of them, for the rows of them all."""
 
 # The extension must come just before the colon, so a Windows drive letter never matches.
 _WITH_SHEET = re.compile(r"(.*\.(?:xlsx|xlsm|xls|ods)):([^\\/]+)", re.IGNORECASE | re.DOTALL)
@@ -55,6 +56,18 @@ def read_table(
     """
     refuse_unknown_encoding(encoding)
     stated = stated_row(header, label)
+    if isinstance(source, list) and source:
+        read = partial(
+            read_table, findings=findings, most_rows=most_rows, encoding=encoding, totals=totals
+        )
+        table = read(source[0], label, fit, header=stated)
+        for number, more in enumerate(source[1:], 2):
+            # A title above the first file's header says nothing of the others.
+            rows = read(more, f"{label} {number}", fit, header=0 if stated == 0 else None)
+            table = with_rows_of(table, rows)
+        if len(table) > most_rows:
+            raise layout.too_large(table.file, f"{most_rows:,} rows")
+        return table
     header_cells = limits.COLUMNS  # Only a text file's rows can be longer than its header.
     if not isinstance(source, str | os.PathLike):
         table, sha256 = _from_frame(source, label)

@@ -163,6 +163,15 @@ def _narrowest_type(count: int) -> type[pl.DataType]:
     return pl.UInt16 if count <= 2**16 else pl.UInt32
 
 
+@dataclass(frozen=True)
+class AddedFile:
+    """A further file of a table, whose rows are numbered on from `below`."""
+
+    file: str
+    sheet: str | None
+    below: int
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Columns under their headers, and the place that each row came from."""
@@ -174,6 +183,7 @@ class Table:
     """As a spreadsheet shows them."""
     header_remedies: tuple[Remedy, ...] = ()
     """What to offer if a column is missing, where the wrong row may have been taken as header."""
+    added: tuple[AddedFile, ...] = ()
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -231,6 +241,10 @@ class Table:
         )
         if column is not None and column.elsewhere is not None:
             return column.elsewhere.placed(problem, row)
+        for added in reversed(self.added):
+            if problem.row and problem.row > added.below:
+                own_row = problem.row - added.below
+                return replace(problem, file=added.file, sheet=added.sheet, row=own_row)
         return problem
 
     def report(

@@ -35,15 +35,20 @@ _CHOOSE = (
 
 def read_responses(source: Source, past: Past) -> pl.DataFrame:
     """As `ANSWERS`. Problems go to the findings, and their rows are left out."""
-    return _Responses(source, past).answers()
+    first, *later = source if isinstance(source, list) and source else [source]
+    answers = _Responses(first, "responses", past).answers()
+    for number, each in enumerate(later, 2):
+        more = _Responses(each, f"responses {number}", past)
+        answers = more.answers_after(answers)
+    return answers
 
 
 class _Responses:
     """Each array has a value for each row of the table."""
 
-    def __init__(self, source: Source, past: Past) -> None:
+    def __init__(self, source: Source, label: str, past: Past) -> None:
         self.past, self.findings = past, past.findings
-        self.table, self.ids = past.read_table(source, "responses", past.roles.response)
+        self.table, self.ids = past.read_table(source, label, past.roles.response)
         self.words = past.roles.response.require(self.table)
         self.who = applicant_numbers(self.table, self.ids, past.ids, self.findings)
         self.response = self._responses()
@@ -107,6 +112,37 @@ class _Responses:
             self.note.take(rows).values(),
         ]
         return pl.DataFrame(dict(zip(ANSWERS, columns, strict=True))).cast(ANSWERS)
+
+    def answers_after(self, earlier: pl.DataFrame) -> pl.DataFrame:
+        """Those of an earlier table too, but for any that these repeat or contradict."""
+        own, held = self.answers(), self.past.programme.cells()
+        response, later = pl.col("response"), pl.col("response_right")
+
+        def spoken(answers: pl.DataFrame) -> pl.DataFrame:
+            about = pl.col("programme").fill_null(held.gather(answers["who"]))
+            rows = answers.with_row_index("row").with_columns(about=about.str.to_lowercase())
+            return rows.filter(response != Response.NONE)
+
+        same_seat = pl.col("about") == pl.col("about_right")
+        neither_declines = (response != Response.DECLINE) & (later != Response.DECLINE)
+        clashes = spoken(earlier).join(spoken(own), "who").filter(same_seat | neither_declines)
+        overruled = clashes.filter(~same_seat | (response != later))
+        if len(overruled):
+            ids = self.past.ids.gather(overruled["who"].unique().sort())
+            message = (
+                f"the response of {listed(ids)} differs from the one in the other table of "
+                "responses. This one counts. If the other is right, take this one away."
+            )
+            self.findings.doubt("two-responses", self.table.problem(message, "response"))
+        # A repeated response leaves only its note behind.
+        row = pl.col("row")
+        is_repeated = row.is_in(clashes["row"].implode())
+        kept = earlier.with_row_index("row").filter(~row.is_in(overruled["row"].implode()))
+        kept = kept.with_columns(
+            response=pl.when(is_repeated).then(Response.NONE).otherwise(response),
+            programme=pl.when(~is_repeated).then("programme"),
+        )
+        return pl.concat([kept.drop("row").cast(ANSWERS), own])
 
     def _meant(self, rows: Ints) -> pl.Series:
         """The id of the row's programme, or else of the one that they hold."""

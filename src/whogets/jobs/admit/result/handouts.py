@@ -27,15 +27,12 @@ def places(record: Record) -> Places:
         return frame.with_columns(names[pool]) if len(names) > 1 else frame
 
     seated = np.flatnonzero(record.outcomes("pool") >= 0)
-    published = record.waitlists
-    pools = positions(published["programme"], record.programme_ids) * len(names)
-    pools = pools + positions(published["pool"].fill_null(""), names)
-    waiting = at_pools(positions(published["applicant"], record.applicant_ids), pools)
+    who, pools, position = record.waiting
     return Places(
         seats=record.pools("seats").reshape(-1, len(names)).sum(axis=1),
         admitted=at_pools(seated, record.outcomes("pool")[seated]),
-        waiting=waiting.with_columns(
-            published["position"], waiting=record.pools("turned_away")[pools]
+        waiting=at_pools(who.astype(np.int64), pools).with_columns(
+            position=position, waiting=record.pools("turned_away")[pools]
         ),
         round=record.store.run.round,
     )

@@ -193,17 +193,23 @@ class Record:
         return self.store.rows("queues", first, stop - first)["applicant"].to_numpy()
 
     @cached_property
-    def waitlists(self) -> pl.DataFrame:
+    def waiting(self) -> tuple[Ints, Ints, Ints]:
+        """The applicant, the pool and the position of each row of the published waitlists."""
         first, lengths = self.queue_starts[:-1], self.pools("turned_away")
         if self.rules.waitlists.length != "all":
             lengths = np.minimum(lengths, min(self.rules.waitlists.length, len(self.applicant_ids)))
         rows, pools = runs(first, first + lengths), np.arange(len(first)).repeat(lengths)
-        who = self.store.frame("queues")["applicant"].gather(rows)
+        who = self.store.frame("queues")["applicant"].gather(rows).to_numpy()
+        return who, pools, rows - first[pools] + 1
+
+    @cached_property
+    def waitlists(self) -> pl.DataFrame:
+        who, pools, position = self.waiting
         frame = pl.DataFrame(
             [
                 *(column.values() for column in self.seats.names_of(pools)),
-                pl.Series("position", rows - first[pools] + 1),
+                pl.Series("position", position),
                 self.applicant_ids.gather(who).alias("applicant"),
             ]
         )
-        return self._with_names(frame, who.to_numpy(), pools // len(self.rules.pools))
+        return self._with_names(frame, who, pools // len(self.rules.pools))

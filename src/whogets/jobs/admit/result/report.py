@@ -145,14 +145,17 @@ def _cutoffs(record: Record, personal: set[str]) -> Listing:
         columns["Ranked by"] = frame["ranked_by"]
     if roomy and not rules.tier:  # The best admitted's value says little without their tier.
         columns |= line("opening", "Opening")
-    columns |= line("closing", "Closing")
+    closings = line("closing", "Closing")
+    columns |= closings
     columns |= line("merit_closing", "On merit:") | line("refused_tie", "Refused tie:")
     for name in rules.minimum_names:
         columns |= line(f"minimum_{name}_closing", f"For {name}:")
     columns["Turned away"] = frame["turned_away"]
     if (tied := frame["tie_break"] == "yes").any():
         columns["Tie-break"] = frame["tie_break"].set(~tied, None)
-    return Listing("Cut-offs", pl.DataFrame(columns), "cutoffs.csv", searchable=True)
+    keys = list(closings) if roomy else []
+    table = pl.DataFrame(columns)
+    return Listing("Cut-offs", table, "cutoffs.csv", searchable=True, key_columns=keys)
 
 
 def _how_to_read(record: Record) -> Iterator[str]:

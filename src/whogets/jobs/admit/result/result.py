@@ -15,6 +15,7 @@ from whogets.jobs.admit.result import handouts
 from whogets.jobs.admit.result.draw import published_draw
 from whogets.jobs.admit.result.record import Record
 from whogets.jobs.admit.result.report import outline
+from whogets.jobs.admit.result.responses import responses_in_force
 from whogets.jobs.admit.result.rules_in_words import rules_in_words
 from whogets.jobs.admit.result.summary import summary
 from whogets.jobs.admit.result.template import template_of, write_template
@@ -51,6 +52,21 @@ class Result(PeopleResult):
     def allocation(self) -> pl.DataFrame:
         """One row for each applicant, in id order."""
         return self._record.allocation.clone()
+
+    @property
+    def programmes(self) -> pl.DataFrame:
+        """One row for each programme: its seats, and how many are filled, in all its pools."""
+        record = self._record
+        ids, names = record.programme_ids, record.people.programme_names
+        columns = {"programme": ids}
+        for count in ("seats", "filled"):
+            columns[count] = pl.Series(record.pools(count).reshape(len(ids), -1).sum(axis=1))
+        return pl.DataFrame(columns if names is None else columns | {"programme_name": names})
+
+    @property
+    def responses(self) -> pl.DataFrame:
+        """Those that applied in this round, with what the rules made of each `silent` holder."""
+        return responses_in_force(self._record)
 
     @property
     def cutoffs(self) -> pl.DataFrame:
