@@ -5,12 +5,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import msgspec
+
 from whogets import InputError, Problem
 from whogets.web.jobs import EARLIER, RESPONSES, RULES, Job
 from whogets.web.rules_form import RulesForm
 from whogets.workspace.work import Inputs, Work
 
 RULES_FILE = "rules.toml"
+LATE = "late-"
+"""An upload whose key is `late-applicants-1` has more rows for the slot `applicants`."""
+RECORDED_TABLES = ("responses", "responses 2")
+"""What the library calls the recorded responses: alone, and after a file of them."""
 _NO_EARLIER_ROUND = Problem(
     "Responses answer an earlier round. Choose the .zip that you downloaded from it, or nobody's "
     "seat would be kept. For a first round, remove the responses.",
@@ -61,6 +67,20 @@ class Call:
             problems.append(_NO_EARLIER_ROUND)
         if problems:
             raise InputError(*problems)
+        tables = self._with_additions(files)
         with TemporaryDirectory() as scratch:
             (rules := Path(scratch, RULES_FILE)).write_text(self.inputs.rules, "utf-8")
-            return self.job.call(files | {RULES.key: str(rules)}, self.inputs.typed, **more)
+            return self.job.call(tables | {RULES.key: str(rules)}, self.inputs.typed, **more)
+
+    def _with_additions(self, files: dict[str, str]) -> dict[str, Any]:
+        """Each slot's file, with any late files and recorded responses after it."""
+        parts: dict[str, list[Any]] = {key: [file] for key, file in files.items()}
+        for key, file in files.items():
+            if key.startswith(LATE):
+                parts.setdefault(key.split("-")[1], []).append(file)
+        if self.inputs.responses:
+            import polars as pl
+
+            recorded = pl.DataFrame(msgspec.to_builtins(self.inputs.responses))
+            parts.setdefault(RESPONSES.key, []).append(recorded)
+        return {key: each if len(each) > 1 else each[0] for key, each in parts.items()}

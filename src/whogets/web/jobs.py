@@ -40,7 +40,11 @@ class Job:
     def tables(self) -> list[Slot]:
         return [slot for slot in self.slots if slot not in (RULES, EARLIER)]
 
-    def call(self, files: Mapping[str, str], typed: Settings, **more: Any) -> Any:
+    @property
+    def has_people(self) -> bool:
+        return self.name in ("admit", "assign")
+
+    def call(self, files: Mapping[str, Any], typed: Settings, **more: Any) -> Any:
         tables = {
             slot.keyword or slot.key: files[slot.key] for slot in self.slots if slot.key in files
         }

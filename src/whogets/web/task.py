@@ -15,7 +15,7 @@ from typing import Any
 import whogets
 from whogets import InputError, Problem
 from whogets.web import questions
-from whogets.web.calling import RULES_FILE, Call
+from whogets.web.calling import RECORDED_TABLES, RULES_FILE, Call
 from whogets.web.jobs import JOBS
 from whogets.web.previews import Previews
 from whogets.web.rules.account import Account, account_of
@@ -42,13 +42,17 @@ class Task:
         self.work = workspace.read(number)
         """As it was last read. Only `changing` changes it."""
         self.job = JOBS[self.work.job]
-        self.result: Callable[[int], Any] = lru_cache(maxsize=4)(self._load)
+        self.result: Callable[[int], Any] = lru_cache(maxsize=8)(self._load)
         """The result of a run, by its number."""
 
         self.tried: Inputs | None = None
         """The inputs that the findings below are about."""
         self.checked = False
         """Whether they were run with no problem."""
+        self.outcome: Any = None
+        """The result that they gave, which may not have been kept."""
+        self.rehearsals: dict[str, Task] = {}
+        """Of the same work with other inputs."""
         self.error: InputError | None = None
         self.notices: list[Problem] = []
         self.reading: dict[str, str] = {}
@@ -128,6 +132,7 @@ class Task:
     def with_users_files(self, problems: Iterable[Problem]) -> list[Problem]:
         """Each under the user's name for its file. The work may have moved since it was run."""
         names = {Path(run.folder).name: self.title_of(n) for n, run in enumerate(self.work.runs, 1)}
+        names |= dict.fromkeys(RECORDED_TABLES, "The responses recorded here")
         for inputs in (self.work.inputs, *(run.inputs for run in self.work.runs)):
             names |= {Path(each.path).parts[1]: each.name for each in inputs.uploads.values()}
 
@@ -177,6 +182,7 @@ class Task:
         self.account = None
         self.tried, self.checked, self.next_page = copy.deepcopy(self.work.inputs), False, None
         self.error, self.notices, self.questions, self.was_held_back = None, [], [], False
+        self.outcome = None
 
     def announce(self, stage: str) -> None:
         self.stage, self.counted = stage, None
@@ -215,7 +221,7 @@ class Task:
                 self.tried, self.checked = work.inputs, False  # or a check would hide the message
                 raise InputError(_OVERTAKEN)
             work.runs.append(Run(folder, now(), number, inputs))
-            work.current = len(work.runs)
+            work.inputs, work.current = copy.deepcopy(inputs), len(work.runs)
             what = f"round {number}" if self.job.has_rounds else f"result {work.current}"
             work.note(f"Made {what}. {str(result).splitlines()[0]}")
 
@@ -231,6 +237,7 @@ class Task:
             self.questions = self.questions or list(questions.about_columns(call, error))
             raise
         self.found, self.reading = result.columns, result.reading
+        self.outcome = result
         if self.job.has_rules:
             self.found_ranking = result.rules.get("ranking", {}).get("by")
             self.account = account_of(result)

@@ -75,6 +75,8 @@ class Work(Struct, kw_only=True):
     current: RunNumber | None = None
     """The run that stands."""
     log: list[Entry] = field(default_factory=list)
+    letter: str = ""
+    """The user's own template for the letters, if they have typed one."""
 
     def __post_init__(self) -> None:
         later = [

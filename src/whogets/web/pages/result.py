@@ -1,5 +1,6 @@
 """A result: its report, its files, and `why`."""
 
+from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -21,6 +22,11 @@ PRINTED_POLICY = {
 
 def _files_in(folder: Path) -> dict[str, Path]:
     return {path.name: path for path in sorted(folder.iterdir()) if path.is_file()}
+
+
+@routes.get("/report.css")
+def report_style() -> Page:
+    return send_file(str(files("whogets") / "results" / "templates" / "report.css"), "text/css")
 
 
 @routes.get("/<int:number>/<int:run>/")

@@ -1,0 +1,100 @@
+"""Letters and rosters, to print or to download."""
+
+from collections.abc import Callable
+from functools import partial
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from flask import request, send_file
+from flask.typing import ResponseReturnValue as Page
+
+from whogets import InputError
+from whogets.web.downloads import file_name
+from whogets.web.pages.people import render_seating, task_with_people
+from whogets.web.pages.result import PRINTED_POLICY
+from whogets.web.requests import go_to, post, routes
+from whogets.web.task import Task
+
+
+def _written(write: Callable[[Path], object], ending: str) -> bytes:
+    with TemporaryDirectory() as scratch:
+        write(path := Path(scratch, f"written.{ending}"))
+        return path.read_bytes()
+
+
+def _write_letters(result: Any, wording: str, path: Path, **which: Any) -> None:
+    template = None
+    if wording:
+        (template := path.with_name("letter.txt")).write_text(wording, "utf-8-sig")
+    result.letters(path, template=template, **which)
+
+
+def _hand_out(task: Task, run: int, what: str, ending: str, data: bytes) -> Page:
+    if ending == "html" and "download" not in request.args:
+        return data, PRINTED_POLICY
+    name = file_name(task.work.name, task.title_of(run), f"{what}.{ending}")
+    return send_file(BytesIO(data), as_attachment=True, download_name=name)
+
+
+@routes.get("/<int:number>/<int:run>/rosters.<any(html, xlsx):ending>")
+def rosters(number: int, run: int, ending: str) -> Page:
+    task, only = task_with_people(number, run), request.args.get("id")
+    data = _written(partial(task.result(run).rosters, programme=only), ending)
+    return _hand_out(task, run, only or "rosters", ending, data)
+
+
+@routes.get("/<int:number>/<int:run>/letters.<any(html, csv):ending>")
+def letters(number: int, run: int, ending: str) -> Page:
+    task = task_with_people(number, run)
+    which: dict[str, Any] = {"applicant": request.args.get("id")}
+    which["changed"] = "moved" in request.args
+    try:
+        data = _written(
+            partial(_write_letters, task.result(run), task.work.letter, **which), ending
+        )
+    except InputError as error:  # The wording may name a column that this round's table lacks.
+        return _page(task, run, task.work.letter, _mistakes(error)), 400
+    return _hand_out(task, run, "letters", ending, data)
+
+
+@routes.get("/<int:number>/<int:run>/letters")
+def handouts(number: int, run: int) -> Page:
+    task = task_with_people(number, run)
+    return _page(task, run, task.work.letter, [])
+
+
+def _page(task: Task, run: int, wording: str, mistakes: list[str]) -> str:
+    return render_seating("handouts.html", task, run, wording=wording, mistakes=mistakes)
+
+
+def _mistakes(error: InputError) -> list[str]:
+    return [
+        f"Line {each.line}: {each.cause}" if each.line else f"The letter {each.cause}"
+        for each in error.problems
+    ]
+
+
+def _typed(field: str) -> str:
+    return request.form.get(field, "").replace("\r\n", "\n").strip()
+
+
+@post("/<int:number>/<int:run>/letters")
+def keep_wording(number: int, run: int) -> Page:
+    task, wording = task_with_people(number, run), _typed("wording")
+    result = task.result(run)
+    try:
+        first = result.find()["applicant"][0]
+        _written(partial(_write_letters, result, wording, applicant=first), "html")
+    except InputError as error:
+        return _page(task, run, wording, _mistakes(error)), 400
+    with task.changing() as work:
+        is_overtaken = work.letter not in (_typed("shown"), wording)
+        if not is_overtaken and work.letter != wording:
+            work.letter = wording
+            work.note("Reworded the letter." if wording else "Went back to the usual letter.")
+    if is_overtaken:
+        said = f"In another window, it has just been changed to: “{work.letter}”."
+        return _page(task, run, wording, [said, "To replace that with yours, keep it again."]), 409
+    return go_to(".handouts", number=number, run=run, kept="", _anchor="wording")

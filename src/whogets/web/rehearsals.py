@@ -1,0 +1,42 @@
+"""Run a piece of work on other inputs than its own, and keep nothing."""
+
+import copy
+import hashlib
+import time
+
+import msgspec
+from flask import render_template as render
+from flask.typing import ResponseReturnValue as Page
+
+from whogets.common.stages import STAGES
+from whogets.web.task import Task
+from whogets.workspace.work import Inputs
+
+_REHEARSALS_REMEMBERED = 4
+
+
+def key_of(inputs: Inputs) -> str:
+    return hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()[:16]
+
+
+def rehearsal(task: Task, inputs: Inputs) -> Task:
+    """A task of its own, whose check is under way or done. Its `outcome` is the result."""
+    key = key_of(inputs)
+    if key not in task.rehearsals:
+        rehearsed = Task(task.workspace, task.number)
+        rehearsed.work.inputs, rehearsed.stage = copy.deepcopy(inputs), "read"
+        rehearsed.began = time.monotonic()
+        for oldest in list(task.rehearsals)[: 1 - _REHEARSALS_REMEMBERED]:
+            task.rehearsals.pop(oldest, None)
+        task.rehearsals[key] = rehearsed
+        rehearsed.start(rehearsed.check)
+        return rehearsed
+    return task.rehearsals[key]
+
+
+def progress_of(task: Task) -> Page | None:
+    """The page to show while it is at work. It asks for the same address again."""
+    if (stage := task.stage) is None:
+        return None
+    seconds = int(time.monotonic() - task.began)
+    return render("working.html", task=task, stages=STAGES, stage=stage, seconds=seconds)

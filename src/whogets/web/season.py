@@ -1,0 +1,50 @@
+"""What the next round of an admission is made from, and the responses recorded for it."""
+
+import copy
+
+from whogets.web.jobs import EARLIER, RESPONSES
+from whogets.workspace.work import Inputs, Response, Work
+
+FOR_ONE_ROUND = ("held", RESPONSES.key, EARLIER.key)
+
+
+def following(inputs: Inputs, run: int | None) -> Inputs:
+    """The same tables and rules, for the round after this run."""
+    inputs = copy.deepcopy(inputs)
+    for key in FOR_ONE_ROUND:
+        inputs.uploads.pop(key, None)
+    inputs.follows, inputs.responses = run, []
+    return inputs
+
+
+def has_begun_next(work: Work) -> bool:
+    return work.current is not None and work.inputs.follows == work.current
+
+
+def next_inputs(work: Work) -> Inputs:
+    """Files and rules that were changed since the current run stay changed."""
+    return work.inputs if has_begun_next(work) else following(work.inputs, work.current)
+
+
+def pending(work: Work, run: int) -> list[Response]:
+    """The responses to this run that have been recorded, and wait for the next round."""
+    return work.inputs.responses if run == work.current and has_begun_next(work) else []
+
+
+def has_more_than_rules_waiting(work: Work) -> bool:
+    """Whether going back to the current run's inputs would lose a response or a file."""
+    assert work.current is not None
+    ran = work.run(work.current).inputs
+    if has_begun_next(work):
+        ran = following(ran, work.current)
+    return (work.inputs.uploads, work.inputs.responses) != (ran.uploads, ran.responses)
+
+
+def displaced_by(new: Response, recorded: list[Response]) -> list[Response]:
+    """A person has one response for each programme, and only one that is not a decline."""
+    return [
+        old
+        for old in recorded
+        if old.applicant == new.applicant
+        and (old.programme == new.programme or "decline" not in (old.response, new.response))
+    ]
