@@ -11,6 +11,7 @@ from flask import abort, request, url_for
 from flask import render_template as render
 from flask.typing import ResponseReturnValue as Page
 
+from whogets.web import workbooks
 from whogets.web.calling import LATE
 from whogets.web.jobs import EARLIER, RESPONSES
 from whogets.web.pages.people import render_seating
@@ -27,6 +28,7 @@ from whogets.web.season import (
     pending,
 )
 from whogets.web.seating import Seating
+from whogets.web.settings import Settings
 from whogets.web.task import Task
 from whogets.workspace.work import Upload, Work
 
@@ -91,8 +93,8 @@ def next_round(number: int, run: int) -> Page:
 
 
 def _receive_files(task: Task, work: Work) -> None:
-    uploads = work.inputs.uploads
-    for slot in task.job.slots:
+    uploads, before = work.inputs.uploads, dict(work.inputs.uploads)
+    for slot in task.job.tables:
         if (file := request.files.get(slot.key)) and file.filename:
             _refuse_unseen(uploads.get(slot.key), slot.key)
             receive(task, work, slot, file.filename, file.stream)
@@ -103,6 +105,9 @@ def _receive_files(task: Task, work: Work) -> None:
             key = next(key for key in keys if key not in uploads)
             late = replace(slot, key=key, label=f"Late {slot.label.lower()}")
             receive(task, work, late, file.filename, file.stream)
+    if uploads != before:
+        workbooks.spread(task, work, before)
+        Settings(task.job, work.inputs).ask_again()
 
 
 def _refuse_unseen(there: Upload | None, key: str) -> None:
