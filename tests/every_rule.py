@@ -1,4 +1,4 @@
-"""A made-up market, and rules files for it that say more than the browser's form can show."""
+"""A made-up market, and rules files for it with every kind of rule, written in several ways."""
 
 APPLICANTS = """\
 Class,Roll no,First,Last,Family,Grade,score,trial,meals,area,x,y,choice 1,choice 2

@@ -110,7 +110,7 @@ class RulesPage:
     def reload(self):
         while "<progress" in (page := self.client.get(self.address, follow_redirects=True).text):
             time.sleep(0.02)
-        self.controls = Controls(page)
+        self.html, self.controls = page, Controls(page)
         self.words = " ".join(html.unescape(re.sub("<[^>]*>", " ", page)).split())
 
     def fill(self, within, answers):

@@ -65,16 +65,23 @@ def test_a_bad_file_its_correction_and_rules_from_the_form(clerk, office):
 
     clerk.choose(Applicants="applicants.csv")
     clerk.press("Read the new file")
-    expect(clerk.field("Rank by").first).to_have_value("score")
-    clerk.field("Mark").select_option("art")
-    expect(clerk.field("Mark")).to_have_count(2)
-    typed = {"At least": "40", "Name of the pool": "Rural", "is": "farm"}
-    for label, text in typed.items():
-        clerk.field(label).first.fill(text)
-    clerk.page.get_by_role("group", name="Reserved seats, line 1").get_by_label("Seats").first.fill(
-        "50%"
-    )
-    clerk.field("For those whose").first.select_option("area")
+    expect(clerk.field("Rank by").first.locator(":checked")).to_contain_text("score, highest")
+    clerk.open("Who qualifies")
+    tests = clerk.page.get_by_role("group", name="Who qualifies").get_by_role("group", name="New")
+    for place, (column, least) in enumerate((("score", "85"), ("art", "40"))):
+        if place:
+            clerk.page.locator("summary:visible", has_text="Add a test").press("Enter")
+        tests.nth(place).locator("[name$=column]").select_option(column)
+        tests.nth(place).locator("[name$=test]").select_option("min")
+        tests.nth(place).locator("[name$=value]").fill(least)
+    tests.first.get_by_role("button", name="Remove").press("Enter")
+    clerk.open("Reserved seats")
+    clerk.open("Add a pool")
+    pool = clerk.page.get_by_role("group", name="New pool").first
+    for key, text in {"name": "Rural", "seats": "50%", "value": "farm"}.items():
+        pool.locator(f"[name$={key}]").first.fill(text)
+    pool.locator("[name$=column]").first.select_option("area")
+    clerk.open("Leftover seats")
     clerk.field("Those who get none of their choices").select_option("most-vacant")
     clerk.open("The rules file")
     clerk.download("Save the rules file", "button").rename("rules.toml")
@@ -84,7 +91,7 @@ def test_a_bad_file_its_correction_and_rules_from_the_form(clerk, office):
     clerk.gets_the_same_as("result")
 
 
-def test_rules_that_the_form_cannot_show_come_through_unchanged(clerk, office):
+def test_loaded_rules_come_through_unchanged(clerk, office):
     rules = every_rule.RULES["sections"]
     office.write(applicants=every_rule.APPLICANTS, programmes=every_rule.PROGRAMMES, rules=rules)
     office.admit("--out first")

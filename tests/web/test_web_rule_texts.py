@@ -1,6 +1,5 @@
 """What the form's controls do to the text of a rules file."""
 
-import os
 import random
 import tomllib
 from pathlib import Path
@@ -8,13 +7,13 @@ from pathlib import Path
 import polars as pl
 import pytest
 from every_rule import RULES
+from markets import seeds
 
 import whogets
 from whogets.web.rules.conditions import Line, read_condition, write_condition, write_formula
 from whogets.web.rules.document import parsed, rewritten
 from whogets.web.rules_form import RulesForm
 
-SEEDS = range(int(os.environ.get("WHOGETS_SEEDS", "30")))
 EXAMPLES = {
     path.parent.name: path.read_text("utf-8")
     for path in (Path(__file__).parents[2] / "examples").glob("*/rules.toml")
@@ -107,7 +106,7 @@ MEANINGS = {
 }
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", seeds(20))
 def test_a_condition_means_what_its_lines_say_and_comes_back_as_them(seed):
     draw = random.Random(seed)
     lines, join = draw.sample(list(MEANINGS), draw.randint(1, 3)), draw.choice(["and", "or"])
@@ -144,3 +143,30 @@ def test_what_no_test_says_is_a_line_with_its_own_text(formula, tests):
     held = read_condition(formula)
     assert [line["test"] for line in held[""]] == tests
     assert read_condition(write_formula(held)) == held
+
+
+def test_the_form_refuses_just_the_combinations_that_the_library_does():
+    applicants = pl.DataFrame({"id": ["A"], "score": [1], "family": ["F"], "choices": ["X"]})
+    programmes = pl.DataFrame({"programme": ["X"], "seats": [2]})
+    pool = {"name": "Kept", "seats": 1}
+    minimum = {"minimum": [{"name": "M", "seats": 1, "only": "score > 0"}]}
+    others = [
+        {"pool": [{"name": "Open", "seats": "rest"}, pool | more], "families": families}
+        for more in ({}, minimum, {"unfilled": "Open"})
+        for families in ({}, {"id": "family", "twins": "exceed"})
+    ]
+    others += [{"leftover": {"place": p, "distance": "score"}} for p in ("most-vacant", "nearest")]
+    for ties in ("lottery-per-programme", "admit-all", "reject-all"):
+        for other in others:
+            rules = {"ranking": {"ties": ties, "seed": "s"}} | other
+            try:
+                whogets.admit(applicants, programmes, rules=rules)
+            except whogets.InputError:
+                assert RulesForm(rewritten("", rules)).mistakes()
+            else:
+                assert not RulesForm(rewritten("", rules)).mistakes()
+
+
+def test_a_column_whose_name_has_no_letters_is_no_mistake():
+    text = 'eligibility.art.min = "2026-27"\npool = [{ name = "A", seats = "2026/27" }]'
+    assert RulesForm(text).mistakes() == []

@@ -1,5 +1,6 @@
 """Every rule through the form's controls alone, found by their labels."""
 
+import re
 import tomllib
 from pathlib import Path
 
@@ -54,18 +55,18 @@ def charter_network(page):
 
 def reserved_categories(page):
     page.press("Reserved categories")
-    women = {"Name": "women", "Seats": "30%", "A share is rounded": "Up"}
+    women = {"Name": "women", "Seats": "30%", "Rounding of a share": "Up"}
     page.fill("Pool 1 > Add a minimum", women | a_test("female", "is yes"))
     page.enter("Pool 2", {"Name": "OBC", "Seats": "27%", "Test 1 > Value": "OBC"})
     page.enter("Pool 1", {"Name": "OPEN"})
     for name, share, receiver in (("SC", "15 %", "OPEN"), ("ST", "7,5%", "SC")):
         pool = {"Name": name, "Seats": share, "Seats not taken go to": receiver}
         page.enter("Add a pool", pool | a_test("category", "is (one of)", name))
-    page.enter("Pool 4", {"A share is rounded": "To the nearest seat"})
+    page.enter("Pool 4", {"Rounding of a share": "To the nearest seat"})
 
 
 def theses(page):
-    page.fill("Sharing out", {"After that, the best is": "The fewest last choices"})
+    page.fill("Sharing out", {"What counts as best": "The fewest last choices"})
     limit = {"Name": "load", "For each": "supervisor", "Fewest seats": "2"}
     page.enter("Add a limit", limit | {"Most seats": "max load"})
 
@@ -86,7 +87,7 @@ def university(page):
     merit = "total * 1.05 if region == programme.region else total"
     page.fill("Add a formula", {"Name": "merit", "Formula": merit})
     page.fill("Who qualifies", a_test("language", "is at least (or from)", "min language"))
-    sport = {"Name": "Sport", "Seats": "1", "These seats are": "On top of them"}
+    sport = {"Name": "Sport", "Seats": "1", "Extra seats": "Yes: on top of the programme's"}
     page.enter("Add a pool", sport | {"Rank by": "trial"} | a_test("trial", "is not blank"))
     page.fill("Ranking", {"Line 1 > Rank by": "merit", "Add a line > Rank by": "language"})
     page.enter("Ranking", {"If someone has a blank mark": "Don't place them"})
@@ -226,6 +227,11 @@ def test_a_mistake_stays_on_its_line_and_is_told_by_its_label(begin, within, ans
     page = begin()
     page.enter(within, answers)
     assert f"{place} {said}" in page.words
+    assert (
+        re.findall('href="#(mistake-0)"', page.html)
+        == re.findall('id="(mistake-0)"', page.html)
+        != []
+    )
     written = page.rules
     page.press("Check the rules")
     assert page.rules == written != ""

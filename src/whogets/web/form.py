@@ -1,5 +1,7 @@
 """What each control of a task's form offers, and what it holds."""
 
+from functools import cached_property
+
 from whogets.web.calling import has_holders, lacks_earlier_round
 from whogets.web.controls import Field, Slot
 from whogets.web.jobs import EARLIER, RESPONSES
@@ -12,7 +14,7 @@ class Form:
     def __init__(self, task: Task) -> None:
         self._task, self.rules = task, task.rules
 
-    @property
+    @cached_property
     def rules_page(self) -> RulesPage:
         task = self._task
         return RulesPage(task.job.name, self.rules, task.headers, task.problems, task.found_ranking)

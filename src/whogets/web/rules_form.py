@@ -11,6 +11,7 @@ import tomlkit
 
 from whogets import Problem
 from whogets.web.controls import DATES, DECIMAL, ENCODING, Field, column, option
+from whogets.web.rules.clashes import clashes
 from whogets.web.rules.document import parsed, rewritten
 from whogets.web.rules.document import rules_text as rules_text
 from whogets.web.rules.labels import SECTIONS
@@ -117,12 +118,12 @@ class RulesForm:
 
     def mistakes(self) -> list[Problem]:
         """The library would refuse these too, but in the words of a rules file."""
-        return [
-            Problem(message, "rules", "Rules", key=view.name)
-            for key, part in _PARTS.items()
-            for view in part.view(key, self.get(key)).walk()
-            for message in view.mistakes()
+        views = [
+            view for key, part in _PARTS.items() for view in part.view(key, self.get(key)).walk()
         ]
+        found = [(view.name, message) for view in views for message in view.mistakes()]
+        found += clashes(self.get)
+        return [Problem(message, "rules", "Rules", key=key) for key, message in found]
 
     @property
     def value_names(self) -> list[str]:

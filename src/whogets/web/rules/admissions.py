@@ -71,7 +71,6 @@ def _ranking_mistakes(keys: list[str]) -> Iterator[str]:
 RANKING = Entries(
     "ranking.by",
     "",
-    "Each later line decides only between those who are level on the lines above it.",
     kinds=(_key("", "a line", "Rank by", automatic=AUTOMATIC, nothing=NOTHING),),
     noun="Line",
     ordered=True,
@@ -89,7 +88,8 @@ _TIES = {
 _BLANKS = {"error": "Stop and tell me", "last": "Rank them last", "ineligible": "Don't place them"}
 _RANKING = Section(
     "Ranking",
-    "Who comes first when a programme has too few seats.",
+    "Who comes first when a programme has too few seats. A later line decides only between those "
+    "who are level on the lines above it.",
     (
         RANKING,
         one_of(
@@ -159,7 +159,7 @@ _MINIMUM = Group(
     parts=(
         Text("name", "Name", needed=True),
         _seats("A share of the pool, a number, or a column of the programmes."),
-        one_of("round", "A share is rounded", _ROUNDING),
+        one_of("round", "Rounding of a share", _ROUNDING),
         condition("only", "Who it is for", needed=True),
     ),
 )
@@ -168,14 +168,17 @@ _POOL = Group(
     "a pool",
     parts=(
         Text("name", "Name", needed=True),
-        _seats(f"20%, a number, a column of the programmes, or: {_THE_REST}"),
+        _seats(f"20%, 5, a column, or: {_THE_REST}"),
         Choice("unfilled", "Seats not taken go to", options={"": "(nobody)"}, offers="pools"),
         condition("only", "Who it is for", "With no test, it is for everyone."),
-        one_of("round", "A share is rounded", _ROUNDING, rare=True),
+        one_of("round", "Rounding of a share", _ROUNDING, rare=True),
         Choice(
             "extra",
-            "These seats are",
-            options={"False": "Among the programme's seats", "True": "On top of them"},
+            "Extra seats",
+            options={
+                "False": "No: among the programme's",
+                "True": "Yes: on top of the programme's",
+            },
             write=lambda _: True,
             rare=True,
         ),

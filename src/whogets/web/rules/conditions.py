@@ -18,8 +18,8 @@ from whogets.web.rules.spelling import (
     TEXT,
     as_literal,
     as_name,
-    has_letters,
     header_in,
+    is_figure,
     matched,
     number_in,
     split_at,
@@ -237,7 +237,7 @@ def _bound(typed: str) -> str | None:
         return as_literal(number)
     if re.fullmatch(_MOMENT, typed):
         return f"date({as_literal(typed)})"
-    return None if has_letters(typed) else as_literal(typed)
+    return as_literal(typed) if is_figure(typed) else None
 
 
 def _mistakes(held: Mapping[str, str]) -> Iterator[str]:
@@ -257,6 +257,8 @@ def _mistakes(held: Mapping[str, str]) -> Iterator[str]:
 _LINE = Group(
     "",
     "a test",
+    "Put ; between several values. A bound may be a number, a date such as 2027-03-01, or a "
+    "column of the programmes. An empty cell matches no value, even with “is not”.",
     parts=(
         Choice("column", "Column", offers="values", options={"": "(choose)"}),
         Choice(

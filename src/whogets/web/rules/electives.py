@@ -35,7 +35,7 @@ _SHARING = Section(
     "As many people as possible get something that they asked for. Nobody is ranked.",
     (
         count("assign.each", "Seats each", "A number or a column; 1 if empty.", offers="values"),
-        one_of("assign.goal", "After that, the best is", _GOALS),
+        one_of("assign.goal", "What counts as best", _GOALS),
         one_of("assign.unlisted", "Those whose choices are all full", _UNLISTED),
         one_of("assign.below_minimum", "An elective below its minimum", _BELOW),
         Ticks(

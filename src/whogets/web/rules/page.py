@@ -1,6 +1,6 @@
 """The rules as one page shows them: each section's controls, and the names that they offer."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from whogets import Problem
@@ -18,10 +18,6 @@ class SectionView:
     section: Section
     views: list[View]
 
-    @property
-    def is_set(self) -> bool:
-        return any(view.is_set for view in self.views)
-
 
 class RulesPage:
     starts = STARTS
@@ -35,11 +31,13 @@ class RulesPage:
         found_ranking: Sequence[str] | None,
     ) -> None:
         self._rules, self._headers, self._found_ranking = rules, headers, found_ranking
-        self._problems = [problem for problem in problems if problem.key]
         self.sections = [SectionView(each, rules.views(each)) for each in SECTIONS[job]]
-        self._names = [
-            view.name for each in self.sections for top in each.views for view in top.walk()
-        ]
+        views = [view for each in self.sections for top in each.views for view in top.walk()]
+        self._problems: list[tuple[Problem, View]] = []
+        """Those that are about a rule, each with its nearest control."""
+        for problem in problems:
+            if around := [view for view in views if is_within(problem.key or "", view.name)]:
+                self._problems.append((problem, max(around, key=lambda view: len(view.name))))
 
     @property
     def has_begun(self) -> bool:
@@ -50,17 +48,18 @@ class RulesPage:
     def has_untidy_rules(self) -> bool:
         return any(self._rules.get(field.key) is not None for field in self._rules.untidy)
 
-    def problems_at(self, name: str) -> Iterator[Problem]:
-        """Those for which this is the nearest control."""
-        for problem in self._problems:
-            around = [each for each in self._names if is_within(problem.key or "", each)]
-            if max(around, key=len, default=None) == name:
-                yield problem
+    def problems_at(self, view: View) -> list[Problem]:
+        return [problem for problem, its in self._problems if its is view]
+
+    def anchor_of(self, problem: Problem) -> str | None:
+        """The id of its message beside the rule, if it is about one."""
+        shown = [each for each, _ in self._problems]
+        return f"mistake-{shown.index(problem)}" if problem in shown else None
 
     def is_in_use(self, views: Sequence[View]) -> bool:
         """Whether any of them holds a rule or a problem, and so must not be folded away."""
-        keys = [problem.key or "" for problem in self._problems]
-        return any(view.is_set or any(is_within(key, view.name) for key in keys) for view in views)
+        inner = [each for view in views for each in view.walk()]
+        return any(view.is_set for view in views) or any(map(self.problems_at, inner))
 
     def names(self, offers: str) -> list[str]:
         match offers:

@@ -7,7 +7,7 @@ from typing import Any
 from whogets.common.text import quoted
 from whogets.web.rules.conditions import condition
 from whogets.web.rules.parts import Choice, Part, Text
-from whogets.web.rules.spelling import has_letters, number_in, number_or_name
+from whogets.web.rules.spelling import is_figure, number_in, number_or_name
 from whogets.web.rules.values import FLAGS, SCORES, VALUES
 
 
@@ -33,7 +33,7 @@ def whole_number(label: str, advice: str = "") -> Callable[[str], Iterator[str]]
     def mistakes(text: str) -> Iterator[str]:
         number = number_in(text)
         is_whole = number is not None and number >= 0 and number == int(number)
-        if text and not is_whole and not has_letters(text):
+        if text and not is_whole and is_figure(text):
             yield f"“{label}” can't be {quoted(text)}. Give a whole number{advice}."
 
     return mistakes

@@ -25,9 +25,9 @@ def number_or_name(text: str) -> Any:
     return (text.strip() or None) if number is None else number
 
 
-def has_letters(text: str) -> bool:
-    """What has none was meant as a number, and not as the name of a column."""
-    return any(each.isalpha() for each in text)
+def is_figure(text: str) -> bool:
+    """Whether it was meant as a number or a date, and not as the name of a column."""
+    return bool(re.fullmatch(r"-?[0-9., ]*%?|[0-9]+[/-][0-9]+[/-][0-9]+", text))
 
 
 def as_literal(value: str | int | Decimal) -> str:

@@ -12,8 +12,8 @@ from whogets.web.rules.spelling import (
     NUMBER,
     as_name,
     as_operand,
-    has_letters,
     header_in,
+    is_figure,
     matched,
     number_in,
     number_or_name,
@@ -24,8 +24,8 @@ Table: TypeAlias = dict[str, Any]
 _NAME = Text("name", "Name", "One that no column has.", needed=True)
 _OPERAND = f"({NUMBER}|{NAME})"
 _UNITS = {
-    "distance": "Latitude and longitude (gives kilometres)",
-    "grid_distance": "Map coordinates (gives their own unit)",
+    "distance": "Degrees",
+    "grid_distance": "Map x and y",
 }
 _PLACES = ("north", "east", "its north", "its east")
 
@@ -127,7 +127,7 @@ def _weight(text: str) -> Any:
 
 
 def _weight_mistakes(text: str) -> Iterator[str]:
-    if text and number_in(text) is None and not has_letters(text):
+    if text and number_in(text) is None and is_figure(text):
         yield f"“Weight” can't be {quoted(text)}. Give a number such as 0.5, or a share: 50%."
 
 
@@ -136,7 +136,7 @@ _DISTANCE = _kind(
     _read_distance,
     write_distance,
     _NAME,
-    Choice("unit", "Places are given as", options=_UNITS),
+    Choice("unit", "Places are given as", "Degrees give kilometres.", options=_UNITS),
     _column("north", "Their latitude (or x)", "applicants"),
     _column("east", "Their longitude (or y)", "applicants"),
     _column("its north", "The programme's latitude (or x)", "programmes"),
