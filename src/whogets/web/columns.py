@@ -78,14 +78,14 @@ def read_posted(job: Job, settings: Settings, posted: MultiDict[str, str]) -> No
 def _read_ticks(field: Field, settings: Settings, posted: MultiDict[str, str]) -> None:
     """They are posted in the order in which they were shown."""
     name = f"ticked.{field.key}"
-    ticked, shown = posted.getlist(name), posted.getlist(f"was.{name}")
-    if (moved := posted.get(f"earlier.{field.key}")) in ticked[1:]:
+    ticked = posted.getlist(name, _as_in_the_file)
+    shown = posted.getlist(f"was.{name}", _as_in_the_file)
+    if (moved := posted.get(f"earlier.{field.key}", "", _as_in_the_file)) in ticked[1:]:
         place = ticked.index(moved)
         ticked.insert(place - 1, ticked.pop(place))
     if ticked != shown:
-        headers = list(map(_as_in_the_file, ticked))
-        is_one = len(headers) == 1 and field.key in _IN_PARTS
-        settings.set(field.key, headers[0] if is_one else headers or None)
+        is_one = len(ticked) == 1 and field.key in _IN_PARTS
+        settings.set(field.key, ticked[0] if is_one else ticked or None)
 
 
 def _as_in_the_file(header: str) -> str:
