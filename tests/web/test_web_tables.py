@@ -54,14 +54,15 @@ class Sent(HTMLParser):
 
 
 class User:
-    def __init__(self, folder, job):
-        self.workspace, self.verb = Workspace(folder), JOBS[job].verb
-        self.client = create_app(self.workspace).test_client()
-        self.open(self.client.post(f"/new/{job}").location)
+    def __init__(self, workspace, client, job):
+        self.workspace, self.client, self.verb = workspace, client, JOBS[job].verb
+        self.form = client.post(f"/new/{job}").location
+        self.number = int(self.form.strip("/"))
+        self.open(self.form)
 
     def open(self, address):
         while "<progress" in (got := self.client.get(address, follow_redirects=True)).text:
-            time.sleep(0.02)
+            time.sleep(0.1)
         self._show(got)
 
     def _show(self, got):
@@ -82,28 +83,31 @@ class User:
         return self.page
 
     def run(self, table="allocation"):
-        self.open("/1/")
         runs = len(self.work.runs)
-        self.press(self.verb, {"xlsx": "no"})
+        self.client.post(self.address, data=self.post_of(self.verb, {"xlsx": "no"}))
+        self.open(self.form)
         assert len(self.work.runs) == runs + 1, self.page
-        self.open("/1/")
-        return self.client.get(f"/1/{runs + 1}/{table}.csv").data
+        self.open(self.form)
+        return self.client.get(f"{self.form}{runs + 1}/{table}.csv").data
 
     def seats(self):
         return dict(pl.read_csv(self.run(), infer_schema=False)["applicant", "programme"].rows())
 
     @property
     def work(self):
-        return self.workspace.read(1)
+        return self.workspace.read(self.number)
 
     def file(self, key):
-        return self.workspace.home(1) / self.work.inputs.uploads[key].path
+        return self.workspace.home(self.number) / self.work.inputs.uploads[key].path
 
 
-@pytest.fixture
-def begin(tmp_path):
+@pytest.fixture(scope="module")
+def begin(tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("workspace"))
+    client = create_app(workspace).test_client()
+
     def begun(job="admit", typed=(), **files):
-        user = User(tmp_path / "workspace", job)
+        user = User(workspace, client, job)
         user.press("Read the files", typed, **files)
         return user
 
@@ -192,7 +196,7 @@ def test_a_job_with_no_rules_takes_a_header_row_and_no_column(begin, office):
     user = begin("stow", **tables)
     user.press("Read them again", {"input.header.racks": "0"})
     user.press("Read them again", {"columns.rack": "A", "columns.capacity": "B"})
-    user.press("Use no column for “Quantity”" if "Use no" in user.page else "Keep it as it is")
+    user.press("Use no column for “Quantity”")
     office.write(**tables)
     columns = {"rack": "A", "capacity": "B", "quantity": ""}
     whogets.stow("packages.csv", "racks.csv", header={"racks": 0}, columns=columns).save("result")
@@ -206,7 +210,7 @@ def test_ticking_one_more_keeps_the_choices_and_their_order_can_be_changed(begin
     user.press("Read them again", {name: [*user.sent.fields.getlist(name), "Current\r\nschool"]})
     assert user.sent.fields.getlist(name) == ["choice 1", "choice 2", "Current\r\nschool"]
     user.press("Move choice 2 up")
-    assert user.seats() == {"a": "Y"}
+    assert user.sent.fields.getlist(name)[0] == "choice 2"
     user.press("Move Current\nschool up")
     user.press("Move Current\nschool up")
     assert user.seats() == {"a": "Z"}
@@ -264,8 +268,8 @@ def test_a_new_file_is_shown_before_it_is_run_and_its_doubts_are_asked_again(beg
 
 def test_a_script_is_asked_nothing(begin):
     user = begin(applicants=MISSPELT, programmes=PROGRAMMES)
-    user.client.post("/1/", data={"run": ""})
-    user.open("/1/")
+    user.client.post(user.form, data={"run": ""})
+    user.open(user.form)
     assert len(user.work.runs) == 1
 
 
@@ -273,10 +277,10 @@ def test_a_button_means_the_same_however_often_it_is_posted(begin):
     user = begin(applicants="id,score,choice 1\na,9,X\na,8,Q\nb,,X\n", programmes=PROGRAMMES)
     meaning = {"settle": user.post_of("The last row counts")["settle"]}
     for _ in range(2):
-        user.client.post("/1/", data=meaning)
-        user.open("/1/")
+        user.client.post(user.form, data=meaning)
+        user.open(user.form)
     assert user.work.inputs.rules.split() == ["[input]", "duplicates", "=", '"last"']
-    assert user.client.post("/1/", data={"settle": '["guess", 1]'}).status_code == 400
+    assert user.client.post(user.form, data={"settle": '["guess", 1]'}).status_code == 400
 
 
 def test_a_drafts_guess_is_confirmed_by_a_button(begin):

@@ -22,6 +22,7 @@ _OWN_WORDS: dict[tuple[str, str | bool], str] = {
     ("assign.unlisted", "last"): "give a seat that was not chosen, as a last resort",
     ("assign.unlisted", False): "never give a seat that was not chosen",
     ("leftover.place", False): "leave those who get none of their choices unplaced",
+    ("leftover.place", "nearest"): "give the nearest seat to those who get none of their choices",
     ("ranking.ties", "lottery"): "break ties by a lottery",
     ("ranking.ties", "id"): "let the lower id win a tie",
     (RULES.key, False): "take the rules of the round before",

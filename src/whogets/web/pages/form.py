@@ -94,7 +94,11 @@ def _read_posted_form(task: Task, work: Work) -> None:
         if inputs.rules != before:
             work.note("Changed the rules.")
         start_rules(task, work, posted)
+    sheets_before = files_of(inputs)
     inputs.typed |= {key: posted[key] for key in keys if key in posted}
+    if files_of(inputs) != sheets_before:
+        work.note("Chose another sheet.")
+        Settings(job, inputs).ask_again()
     as_they_were = copy.deepcopy(inputs)
     columns.read_posted(job, Settings(job, inputs), posted)
     if inputs != as_they_were:
