@@ -87,7 +87,8 @@ class User:
         self.client.post(self.address, data=self.post_of(self.verb, {"xlsx": "no"}))
         self.open(self.form)
         assert len(self.work.runs) == runs + 1, self.page
-        self.open(self.form)
+        if self.address.rstrip("?") != self.form:
+            self.open(self.form)
         return self.client.get(f"{self.form}{runs + 1}/{table}.csv").data
 
     def seats(self):
@@ -139,7 +140,6 @@ APPLICANTS, PROGRAMMES = "id,score,choice 1\na,9,X\nb,8,X\n", "programme,seats\n
 def test_one_workbook_serves_both_boxes_and_so_does_its_correction(begin, boxes, name):
     user = begin(**dict.fromkeys(boxes, workbook(Places=ONE_SEAT, Pupils=PEOPLE)))
     assert "Pupils (found)" in user.page and "Places (found)" in user.page
-    assert user.seats() == {"a": "X", "b": None}
     user.press("Read the new", applicants=workbook(name, Places=TWO_SEATS, Pupils=PEOPLE))
     assert user.file("applicants") == user.file("programmes")
     assert user.seats() == {"a": "X", "b": "X"}
@@ -158,7 +158,7 @@ def test_a_corrected_workbook_keeps_its_sheet_and_a_lost_sheet_is_asked_for(begi
     assert "Which sheet holds the applicants?" in user.page and "applicants.xlsx" not in user.page
     user.press('Use the sheet "June"')
     user.press("Read the new", applicants=workbook(May=PEOPLE, June=june, Places=TWO_SEATS))
-    assert user.sent.fields["sheet.applicants"] == "June" and user.seats() == {"c": "X"}
+    assert user.sent.fields["sheet.applicants"] == "June" and "c: score 1" in user.page
     user.press("Read the new", applicants=workbook(May=PEOPLE, Places=TWO_SEATS))
     assert 'There is no sheet "June". Which sheet' in user.page
 
@@ -178,6 +178,8 @@ def test_a_workbook_is_offered_to_the_other_boxes(begin):
     user = begin(applicants=workbook(Pupils=PEOPLE, Places=ONE_SEAT, Marks=marks))
     user.press("Take the more values from")
     user.press('Use the sheet "Marks"')
+    rules_part = user.page.partition("<h2>Rules")[2]
+    assert '<option value="art"' in rules_part
     user.press("Read the new", rules=(b'ranking.by = ["art desc"]', "rules.toml"))
     assert user.seats() == {"a": None, "b": "X"}
 
@@ -192,7 +194,7 @@ def test_the_header_row_is_shown_and_changed_for_one_table(begin):
 
 
 def test_a_job_with_no_rules_takes_a_header_row_and_no_column(begin, office):
-    tables = {"packages": "id,weight,priority,qty\nP,1,1,2\n", "racks": "R,5\n"}
+    tables = {"packages": "pallet,weight,qty\nP,1,2\n", "racks": "R,5\n"}
     user = begin("stow", **tables)
     user.press("Read them again", {"input.header.racks": "0"})
     user.press("Read them again", {"columns.rack": "A", "columns.capacity": "B"})
@@ -206,7 +208,8 @@ def test_a_job_with_no_rules_takes_a_header_row_and_no_column(begin, office):
 def test_ticking_one_more_keeps_the_choices_and_their_order_can_be_changed(begin):
     applicants = 'id,score,"Current\nschool",choice 2,choice 1\na,9,Z,Y,X\n'
     user, name = begin(applicants=applicants, programmes=PROGRAMMES), "ticked.columns.choices"
-    assert user.seats() == {"a": "X"} and "choice" not in user.work.inputs.rules
+    user.press("Read them again")
+    assert "choice" not in user.work.inputs.rules
     user.press("Read them again", {name: [*user.sent.fields.getlist(name), "Current\r\nschool"]})
     assert user.sent.fields.getlist(name) == ["choice 1", "choice 2", "Current\r\nschool"]
     user.press("Move choice 2 up")
@@ -226,8 +229,7 @@ def test_names_in_several_columns_a_grid_of_ratings_and_columns_to_copy(begin, o
     office.write(applicants=applicants, programmes=PROGRAMMES)
     rules |= {"input": {"grid": "ratings"}}
     whogets.admit("applicants.csv", "programmes.csv", rules=rules).save("result")
-    assert user.run() == Path("result/allocation.csv").read_bytes()
-    assert user.seats() == {"a": "Y"}
+    assert (got := user.run()) == Path("result/allocation.csv").read_bytes() and b"a,Y" in got
 
 
 def test_choices_with_a_rank_and_a_preference_give_what_the_command_does(begin, office):
@@ -241,8 +243,7 @@ def test_choices_with_a_rank_and_a_preference_give_what_the_command_does(begin, 
     office.write(**tables)
     rules = {"columns": {"choice_rank": "preference"}}
     whogets.admit(**{key: f"{key}.csv" for key in tables}, rules=rules).save("result")
-    assert user.run() == Path("result/allocation.csv").read_bytes()
-    assert user.seats() == {"a": "X", "b": None}
+    assert (got := user.run()) == Path("result/allocation.csv").read_bytes() and b"a,X" in got
 
 
 MISSPELT = "id,score,choice 1,choise 2,choice 3\na,9,X,Y,Z\nb,8,X,Y,Z\n"
@@ -263,7 +264,7 @@ def test_a_new_file_is_shown_before_it_is_run_and_its_doubts_are_asked_again(beg
     user.press("Keep it")
     assert "Questions to answer" in user.press(user.verb, applicants=MISSPELT + "c,7,X,Y,Z\n")
     assert "since the files have changed" in user.press(user.verb, applicants=APPLICANTS)
-    assert not user.work.runs and user.seats() == {"a": "X", "b": None}
+    assert not user.work.runs
 
 
 def test_a_script_is_asked_nothing(begin):

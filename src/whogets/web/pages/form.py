@@ -88,7 +88,7 @@ def _read_posted_form(task: Task, work: Work) -> None:
     posted, job, inputs = request.form, task.job, work.inputs
     keys = ["xlsx", *(f"sheet.{key}" for key in inputs.uploads)]
     if not job.has_rules:
-        keys += [each.key for each in (*job.columns, *job.settings)]
+        keys += [each.key for each in job.settings]
     elif "rules-text" in posted:
         before, inputs.rules = inputs.rules, str(rules_form.edited(posted))
         if inputs.rules != before:

@@ -64,8 +64,9 @@ class RulesPage:
     def names(self, offers: str) -> list[str]:
         match offers:
             case "values":
-                tables = (*self._headers.get("applicants", ()), *self._headers.get("choices", ()))
-                return list(dict.fromkeys([*tables, *self._rules.value_names]))
+                tables = ("applicants", "choices", "join")
+                headers = [header for table in tables for header in self._headers.get(table, ())]
+                return list(dict.fromkeys([*headers, *self._rules.value_names]))
             case "pools":
                 pools = self._rules.get("pool")
                 entries = pools if pools and isinstance(pools, list) else [OPEN_POOL]

@@ -29,7 +29,12 @@ def start_rules(task: Task, work: Work, posted: Posted) -> None:
         if any(rules.get(key) not in (None, {}) for key in REPLACED):
             inputs.typed[_BEFORE] = inputs.rules
     tables = [task.headers.get(table, []) for table in ("applicants", "choices", "programmes")]
-    columns = Columns([*tables[0], *tables[1]], tables[2], task.found, rules.value_names)
+    columns = Columns(
+        [*tables[0], *tables[1], *task.headers.get("join", [])],
+        tables[2],
+        task.found,
+        rules.value_names,
+    )
     for key, rule in (dict.fromkeys(REPLACED) | start.rules(columns)).items():
         rules.set(key, rule)
     inputs.rules = inputs.typed[_AFTER] = str(rules)
