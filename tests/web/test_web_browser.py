@@ -164,6 +164,7 @@ def test_names_stay_text(clerk):
         clerk.sees(words)
     clerk.choose(Programmes="programmes.csv")
     clerk.press(f'Rank by "{awkward.MARK}"')
+    clerk.press("Keep it as it is")
     clerk.press("Allocate the seats")
     clerk.field("Applicant's id").fill(awkward.NAMES[1])
     clerk.press("Explain")

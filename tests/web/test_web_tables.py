@@ -372,3 +372,14 @@ def test_seats_are_changed_and_every_other_cell_is_read_as_before(begin):
     assert pl.read_csv(user.file("programmes")).rows() == [("X", "two\nlines", 2, "1,125")]
     assert user.seats() == {"a": "X", "b": "X"}
     assert any("X has 2 seats instead of 1 and removed Y" in each.text for each in user.work.log)
+
+
+def test_seats_that_are_changed_between_rounds_lead_back_to_who_would_move(begin):
+    user = begin(applicants=APPLICANTS, programmes=PROGRAMMES)
+    user.run()
+    user.open(f"{user.form}1/next")
+    user.open(user.client.post(user.address, data={"then": "programmes"}).location)
+    user.press("Save and go on", {"line.0": ["X", "2"]})
+    assert user.address.startswith(f"{user.form}1/next")
+    assert user.work.run(1).inputs.uploads["programmes"].name == "programmes.csv"
+    assert "programmes has been changed" in user.page and "for 1 person" in user.page

@@ -39,13 +39,3 @@ class Form:
         if self._task.job.has_rules:
             return self.rules.value(field)
         return self._task.typed.get(field.key, field.default)
-
-    def headers(self, field: Field) -> list[str]:
-        return [header for table in field.tables for header in self._task.headers.get(table, [])]
-
-    def options(self, field: Field) -> dict[str, str]:
-        if field.kind == "option":
-            return dict(field.options)
-        names = self.headers(field)
-        names += [*self.rules.value_names, *field.options]
-        return {"": "(none)"} | {name: name for name in names if name}

@@ -14,6 +14,7 @@ from whogets.web.controls import Slot
 from whogets.web.programme_table import SEATS_OF_EACH, ProgrammeTable, table_of
 from whogets.web.receiving import receive
 from whogets.web.requests import changing, go_to, or_404, post, routes, task_of
+from whogets.web.season import has_begun_next
 from whogets.web.settings import Settings, header_key
 from whogets.web.task import Task
 
@@ -90,6 +91,8 @@ def save_programmes(number: int) -> Page:
                 settings.set(SEATS_OF_EACH, None)
     if (page := request.form.get("go-to-page", type=int)) is not None:
         return go_to(".programmes", number=number, page=page)
+    if has_begun_next(task.work):
+        return go_to(".coming_round", number=number, run=task.work.current)
     return go_to(".form", number=number)
 
 
