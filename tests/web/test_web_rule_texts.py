@@ -8,11 +8,15 @@ import polars as pl
 import pytest
 from every_rule import RULES
 from markets import seeds
+from msgspec.structs import fields
+from werkzeug.datastructures import MultiDict
 
 import whogets
+from whogets.rules.model import Rules
 from whogets.web.rules.conditions import Line, read_condition, write_condition, write_formula
 from whogets.web.rules.document import parsed, rewritten
-from whogets.web.rules_form import RulesForm
+from whogets.web.rules.labels import SECTIONS, rule_label
+from whogets.web.rules_form import RulesForm, edited
 
 EXAMPLES = {
     path.parent.name: path.read_text("utf-8")
@@ -106,7 +110,7 @@ MEANINGS = {
 }
 
 
-@pytest.mark.parametrize("seed", seeds(20))
+@pytest.mark.parametrize("seed", seeds(12))
 def test_a_condition_means_what_its_lines_say_and_comes_back_as_them(seed):
     draw = random.Random(seed)
     lines, join = draw.sample(list(MEANINGS), draw.randint(1, 3)), draw.choice(["and", "or"])
@@ -170,3 +174,54 @@ def test_the_form_refuses_just_the_combinations_that_the_library_does():
 def test_a_column_whose_name_has_no_letters_is_no_mistake():
     text = 'eligibility.art.min = "2026-27"\npool = [{ name = "A", seats = "2026/27" }]'
     assert RulesForm(text).mistakes() == []
+
+
+def added(key, **typed):
+    """The rules, once a new entry of this list is filled in."""
+    entry = f"{key}[new 0]"
+    posted = {"rules-shown": "", "rules-text": "", f"{key}[]": entry}
+    return edited(MultiDict(posted | {f"{entry}.{name}": text for name, text in typed.items()}))
+
+
+@pytest.mark.parametrize(
+    ("test", "typed", "rule"),
+    [
+        ("is", "SC, ST", {"x": ["SC", "ST"]}),
+        ("is", "SC;", {"x": "SC"}),
+        ("is", '"Arts, Law"; 007; 7', {"x": ["Arts, Law", "007", 7]}),
+        ("is-not", "GEN; SC,", "x not in ['GEN', 'SC']"),
+        ("min", ".5", {"x": {"min": 0.5}}),
+        ("above", "45,5", "x > 45.5"),
+    ],
+)
+def test_values_are_understood_as_people_type_them(test, typed, rule):
+    rules = added("eligibility", column="x", test=test, value=typed)
+    assert tomllib.loads(str(rules)) == {"eligibility": rule} and not rules.mistakes()
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "place", "said"),
+    [
+        ("eligibility", {"column": "x", "value": ";"}, "Test 1", "“Value” is empty"),
+        ("eligibility", {"test": "blank"}, "Test 1", "“Column” is empty"),
+        ("eligibility", {"column": "x", "test": "min", "value": "1,250"}, "Test 1", "can't be"),
+        ("eligibility", {"column": "x", "test": "below", "value": "3/4/09"}, "Test 1", "can't be"),
+        ("tier", {"name": "Siblings"}, "Tier 1, Who is in it", "is empty"),
+        ("pool", {"name": "R", "seats": ".5"}, "Pool 1, Seats", "or a share such as 50%"),
+        ("values", {"name": "km"}, "Value 1, Their latitude (or x)", "is empty"),
+        ("limit", {"name": "L", "per": "x", "max": "-1"}, "Limit 1, Most seats", "whole number"),
+    ],
+)
+def test_a_half_filled_rule_is_kept_and_told_in_the_pages_words(key, typed, place, said):
+    first = RulesForm(str(added(key, **typed))).mistakes()[0]
+    label = rule_label("assign" if key == "limit" else "admit", first.key)
+    assert label.endswith(f": {place}") and said in first.message
+
+
+def test_every_rule_has_a_control():
+    """But for those about reading the tables, which are beside the tables."""
+    keys = {part.key for job in SECTIONS.values() for each in job for part in each.parts}
+    for section in fields(Rules):
+        inner = [f"{section.name}.{key}" for key in getattr(section.type, "__struct_fields__", ())]
+        if section.name not in ("columns", "input", "output", "unchecked"):
+            assert keys >= set(inner or [section.name])

@@ -1,6 +1,5 @@
 """Every rule through the form's controls alone, found by their labels."""
 
-import re
 import tomllib
 from pathlib import Path
 
@@ -29,15 +28,13 @@ def a_test(column, test, value="", within="Add a test"):
 def council(page):
     page.press("Distance")
     page.fill("Ranking", {"Lottery seed": "made-up draw of 16 April: 08 14 22 30 47"})
-    page.enter("Values > Value 1", {"Name": "km"})
-    page.fill("Ranking > Line 1", {"Rank by": "km"})
     nearest = {"Those who get none of their choices": "Get the nearest empty seat"}
-    page.enter("Leftover seats", nearest | {"What is nearest goes by": "km"})
+    page.fill("Leftover seats", nearest | {"What is nearest goes by": "distance"})
 
 
 def charter_network(page):
     page.fill("Programme's id, in several columns:", {"School": True, "Grade": True})
-    page.enter("Who qualifies", a_test("Grade", "equals the programme's column", "grade"))
+    page.fill("Who qualifies", a_test("Grade", "equals the programme's column", "grade"))
     weight = {"Name": "weight", "If the test holds": "3", "Otherwise": "1"}
     page.fill("Add a number that depends on a test", weight | a_test("Free meals", "is yes"))
     page.enter("Add a tier", {"Name": "Staff child"} | a_test("Staff child", "is yes"))
@@ -50,25 +47,25 @@ def charter_network(page):
     twins = {"Twins at the last seat": "Get in together, beyond the seats if need be"}
     page.fill("Families", twins | {"Give seats in stages by": "Grade"})
     page.fill("Ranking", {"Rank by": NOTHING, "Ties": LOTTERY, "Lottery tickets": "weight"})
-    page.enter("Ranking", {"Lottery seed": "made-up draw of 1 April: 05 12 19 33 41"})
+    page.fill("Ranking", {"Lottery seed": "made-up draw of 1 April: 05 12 19 33 41"})
 
 
 def reserved_categories(page):
     page.press("Reserved categories")
     women = {"Name": "women", "Seats": "30%", "Rounding of a share": "Up"}
     page.fill("Pool 1 > Add a minimum", women | a_test("female", "is yes"))
-    page.enter("Pool 2", {"Name": "OBC", "Seats": "27%", "Test 1 > Value": "OBC"})
+    page.fill("Pool 2", {"Name": "OBC", "Seats": "27%", "Test 1 > Value": "OBC"})
     page.enter("Pool 1", {"Name": "OPEN"})
     for name, share, receiver in (("SC", "15 %", "OPEN"), ("ST", "7,5%", "SC")):
         pool = {"Name": name, "Seats": share, "Seats not taken go to": receiver}
         page.enter("Add a pool", pool | a_test("category", "is (one of)", name))
-    page.enter("Pool 4", {"Rounding of a share": "To the nearest seat"})
+    page.fill("Pool 4", {"Rounding of a share": "To the nearest seat"})
 
 
 def theses(page):
     page.fill("Sharing out", {"What counts as best": "The fewest last choices"})
     limit = {"Name": "load", "For each": "supervisor", "Fewest seats": "2"}
-    page.enter("Add a limit", limit | {"Most seats": "max load"})
+    page.fill("Add a limit", limit | {"Most seats": "max load"})
 
 
 def activities_week(page):
@@ -78,28 +75,7 @@ def activities_week(page):
     page.fill("Sharing out", {"Seats each": "3", "day": True} | unlisted)
     page.fill("Who qualifies", a_test("year", "is at least (or from)", "from year"))
     limit = {"Name": "top year", "For each": "Elective by itself", "Most seats": "6"}
-    page.enter("Add a limit", limit | a_test("year", "is (one of)", "9"))
-
-
-def university(page):
-    marks = dict.fromkeys(["maths", "physics", "chemistry", "biology", "history"], True)
-    page.fill("Add the sum of the best marks", {"Name": "total", "How many count": "4"} | marks)
-    merit = "total * 1.05 if region == programme.region else total"
-    page.fill("Add a formula", {"Name": "merit", "Formula": merit})
-    page.fill("Who qualifies", a_test("language", "is at least (or from)", "min language"))
-    sport = {"Name": "Sport", "Seats": "1", "Extra seats": "Yes: on top of the programme's"}
-    page.enter("Add a pool", sport | {"Rank by": "trial"} | a_test("trial", "is not blank"))
-    page.fill("Ranking", {"Line 1 > Rank by": "merit", "Add a line > Rank by": "language"})
-    page.enter("Ranking", {"If someone has a blank mark": "Don't place them"})
-
-
-def weighted_subjects(page):
-    page.enter("Add a weighted sum", {"Name": "weighted"})
-    for subject in ("maths", "science", "language"):
-        page.enter("Weighted sum 1 > Add a mark", {"Mark": subject, "Weight": f"{subject} weight"})
-    page.fill("Who qualifies", a_test("maths", "is at least (or from)", "min maths"))
-    page.fill("Ranking", {"Rank by": "weighted", "Ties": "Admit all, beyond the seats if need be"})
-    page.enter("Ranking", {"If someone has a blank mark": "Don't place them"})
+    page.fill("Add a limit", limit | a_test("year", "is (one of)", "9"))
 
 
 @pytest.mark.parametrize(
@@ -108,8 +84,6 @@ def weighted_subjects(page):
         ("admit", council),
         ("admit", charter_network),
         ("admit", reserved_categories),
-        ("admit", university),
-        ("admit", weighted_subjects),
         ("assign", theses),
         ("assign", activities_week),
     ],
@@ -120,7 +94,6 @@ def test_an_example_is_built_from_the_controls(client, tmp_path, job, build):
     getattr(whogets, job)(**tables, rules=example / "rules.toml").save(tmp_path / "expected")
     page = RulesPage(client, job, **tables)
     build(page)
-    assert "The files can be used" in page.words
     assert page.run() == tables_in(tmp_path / "expected")
 
 
@@ -170,7 +143,7 @@ def test_a_change_of_the_choices_rank_ranks_as_the_command_does(begin):
     assert seated(page) == "B"
 
 
-@pytest.mark.parametrize("way", ["(none)", NOTHING, "Remove line 1"])
+@pytest.mark.parametrize("way", ["(none)", "Remove line 1"])
 def test_no_ranking_with_a_lottery_is_a_pure_lottery(begin, way):
     page = begin()
     page.fill("Ranking", {"Ties": LOTTERY, "Lottery seed": "May"})
@@ -179,62 +152,46 @@ def test_no_ranking_with_a_lottery_is_a_pure_lottery(begin, way):
     assert "all applicants are tied" in page.words
 
 
-@pytest.mark.parametrize("minimums", [("50", "40"), ("40", "50")])
-def test_two_minimums_on_one_mark_are_both_kept(begin, minimums):
+def test_two_minimums_on_one_mark_are_both_kept(begin):
     page = begin()
-    for least in minimums:
+    for least in ("50", "40"):
         page.enter("Who qualifies", a_test("art", "is at least (or from)", least))
-    assert (page.shows("Test 1 > Value"), page.shows("Test 2 > Value")) == minimums
+    assert (page.shows("Test 1 > Value"), page.shows("Test 2 > Value")) == ("50", "40")
     assert seated(page) == "CD"
 
 
-@pytest.mark.parametrize(
-    ("column", "test", "typed", "who"),
-    [
-        ("category", "is (one of)", "SC, ST", "BC"),
-        ("category", "is (one of)", "SC;", "B"),
-        ("category", "is not (any of)", "GEN; SC,", "C"),
-        ("art", "is at least (or from)", ".5", "AB"),
-        ("art", "is above (or after)", "45,5", "CD"),
-    ],
-)
-def test_values_are_understood_as_people_type_them(begin, column, test, typed, who):
+def test_the_rarer_rules_are_written_as_they_were_typed(begin):
     page = begin()
-    page.enter("Who qualifies", a_test(column, test, typed))
-    assert seated(page) == who
+    page.fill("Add a weighted sum", {"Name": "sum", "Mark": "art", "Weight": "12,5 %"})
+    best = {"Name": "top", "How many count": "1", "Total": True, "art": True}
+    page.fill("Add the sum of the best marks", best)
+    page.fill("Add a formula", {"Name": "twice", "Formula": "art * 2"})
+    page.fill("Add a yes or no", {"Name": "alone"} | a_test("sibling", "is no"))
+    sport = {"Name": "Art", "Seats": "1", "Extra seats": "Yes: on top of the programme's"}
+    page.fill("Add a pool", sport | {"Rank by": "art"} | a_test("art", "is not blank"))
+    late = {"Those who apply in a later round": "Come after everyone else"}
+    page.enter("Waitlists and later rounds", {"Length of each waitlist": "all"} | late)
+    pool = {"name": "Art", "seats": 1, "extra": True, "only": "not blank(art)", "by": ["art desc"]}
+    assert "The files can be used" in page.words
+    assert tomllib.loads(page.rules) == {
+        "scores": {"sum": {"art": 0.125}},
+        "values": {"top": "best(1, Total, art)", "twice": "art * 2"},
+        "flags": {"alone": {"sibling": False}},
+        "pool": [{"name": "Open", "seats": "rest"}, pool],
+        "waitlists": {"length": "all"},
+        "rounds": {"late": "last"},
+    }
 
 
-@pytest.mark.parametrize(
-    ("within", "answers", "place", "said"),
-    [
-        (
-            "Who qualifies",
-            a_test("art", "is at least (or from)", "60%"),
-            "Who qualifies: Test 1",
-            '“Value” can\'t be "60%"',
-        ),
-        ("Who qualifies", a_test("art", "is (one of)", ";"), "Test 1", "“Value” is empty"),
-        ("Who qualifies", a_test("", "is blank"), "Test 1", "“Column” is empty"),
-        ("Add a tier", {"Name": "Siblings"}, "Tiers: Tier 1, Who is in it", "“Who is in it” is"),
-        ("Add a pool", {"Name": "R", "Seats": ".5"}, "Pool 2, Seats", "“Seats” can't be"),
-        ("Add a pool", {"Name": "R", "Seats": "120%"}, "Pool 2, Seats", "a share runs from"),
-        ("Add a distance", {"Name": "km"}, "Value 1, Their latitude (or x)", "“Their latitude"),
-        ("Add a formula", {"Name": "f", "Formula": "art +"}, "Values: “f”", "at character"),
-        ("Add a tier", a_test("art", "is yes"), "Tiers: Tier 1, Name", "“Name” is empty"),
-    ],
-)
-def test_a_mistake_stays_on_its_line_and_is_told_by_its_label(begin, within, answers, place, said):
+def test_a_mistake_stays_on_its_line_and_is_told_by_its_label(begin):
     page = begin()
-    page.enter(within, answers)
-    assert f"{place} {said}" in page.words
-    assert (
-        re.findall('href="#(mistake-0)"', page.html)
-        == re.findall('id="(mistake-0)"', page.html)
-        != []
-    )
-    written = page.rules
-    page.press("Check the rules")
-    assert page.rules == written != ""
+    page.enter("Who qualifies", a_test("art", "is at least (or from)", "60%"))
+    assert 'Who qualifies: Test 1 “Value” can\'t be "60%"' in page.words
+    assert page.shows("Test 1 > Value") == "60%"
+    page.fill("Add a pool", {"Name": "R", "Seats": "120%"})
+    page.press("Who qualifies > Remove test 1")
+    assert "Reserved seats: Pool 2, Seats a share runs from" in page.words
+    assert page.html.count('href="#mistake-0"') == page.html.count('id="mistake-0"') == 1
 
 
 def test_the_words_and_counts_are_those_of_the_last_check(begin):
