@@ -398,14 +398,12 @@ def test_ctrl_c_keeps_the_answer_if_there_is_one(step, monkeypatch):
         raise StoppedError
 
     monkeypatch.setattr(Search, step, interrupt)
-    instance = plain([[0], [0], [1, 2]], [1, 1, 1])
-    if step == "_round":
+    answer = solve(plain([[0], [0], [1, 2]], [1, 1, 1]), 1, 60)
+    assert sorted(answer.given.programme) == [0, 1]
+    assert not answer.proved
+    if step == "_round":  # The solver has no answer yet, and the rough one breaks a minimum.
         with pytest.raises(KeyboardInterrupt):
-            solve(instance, 1, 60)
-    else:
-        answer = solve(instance, 1, 60)
-        assert sorted(answer.given.programme) == [0, 1]
-        assert not answer.proved
+            solve(plain([[0, 1], [0]], [2, 1], minimum=np.array([1, 1]), must_run=True), 1, 60)
 
 
 def test_a_conflict_among_hundreds_of_rules_is_narrowed_to_its_own():

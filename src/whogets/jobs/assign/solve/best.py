@@ -34,11 +34,11 @@ def solve(instance: Instance, seed: int, time_limit: float) -> Answer:
     aims = aims_of(shuffle.instance)
     search = Search(shuffle.instance, aims, clock)
     is_finished = False
+    why_no_answer: BaseException = OutOfTimeError()
     try:
         is_finished = _run(search.run, clock)
-    except KeyboardInterrupt:
-        if search.best is None:
-            raise
+    except KeyboardInterrupt as interrupt:
+        why_no_answer = interrupt
     except InfeasibleError:
         narrowing = Narrowing(shuffle.instance, clock)
         with suppress(KeyboardInterrupt):
@@ -49,7 +49,7 @@ def solve(instance: Instance, seed: int, time_limit: float) -> Answer:
     if given is None:
         given = first_come(shuffle.instance, search.likely_seats())
     if given is None:
-        raise OutOfTimeError
+        raise why_no_answer
     if not is_finished:
         given = polished(shuffle.instance, given)
     score = score_of(aims, given)
