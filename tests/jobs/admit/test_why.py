@@ -92,7 +92,8 @@ def test_a_held_seat_and_a_frozen_list(office):
     office.admit()
     assert "1 seat is held from earlier" in office.run("why result high").out
     text = office.run("why result low").out
-    assert "Choice 1, Y: not considered, as their response froze" in text
+    assert "Choice 1, Y: not considered, as they were not to move there" in text
+    assert "freeze" not in text and "froze" not in text
     assert "They keep the seat that they held." in text
 
 
@@ -104,3 +105,16 @@ def test_an_unknown_id_suggests_the_nearest(office, count):
     assert office.run("why result r-00003", expect=0).out.startswith("R-00003 has")
     for typed in ("R_00003", "R00003"):
         assert 'Did you mean "R-00003"?' in office.run(f"why result {typed}", expect=2).err
+
+
+def test_an_appeal_shows_its_marks_to_nobody_else(office):
+    office.write(
+        applicants="id,score,choice 1\na,90,X\nb,80,X\nc,37,X\nd,38,Y\ne,70,Y\n",
+        programmes="programme,seats\nX,2\nY,1",
+        responses='applicant,programme,response,note\nc,X,admit,"appeal\nupheld"\nd,Y,admit,\n',
+    )
+    office.admit()
+    a, b, c, e = (office.run(f"why result {who}").out for who in "abce")
+    assert "The last admitted on merit: score 90." in a and "37" not in a + b
+    assert "by a decision of the office" in e and "38" not in e
+    assert '"appeal upheld"' in c

@@ -4,6 +4,7 @@ One applicant is a batch of one, which reads only their rows of the large tables
 """
 
 from dataclasses import replace
+from collections import Counter
 from functools import cached_property
 from typing import Any
 
@@ -44,6 +45,11 @@ class Admission:
         self._pools: dict[int, PoolState] = {}
         self._stored_pools: dict[int, pl.DataFrame] = {}
 
+    @cached_property
+    def granted_seats(self) -> Counter[int]:
+        """How many of each pool's seats the office granted."""
+        return Counter(self.record.outcomes("pool")[self.record.seat_is_granted].tolist())
+
     def stored_pool(self, number: int) -> dict[str, str]:
         """Its row as text. Spelling out a thousand rows takes no longer than one."""
         block, row = divmod(number, _POOLS_AT_ONCE)
@@ -83,6 +89,7 @@ class PoolState:
             "reason": None,
             **{name: int(cells[name]) for name in ("seats", "filled", "held", "turned_away")},
             "transferred_away": int(cells["given"]),
+            "granted_seats": admission.granted_seats[pool],
             "closing": self.lines["last"],
             "merit_closing": self.lines["merit"],
         }

@@ -9,17 +9,17 @@ from whogets.market.workings_in_words import failure_in_words, steps_in_words, w
 Json = dict[str, Any]
 
 _RESPONSES = {
-    "float": "could keep it or move to any better choice that opened (float)",
-    "slide": "could keep it or move up inside the same institute (slide)",
-    "freeze": "were to stay in that programme (freeze)",
-    "release": "gave it up, to compete with their whole list (release)",
+    "float": "could keep it or move to any better choice that opened",
+    "slide": "could keep it or move up inside the same institute",
+    "freeze": "were to stay in that programme, even if a better choice opened",
+    "release": "lost it, to compete again with their whole list",
     "withdraw": "gave it up by withdrawing",
 }
 _BRIEF = {
     "not_needed": "not needed, as they got a better choice.",
     "declined": "not considered, as they declined it.",
     "withdrawn": "not considered, as they have withdrawn.",
-    "frozen_list": "not considered, as their response froze this part of their list.",
+    "frozen_list": "not considered, as they were not to move there from the seat that they held.",
 }
 
 
@@ -50,16 +50,16 @@ def _remembered(entry: Json) -> str:
         case "admit", _:
             what = f"the office granted them a seat at {programme}"
         case "decline", True:
-            what = f"they gave no response, which the rules count as declining {programme}"
+            what = f"their offer got no response, which the rules count as declining {programme}"
         case "decline", False:
             what = f"they declined {programme}"
         case "withdraw", True:
             what = f"they held a seat at {programme} and gave no response, which withdrew them"
-        case None, _:
+        case "withdraw", False:
+            what = "they withdrew"
+        case _:
             what = "the office made a note"
-        case response, _:
-            what = f"their response was {response}"
-    note = f': "{entry["note"]}"' if entry["note"] else "."
+    note = f': "{" ".join(entry["note"].split())}"' if entry["note"] else "."
     return f"In round {entry['round']} {what}{note}"
 
 
@@ -193,7 +193,10 @@ def _outcome(pool: Json, facts: Json) -> str:
             return "They applied late, and those who applied in an earlier round come first."
         case "held_seats":
             held = counted(pool["held"], "seat is", "seats are")
-            return f"{held} held from earlier, and a held seat is never taken away."
+            how = "from earlier"
+            if pool["granted_seats"]:
+                how += " or by a decision of the office"
+            return f"{held} held {how}, and a held seat is never taken away."
     raise NotImplementedError(pool["reason"])
 
 
@@ -214,7 +217,9 @@ def _twins_stay_together(facts: Json) -> bool:
 def _comparison(pool: Json, facts: Json) -> Iterator[str]:
     theirs = pool["values"]
     lines = {"The last admitted": pool["closing"]}
-    if pool["reason"] != "placed" and pool["merit_closing"] not in (None, pool["closing"]):
+    passes_over = pool["reason"] != "placed" and pool["merit_closing"] is not None
+    # The marks of somebody who won an appeal set no line, and are nobody else's business.
+    if (passes_over or pool["granted_seats"]) and pool["merit_closing"] != pool["closing"]:
         lines = {"The last admitted on merit": pool["merit_closing"]}
     for minimum in pool["minimums"]:
         if minimum["member"] and minimum["seats"] and minimum["closing"] not in lines.values():
