@@ -17,7 +17,7 @@ from whogets.results.printing import escaped, isolated, sentence, write_pages
 
 LETTER_FORMATS = {".html": "to print", ".csv": "for a mail merge"}
 _USUAL_TEMPLATE = Path(__file__).with_name("templates") / "letter.txt"
-_ELSEWHERE = "We are sorry that none of the choices can be met. We can offer a seat elsewhere."
+_ELSEWHERE = "We can offer a seat, though not one that this application asked for."
 _OPENINGS = {
     "placed": "We are pleased to give you the result of this application.",
     "unplaced": "We are sorry that we cannot offer a seat at this time.",

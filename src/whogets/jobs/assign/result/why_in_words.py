@@ -43,10 +43,13 @@ def _programme(facts: Json) -> str:
     return with_id(facts["programme_name"], facts["programme"])
 
 
-def _which(seat: Json) -> str:
+def _which(seat: Json, choices: list[Json]) -> str:
     if seat["choice"] is None:
         return "fixed beforehand" if seat["held"] else "which they didn't list"
+    level = [c for c in choices if c["choice"] == seat["choice"] and c["reason"] != "other_slot"]
     which = f"their {ordinal(seat['choice'])} choice"
+    if len(level) > 1:
+        which = f"one of their {ordinal(seat['choice'])} choices"
     return f"{which}, fixed beforehand" if seat["held"] else which
 
 
@@ -54,12 +57,12 @@ def _headline(facts: Json) -> str:
     who, seats, each = with_id(facts["name"], facts["applicant"]), facts["seats"], facts["each"]
     if not seats:
         return f"{who} has no seat." if each else f"{who} has no seat, as the rules give them none."
+    places = "; ".join(f"{_programme(seat)}, {_which(seat, facts['choices'])}" for seat in seats)
     if each == 1:
-        return f"{who} has a seat at {_programme(seats[0])}, {_which(seats[0])}."
+        return f"{who} has a seat at {places}."
     count = counted(len(seats), "seat")
     if len(seats) < each:
         count = f"{len(seats):,} of the {each:,} seats that they may have"
-    places = "; ".join(f"{_programme(seat)}, {_which(seat)}" for seat in seats)
     return f"{who} has {count}: {places}."
 
 
