@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from whogets.common.arrays import Ints
 from whogets.common.errors import Findings, Problem
@@ -15,7 +16,7 @@ from whogets.common.remedies import Remedy
 from whogets.common.text import did_you_mean, fold, listed, quoted
 from whogets.market.labels import in_braces, runs_of_parts, split_outside_brackets
 from whogets.tables.headers import words_of
-from whogets.tables.ids import refuse_error_cells
+from whogets.tables.ids import lost_zeros, refuse_error_cells
 from whogets.tables.table import Column, Table
 
 BLANK, UNKNOWN = -1, -2
@@ -323,6 +324,7 @@ class Catalogue:
         if fold(text) in self._shared:
             return f"several programmes are named {quoted(text)}. Give the id of the one meant."
         if text not in self._hints and len(self._hints) < _SUGGESTIONS:
-            self._hints[text] = did_you_mean(text, self._spellings)
+            zeros = lost_zeros(text, pl.Series(self.ids, dtype=pl.String))
+            self._hints[text] = zeros or did_you_mean(text, self._spellings)
         remedy = "Correct it, or add it to the programmes."
         return f"no programme {quoted(text)}. {self._hints.get(text) or remedy}"

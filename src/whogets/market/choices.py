@@ -99,8 +99,9 @@ def applicant_numbers(table: Table, column: Column, ids: pl.Series, findings: Fi
         if not text:
             return "the applicant is blank. Fill it in, or delete the row."
         if text not in hints and len(hints) < 20:
-            hints[text] = lost_zeros(text, ids) or nearest_id(text, ids)
-        remedy = "Correct the id, or add them to the applicants."
+            # A number that is one digit away is most likely somebody else.
+            hints[text] = lost_zeros(text, ids) if text.isdecimal() else nearest_id(text, ids)
+        remedy = "Correct the id, add them to the applicants, or delete the row."
         return f"no applicant {quoted(text)}. {hints.get(text) or remedy}"
 
     numbers = column.spread(found)

@@ -176,6 +176,9 @@ class PartedCatalogue(Catalogue):
         return f"{name} has no {wanted}, only {offered}. Correct it, or add it to the programmes."
 
     def complaint(self, text: str) -> str:
+        if self.find(text) >= len(self.ids):
+            parts = listed([part.name for part in self._parts])
+            return f"{quoted(text)} is only part of a programme's id. Give its {parts}."
         first, _, later = (piece.strip() for piece in text.partition("/"))
         if later and (group := self.find(first)) >= len(self.ids):
             return self._not_in_group(group, (later,))

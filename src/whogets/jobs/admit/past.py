@@ -7,7 +7,7 @@ import polars as pl
 
 from whogets.common.arrays import Bools, Ints
 from whogets.common.errors import Findings, Problem
-from whogets.common.text import fold, listed, quoted
+from whogets.common.text import fold, quoted
 from whogets.jobs.admit.result.changes import seats_of
 from whogets.jobs.admit.result.record import Record
 from whogets.jobs.admit.start import LOG, Response
@@ -16,7 +16,7 @@ from whogets.market.read import MarketAsRead
 from whogets.market.roles import Roles
 from whogets.rules.model import Rules
 from whogets.tables.headers import Role
-from whogets.tables.ids import check_ids, distinct_rows, lost_zeros, positions
+from whogets.tables.ids import check_ids, distinct_rows, positions
 from whogets.tables.read import Source, read_table
 from whogets.tables.result_tables import without_carried_columns
 from whogets.tables.table import Column, Table
@@ -140,12 +140,6 @@ class Past:
         found = np.array([self.catalogue.find(text) for text in column.texts])
         found[found >= len(self.catalogue.ids)] = UNKNOWN  # only the first part of an id
         return column.spread(found)
-
-    def no_such_programme(self, text: str) -> str:
-        if self.catalogue.find(text) >= len(self.catalogue.ids):
-            parts = listed(self.roles.programme_parts)
-            return f"{quoted(text)} is only part of a programme's id. Give its {parts}."
-        return lost_zeros(text, self.market.programme_ids) or self.catalogue.complaint(text)
 
 
 def _sizing_of(rules: Rules) -> list[tuple[object, ...]]:

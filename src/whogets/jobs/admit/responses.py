@@ -169,7 +169,7 @@ class _Responses:
         for row in rows[unknown[rows] & (self.response[rows] == Response.DECLINE)].tolist():
             unknown[row] = fold(named[row]) != fold(held[self.who[row]])  # It has closed since.
         return self._refuse(
-            rows, unknown[rows], named, lambda row: self.past.no_such_programme(named[row])
+            rows, unknown[rows], named, lambda row: self.past.catalogue.complaint(named[row])
         )
 
     def _declines(self, rows: Ints) -> Ints:

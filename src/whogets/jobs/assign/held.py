@@ -7,7 +7,6 @@ import numpy as np
 from whogets.common.arrays import Ints
 from whogets.common.errors import Findings, Problem
 from whogets.common.remedies import Remedy
-from whogets.common.text import listed, quoted
 from whogets.market.choices import applicant_numbers
 from whogets.market.read import MarketAsRead
 from whogets.market.roles import Roles
@@ -50,15 +49,8 @@ def read_held(source: Source, read: MarketAsRead, findings: Findings) -> Held:
     person = applicant_numbers(table, who, market.applicant_ids, findings)
     found = np.array([catalogue.find(text) for text in what.texts])
     count = len(catalogue.ids)
-
-    def unknown(text: str) -> str:
-        if catalogue.find(text) < count:
-            return catalogue.complaint(text)
-        parts = listed(roles.programme_parts)
-        return f"{quoted(text)} is only part of a programme's id. Give its {parts}."
-
     is_unknown = (found < 0) | (found >= count)
-    table.report_texts(findings, "held seat", what, np.flatnonzero(is_unknown), unknown)
+    table.report_texts(findings, "held seat", what, np.flatnonzero(is_unknown), catalogue.complaint)
     rows = np.flatnonzero((person >= 0) & ~what.spread(is_unknown))
     pairs = person[rows].astype(np.int64) * count + what.spread(found)[rows]
     pairs, firsts = np.unique(pairs, return_index=True)

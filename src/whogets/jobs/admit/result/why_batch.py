@@ -3,8 +3,8 @@
 One applicant is a batch of one, which reads only their rows of the large tables.
 """
 
-from dataclasses import replace
 from collections import Counter
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
