@@ -34,6 +34,7 @@ DOUBTS = {
     "header": "Another row could be the header, or there may be none.",
     # A change between rounds.
     "other-round": "The responses may not answer the round before.",
+    "other-programme": "A response may be meant for another programme.",
     "two-responses": "Somebody has two responses that contradict each other.",
     "changed-rules": "The ranking or its seed is not that of the round before.",
 }

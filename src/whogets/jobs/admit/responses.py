@@ -7,7 +7,7 @@ import polars as pl
 
 from whogets.common.arrays import Bools, Ints
 from whogets.common.remedies import Remedy
-from whogets.common.text import counted, did_you_mean, fold, listed, quoted
+from whogets.common.text import counted, did_you_mean, fold, fold_name, listed, quoted
 from whogets.jobs.admit.past import Past
 from whogets.jobs.admit.start import Response
 from whogets.market.choices import applicant_numbers
@@ -26,6 +26,7 @@ ANSWERS = pl.Schema(
     }
 )
 """A row for each programme declined, and then at most one more for each applicant."""
+_PROGRAMME_NAME = fold_name("programme_name")
 _CHOOSE = (
     "To accept the seat, write freeze (and stay), float (and move up if they can) or slide. To "
     "refuse it, write decline (and keep their other choices) or withdraw (and leave). To seat "
@@ -98,6 +99,8 @@ class _Responses:
         others = rows[self.response[rows] != Response.ADMIT]
         self._doubt_other_seats(others)
         self._doubt_contradictions(declines, others)
+        self._doubt_idle_declines(declines)
+        self._doubt_named_elsewhere(np.concatenate((declines, admits)))
         too_late = self._notice_the_withdrawn(others)
         remarks = known & (self.response == Response.NONE) & ~self.note.blank()
 
@@ -218,6 +221,8 @@ class _Responses:
                 f"({len(stale):,} in all). The responses were applied: check that this is the "
                 "latest template."
             )
+            if (self.response[stale] == Response.WITHDRAW).any():
+                message += " To leave only one waitlist, write decline: withdraw gives up all."
             problem = table.problem(message, "response", self.programme, stale[0])
             self.findings.doubt("other-round", problem)
 
@@ -232,6 +237,48 @@ class _Responses:
             )
             problem = self.table.problem(message, "response", self.words, both[0])
             self.findings.doubt("two-responses", problem)
+
+    def _doubt_idle_declines(self, rows: Ints) -> None:
+        """The id or the programme may be mistyped, and then the real decline is lost."""
+        market = self.past.market
+        if self.past.rules.leftover.place != "none":  # Then it keeps them from being put there.
+            return
+        rows = rows[~self._names_the_held(rows) & (self.who[rows] < len(market.applicant_ids))]
+        meant, idle = self.past.programme_numbers(self.programme), []
+        for row in rows.tolist():
+            first, stop = market.starts[self.who[row] : self.who[row] + 2]
+            if meant[row] not in market.wanted[first:stop]:
+                idle.append(row)
+        if idle:
+            message = (
+                f"{quoted(self.ids[idle[0]])} declines {quoted(self.programme[idle[0]])}, which "
+                f"they neither hold nor list ({len(idle):,} in all). Check the id and the "
+                "programme."
+            )
+            problem = self.table.problem(message, "response", self.programme, idle[0])
+            self.findings.doubt("other-programme", problem)
+
+    def _doubt_named_elsewhere(self, rows: Ints) -> None:
+        """A row that was meant for a waitlist, and is read as about the held seat, loses it."""
+        rows = rows[self._names_the_held(rows)]
+        held = self.past.programme_numbers(self.past.programme)[self.who[rows]]
+        for column in self.table.columns if len(rows) else ():
+            # Beside a row that says which is meant, other columns may well list their choices.
+            unsaid = self.programme.blank()[rows] | (fold_name(column.name) == _PROGRAMME_NAME)
+            if column.name == self.ids.name or not unsaid.any():
+                continue
+            named = self.past.programme_numbers(column)[rows]
+            if len(astray := rows[unsaid & (named >= 0) & (named != held)]):
+                row = astray[0]
+                message = (
+                    f"names {quoted(column[row])}, but the row was taken to be about the seat that "
+                    f"{quoted(self.ids[row])} holds, at "
+                    f"{quoted(self.past.programme[self.who[row]])} ({len(astray):,} in all). Put "
+                    'the programme that is meant in the column "programme".'
+                )
+                problem = self.table.problem(message, "response", column, row)
+                self.findings.doubt("other-programme", problem)
+                return
 
     def _notice_the_withdrawn(self, rows: Ints) -> Ints:
         """Returns the rows that come too late to count."""
