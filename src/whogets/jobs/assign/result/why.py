@@ -140,7 +140,8 @@ class Reasons:
     def _limit(self, index: int) -> Json:
         name, on, limit = self._terms.limits[index]
         bounds = {"min": limit.least or None, "max": limit.most}
-        return {"name": name, "column": on.column, "value": on.value, **bounds}
+        which = {"name": name, "column": on.column, "value": on.value}
+        return which | bounds | {"counts_everyone": limit.counts is None}
 
     def _limit_reached(self, person: int, programme: int, instead_of: _Seat | None) -> Json | None:
         joining = self._limits_counting(person, programme)

@@ -91,17 +91,21 @@ def _sentences(choice: Json) -> Iterator[str]:
             if choice["held"]:
                 yield f"{counted(choice['held'], 'seat was', 'seats were')} fixed beforehand."
         case "limit":
-            most = counted(choice["limit"]["max"], "seat")
-            yield f"It is at a limit: {_limit(choice['limit'])} allows {most}."
+            limit = choice["limit"]
+            yield f"It is at a limit: {_limit(limit)} allows {_seats_counted(limit, limit['max'])}."
         case "needed":
-            need = _limit(choice["limit"]) if choice["limit"] else "its minimum"
-            yield (
-                f"It has room, but they are needed at {_programme(choice['at'])}, to keep to "
-                f"{need} ({choice['needs']:,})."
-            )
+            need = f"its minimum is {choice['needs']:,}"
+            if limit := choice["limit"]:
+                need = f"{_limit(limit)} asks for at least {_seats_counted(limit, choice['needs'])}"
+            yield f"It has room, but they are needed at {_programme(choice['at'])}: {need}."
         case "others":
             yield "It has room, but moving them there would have cost others more."
 
 
 def _limit(limit: Json) -> str:
     return f"{quoted(limit['name'])} for {limit['column']} {quoted(limit['value'])}"
+
+
+def _seats_counted(limit: Json, seats: int) -> str:
+    whose = "" if limit["counts_everyone"] else " for the group that they are in"
+    return counted(seats, "seat") + whose
