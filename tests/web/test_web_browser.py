@@ -58,7 +58,7 @@ def test_a_bad_file_its_correction_and_rules_from_the_form(clerk, office):
     clerk.press("Read the files")
     clerk.field("Ties").select_option(label="One lottery for all programmes")
     clerk.field("Lottery seed").fill("May draw")
-    clerk.press("Use these columns")
+    clerk.press('Use "Roll"')
     row = clerk.page.get_by_role("alert").locator("tbody td")
     expect(row).to_contain_text(["bad.csv", "3", "score", '"8O" is not a number'])
     expect(clerk.field("Lottery seed")).to_have_value("May draw")
