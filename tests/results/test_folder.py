@@ -277,3 +277,30 @@ def test_a_format_2_folder_opens_and_goes_on_to_its_next_round(office):
     office.admit(f"--after '{fixture / 'result'}'")
     moves = {row["applicant"]: row["to_programme"] for row in office.rows("result/changes.csv")}
     assert moves == {"A3": "North / 1", "A4": "", "A5": "South / 1"}
+
+
+def test_a_format_3_folder_remembers_its_season(office):
+    fixture = FIXTURE.with_name("admit-format-3")
+    assert whogets.load(fixture / "result").verify().passed
+    for table in ("applicants.csv", "programmes.csv"):
+        shutil.copy(fixture / table, table)
+    office.write(responses="applicant,response\n002,withdraw\n003,freeze")
+    office.admit(f"--after '{fixture / 'result'}'")
+    # 001 has declined LAW, 006 is late, and 005 keeps a seat that they don't qualify for.
+    seats = {row["applicant"]: row["programme"] for row in office.rows("result/allocation.csv")}
+    assert seats == {"001": "", "002": "", "003": "ART", "004": "LAW", "005": "ART", "006": ""}
+    assert "appeal upheld" in whogets.load("result").why("Ed Roy")
+
+
+@pytest.mark.parametrize(
+    ("job", "who", "words"),
+    [
+        ("assign", "Cy Oak", "It is closed"),
+        ("odds", "Ada King", "57 draws"),
+        ("stow", "B", "weight"),
+        ("pace", "Kim", "will not finish"),
+    ],
+)
+def test_the_other_jobs_format_3_folders_open(job, who, words):
+    result = whogets.load(FIXTURE.with_name(f"{job}-format-3"))
+    assert result.verify().passed and words in result.why(who)
