@@ -1,6 +1,6 @@
 """python -m benchmarks [SUITE]...
 
-The suites are regional, schools, national, classic, stow, assign, odds, workbooks and peers.
+The suites are regional, schools, national, classic, stow, assign, odds, workbooks, pages and peers.
 """
 
 import compileall
@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import whogets
-from benchmarks import admissions, assign, odds, peers, schools, stow, workbooks
+from benchmarks import admissions, assign, odds, pages, peers, schools, stow, workbooks
 
 SUITES = {
     "regional": admissions.regional,
@@ -21,6 +21,7 @@ SUITES = {
     "stow": stow.figures,
     "assign": assign.figures,
     "workbooks": workbooks.figures,
+    "pages": pages.figures,
     "peers": peers.figures,
 }
 

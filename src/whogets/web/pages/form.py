@@ -52,7 +52,7 @@ def submit(number: int) -> Page:
         return onwards(task)
     is_from_a_page = "once" in request.form  # A script can't be asked anything.
     if "save-rules" in request.form and is_from_a_page:  # The page stays, and so must the work.
-        return _saved(
+        return saved_rules(
             rules_form.edited(request.form) if "rules-text" in request.form else task.rules
         )
     pressed = pressed_remedy(task, request.form.get("settle"))
@@ -66,7 +66,7 @@ def submit(number: int) -> Page:
         task.forget_findings()
         task.error = InputError(*refused)
     elif "save-rules" in request.form:
-        return _saved(task.rules)
+        return saved_rules(task.rules)
     elif "type-programmes" in request.form:
         return go_to(".programmes", number=number)
     elif "run" in request.form and is_from_a_page and files_of(task.work.inputs) != shown:
@@ -79,7 +79,7 @@ def submit(number: int) -> Page:
     return onwards(task)
 
 
-def _saved(rules: rules_form.RulesForm) -> Page:
+def saved_rules(rules: rules_form.RulesForm) -> Page:
     return send_file(BytesIO(str(rules).encode()), "text/plain", True, "rules.toml")
 
 

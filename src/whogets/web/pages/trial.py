@@ -1,5 +1,7 @@
 """Try other rules on the round that stands, and see who would gain and who would lose."""
 
+import copy
+
 from flask import abort, request
 from flask import render_template as render
 from flask.typing import ResponseReturnValue as Page
@@ -8,19 +10,27 @@ from msgspec.structs import replace
 import whogets
 from whogets.web import rules_form
 from whogets.web.form import Form
+from whogets.web.pages.form import saved_rules
 from whogets.web.pages.people import render_seating
 from whogets.web.pages.rounds import changing_next_round, make_current, task_with_rounds
 from whogets.web.paging import paged
 from whogets.web.rehearsals import key_of, progress_of, rehearsal
 from whogets.web.requests import go_to, post, routes
+from whogets.web.rules.starting import start_rules
 from whogets.web.season import has_more_than_rules_waiting
 from whogets.web.task import Task
+from whogets.workspace.work import Inputs
 
 
 def _trial_in(task: Task, run: int, key: str | None) -> Task | None:
     """None if it has been forgotten, or is not a trial of this run."""
     trial, ran = task.rehearsals.get(key or ""), task.work.run(run).inputs
-    return trial if trial and replace(trial.work.inputs, rules=ran.rules) == ran else None
+    return trial if trial and _but_for_rules(trial.work.inputs) == _but_for_rules(ran) else None
+
+
+def _but_for_rules(inputs: Inputs) -> Inputs:
+    typed = {key: text for key, text in inputs.typed.items() if not key.startswith("rules.")}
+    return replace(inputs, rules="", typed=typed)
 
 
 @routes.get("/<int:number>/<int:run>/trial")
@@ -56,9 +66,16 @@ def trial(number: int, run: int) -> Page:
 @post("/<int:number>/<int:run>/trial")
 def try_rules(number: int, run: int) -> Page:
     task = task_with_rounds(number, run)
-    inputs = replace(task.work.run(run).inputs, rules=str(rules_form.edited(request.form)))
-    rehearsal(task, inputs)
-    return go_to(".trial", number=number, run=run, key=key_of(inputs))
+    rules = rules_form.edited(request.form)
+    if "save-rules" in request.form:
+        return saved_rules(rules)
+    shown = _trial_in(task, run, request.args.get("key"))
+    shown = shown or rehearsal(task, task.work.run(run).inputs)
+    draft = copy.deepcopy(shown.work)
+    draft.inputs.rules = str(rules)
+    start_rules(shown, draft, request.form)
+    rehearsal(task, draft.inputs)
+    return go_to(".trial", number=number, run=run, key=key_of(draft.inputs))
 
 
 @post("/<int:number>/<int:run>/adopt")
