@@ -29,6 +29,14 @@ class Clerk:
         controls = self.page.locator("input:not([type=hidden]), select, textarea")
         assert controls.evaluate_all(unlabelled) == []
 
+    def follow(self, words):
+        """A link, to a page that is no wider than the window."""
+        with self.page.expect_navigation():
+            self.page.get_by_role("link", name=words, exact=True).first.press("Enter")
+        self.page.locator("main:has(footer):not(:has(progress))").wait_for()
+        self.page.wait_for_load_state()
+        assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
     def field(self, label):
         return self.page.locator(f'label:has(> :is(span, b):text-is("{label}")) > [name]')
 

@@ -137,6 +137,15 @@ def test_a_response_that_makes_no_sense_is_not_recorded(tab, posted):
     assert tab.send("/1/1/record", id="004", **posted).status_code == 400
 
 
+def test_waiting_for_an_earlier_pool_offers_no_way_to_lose_the_seat(tmp_path):
+    pools = b'pool = [{name = "Open", seats = "rest"}, {name = "B", seats = 1, only = {c = "b"}}]'
+    applicants = b"id,score,c,choice 1\nAl,9,a,X\nBo,8,b,X\nCy,7,a,X\n"
+    tab = Tab(tmp_path)
+    tab.run("admit", applicants=applicants, programmes=b"programme,seats\nX,2\n", rules=pools)
+    waitlist = words(tab.open("/1/1/programme?id=X")).partition("Waitlist")[2]
+    assert "1. Bo Open seats X (B seats) 2. Cy Open seats No seat Leaves this" in waitlist
+
+
 def test_a_file_of_responses_joins_those_recorded(tab):
     record(tab, "001", "freeze")
     tab.send("/1/1/next", responses=b"applicant,response\n001,withdraw\n003,withdraw\n")

@@ -15,13 +15,6 @@ EARLY = (
 LATE = "006,Flo Day,99,LAW,\n"
 
 
-def follow(clerk, words):
-    with clerk.page.expect_navigation():
-        clerk.page.get_by_role("link", name=words, exact=True).first.press("Enter")
-    clerk.page.locator("main:has(footer):not(:has(progress))").wait_for()
-    assert clerk.page.evaluate("document.documentElement.scrollWidth") <= 375
-
-
 def test_three_rounds(browser, office, tmp_path):
     @contextmanager
     def a_day():
@@ -57,39 +50,39 @@ def test_three_rounds(browser, office, tmp_path):
         clerk.gets_the_same_as("one")
         other = Clerk(clerk.page.context.new_page(), None)
         other.page.goto(clerk.page.url)
-        follow(other, "Fine Art")
-        follow(clerk, "Law")
+        other.follow("Fine Art")
+        clerk.follow("Law")
         clerk.press("Declines")
         other.press("Accepts, and stays", other.page.get_by_role("form", name="Bo Núñez"))
         clerk.page.reload()
         clerk.sees("Declined the seat at Law")
 
     with a_day() as clerk:
-        follow(clerk, "Admissions 1")
-        follow(clerk, "Next round")
+        clerk.follow("Admissions 1")
+        clerk.follow("Next round")
         clerk.sees("2 (1 acceptance to stay and 1 decline)")
         clerk.sees(re.compile(r"Cy Li\s+003\s+Moves up"))
         clerk.page.get_by_role("button", name="Confirm round 2").dblclick()
         clerk.sees("round 2: done")
         clerk.page.go_back()
         clerk.sees("The work has moved on")
-        follow(clerk, "Go to the one that stands")
+        clerk.follow("Go to the one that stands")
         clerk.gets_the_same_as("two")
         clerk.field("Find someone by name or id").fill("ROY e")
         clerk.press("Find")
-        follow(clerk, "Ed Roy")
+        clerk.follow("Ed Roy")
         clerk.open("They win an appeal")
         appeal = clerk.page.get_by_role("form", name="An appeal")
         appeal.get_by_label("A seat at").select_option(label="Fine Art")
         appeal.get_by_label("Note").fill("upheld on 4 June")
         clerk.press("Give them this seat")
-        follow(clerk, "Next round")
+        clerk.follow("Next round")
         clerk.press("Confirm round 3")
 
     with a_day() as clerk:
-        follow(clerk, "Admissions 1")
-        follow(clerk, "Round 3")
-        follow(clerk, "Undo this round…")
+        clerk.follow("Admissions 1")
+        clerk.follow("Round 3")
+        clerk.follow("Undo this round…")
         clerk.press("Undo round 3")
         clerk.sees("upheld on 4 June")
         clerk.choose(Late_applicants="late.csv")
@@ -101,5 +94,5 @@ def test_three_rounds(browser, office, tmp_path):
             clerk.page.get_by_role("link", name="letters of those who moved").press("Enter")
         expect(letters.value.locator(".letter")).to_contain_text(["Ed Roy (005) has a seat"])
         expect(letters.value.locator(".letter")).to_have_count(1)
-        follow(clerk, "History")
+        clerk.follow("History")
         expect(clerk.page.get_by_text("Made round 2")).to_have_count(1)

@@ -6,12 +6,12 @@ from typing import Any
 from whogets.common.text import counted, joined
 
 _DEEDS = {
-    "freeze": "Accepted the seat, and will stay",
-    "float": "Accepted the seat, but would move up",
-    "slide": "Accepted the seat, but would move up within the institute",
-    "decline": "Declined the seat at {}",
+    "freeze": "Accepted the seat{}, and will stay",
+    "float": "Accepted the seat{}, but would move up",
+    "slide": "Accepted the seat{}, but would move up within the institute",
+    "decline": "Declined the seat{}",
     "withdraw": "Withdrew",
-    "admit": "Was given a seat at {} by the office",
+    "admit": "Was given a seat{} by the office",
     "release": "Had the seat taken back, and competes again",
 }
 _KINDS = {
@@ -43,10 +43,10 @@ MOVES = {
 
 
 def deed(response: str, programme: str, *, is_held: bool) -> str:
-    """`programme` is its name, and `is_held` whether they had their seat there."""
+    """`programme` is its name, if known, and `is_held` whether they had their seat there."""
     if response == "decline" and not is_held:
         return f"Left the waitlist of {programme}"
-    return _DEEDS[response].format(programme)
+    return _DEEDS[response].format(f" at {programme}" if programme else "")
 
 
 class Tally:
