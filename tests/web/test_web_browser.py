@@ -34,7 +34,7 @@ def test_admissions_through_two_rounds_and_again_on_another_day(clerk, office):
     clerk.follow("Dara Mensah")
     clerk.sees("Dara Mensah (A17) has a seat at Computer Science (CS)")
 
-    office.write(responses=template.replace(",MED,\n", ",MED,withdraw\n"))
+    office.write(responses=template.replace(",MED,,", ",MED,withdraw,"))
     office.admit("--after first --out second")
     clerk.follow("Next round")
     clerk.choose(Responses="responses.csv")
