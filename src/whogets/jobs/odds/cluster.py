@@ -25,6 +25,8 @@ _SECONDS_FOR_A_WORKER = 15
 _BATCHES_FOR_A_THREAD = 3  # under way at once, so that it never waits and memory never grows
 _SETTINGS = {
     "distributed.admin.large-graph-warning-threshold": "1TB",  # The market is meant to be in it.
+    # Dask's own value hands every array's memory back at once, and a draw takes twice as long.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
     "distributed.worker.profile.enabled": False,
