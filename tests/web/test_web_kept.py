@@ -4,6 +4,7 @@ import io
 import json
 import re
 import shlex
+import shutil
 import stat
 import subprocess
 import sys
@@ -150,6 +151,18 @@ def test_a_newer_workspace_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(kept, "FORMAT", 0)
     with pytest.raises(whogets.InputError, match="newer whogets"):
         Workspace(tmp_path)
+
+
+def test_a_format_1_workspace_opens_whole_and_goes_on(tmp_path):
+    """Two rounds, and a response that waits for the third. It is never regenerated."""
+    tab = Tab(shutil.copytree(FIXTURE, tmp_path / "kept"))
+    assert "Made-up school" in tab.open("/") and "Made round 2" in tab.open("/1/work")
+    assert "moving away" in tab.open("/1/2/person?id=a")
+    coming = tab.open("/1/2/next")
+    assert "Cy Li" in coming
+    tab.send("/1/2/confirm", key=re.search(r'name="key" value="(\w+)"', coming)[1])
+    tab.open("/1/")
+    assert b"c,X" in tab.client.get("/1/3/allocation.csv").data
 
 
 @linux

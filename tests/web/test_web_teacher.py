@@ -18,7 +18,9 @@ def test_electives_from_a_forms_export_to_the_printed_lists(clerk, office):
     clerk.sees("Placed 90 of 90")
     expect(clerk.page.locator(".outcome")).to_contain_text("proved best")
 
-    names = {row[f"{nth} choice"] for row in office.rows("form.csv") for nth in ("1st", "2nd", "3rd")}
+    names = {
+        row[f"{nth} choice"] for row in office.rows("form.csv") for nth in ("1st", "2nd", "3rd")
+    }
     office.write(programmes="programme,seats\n" + "".join(f"{name},13\n" for name in names - {""}))
     office.run("assign form.csv programmes.csv", expect=0)
     clerk.gets_the_same_as("result")
