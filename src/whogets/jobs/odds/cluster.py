@@ -23,7 +23,7 @@ from whogets.jobs.odds.tally import Tally
 _SECONDS_TO_CONNECT = 5
 _SECONDS_FOR_A_WORKER = 15
 _BATCHES_FOR_A_THREAD = 3  # under way at once, so that it never waits and memory never grows
-_SETTINGS = {
+_SETTINGS: dict[str, object] = {
     "distributed.admin.large-graph-warning-threshold": "1TB",  # The market is meant to be in it.
     # Dask's own value hands every array's memory back at once, and a draw takes twice as long.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
