@@ -96,7 +96,9 @@ def test_examples_run_and_links_lead_somewhere(office, path):
 def test_every_command_and_option_is_documented():
     sections = dict(re.findall(r"^## (\w+)\n(.*?)(?=^## |\Z)", page("commands.md"), re.M | re.S))
     for name, command in cli.whogets.commands.items():
-        options = {o for each in command.params for o in each.opts if o.startswith("--")}
+        options = {
+            o for each in command.params for o in each.opts + each.secondary_opts if "--" in o
+        }
         assert set(re.findall(r"--[a-z][a-z-]*", sections[name])) == options, name
 
 
