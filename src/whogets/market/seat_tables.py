@@ -11,7 +11,18 @@ from whogets.rules.model import Rules
 from whogets.tables.headers import Role
 from whogets.tables.read import Source, read_table
 from whogets.tables.result_tables import without_carried_columns
-from whogets.tables.table import Column
+from whogets.tables.table import Column, Table
+
+
+def read_about_applicants(
+    source: Source, label: str, about: Role, rules: Rules, findings: Findings
+) -> Table:
+    """Held seats or responses: a table with a column for the applicant, and one for `about`."""
+    roles = Roles(rules.columns)
+    fit = roles.seats_fit(roles.applicant, about)
+    encoding, header = rules.input.encoding, rules.input.header
+    table = read_table(source, label, fit, findings, encoding=encoding, header=header)
+    return without_carried_columns(table, rules.output.carry)
 
 
 def read_allocation(

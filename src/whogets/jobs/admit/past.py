@@ -14,11 +14,11 @@ from whogets.jobs.admit.start import LOG, Response
 from whogets.market.catalogue import UNKNOWN
 from whogets.market.read import MarketAsRead
 from whogets.market.roles import Roles
+from whogets.market.seat_tables import read_about_applicants
 from whogets.rules.model import Rules
 from whogets.tables.headers import Role
 from whogets.tables.ids import check_ids, distinct_rows, positions
-from whogets.tables.read import Source, read_table
-from whogets.tables.result_tables import without_carried_columns
+from whogets.tables.read import Source
 from whogets.tables.table import Column, Table
 
 
@@ -93,10 +93,7 @@ class Past:
 
     def read_table(self, source: Source, label: str, about: Role) -> tuple[Table, Column]:
         """A table that says something about each applicant, and its column of them."""
-        fit = self.roles.seats_fit(self.roles.applicant, about)
-        encoding, header = self.rules.input.encoding, self.rules.input.header
-        table = read_table(source, label, fit, self.findings, encoding=encoding, header=header)
-        table = without_carried_columns(table, self.rules.output.carry)
+        table = read_about_applicants(source, label, about, self.rules, self.findings)
         return table, self.roles.applicant.require(self.roles.for_applicant(table))
 
     def read_held(self, source: Source) -> None:

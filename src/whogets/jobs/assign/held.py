@@ -10,8 +10,8 @@ from whogets.common.remedies import Remedy
 from whogets.market.choices import applicant_numbers
 from whogets.market.read import MarketAsRead
 from whogets.market.roles import Roles
-from whogets.tables.read import Source, read_table
-from whogets.tables.result_tables import without_carried_columns
+from whogets.market.seat_tables import read_about_applicants
+from whogets.tables.read import Source
 from whogets.tables.table import Table
 
 
@@ -34,10 +34,7 @@ def read_held(source: Source, read: MarketAsRead, findings: Findings) -> Held:
     """A row with no programme holds nothing. Rows that can't be understood go to `findings`."""
     market, rules, catalogue = read
     roles = Roles(rules.columns)
-    fit = roles.seats_fit(roles.applicant, roles.held_programme)
-    encoding, header = rules.input.encoding, rules.input.header
-    table = read_table(source, "held", fit, findings, encoding=encoding, header=header)
-    table = without_carried_columns(table, rules.output.carry)
+    table = read_about_applicants(source, "held", roles.held_programme, rules, findings)
     named = roles.held_programme.require(roles.for_programme(table))
     table = table.take(np.flatnonzero(~named.blank()))
     who = roles.applicant.require(roles.for_applicant(table))
