@@ -58,21 +58,24 @@ class PeopleResult(JobResult):
         }
 
     @cached_property
+    def _people(self) -> People:
+        return People(self._store)
+
+    @cached_property
     def _search(self) -> Search:
-        return Search(People(self._store))
+        return Search(self._people)
 
     def find(self, text: str = "") -> pl.DataFrame:
         """Those whose name or id has all these words, or parts of words; with none, everyone.
 
         The columns are `applicant`, `name` if there are names, and the carried ones.
         """
-        people = People(self._store)
-        everyone = pl.DataFrame(people.details())
+        everyone = pl.DataFrame(self._people.details())
         return everyone[self._search.rows(text)] if text.strip() else everyone
 
     def roster(self, programme: str) -> pl.DataFrame:
         """One programme's admitted and then its waitlist, as on its sheet of the rosters."""
-        people = People(self._store)
+        people = self._people
         wanted = [find_programme(str(programme), people)]
         return next(Rosters(people, self._places(), wanted).sheets())
 
@@ -83,7 +86,7 @@ class PeopleResult(JobResult):
 
         `programme` is the id, or the name, of the only one to write.
         """
-        extension, people = format_of(Path(path), ROSTER_FORMATS), People(self._store)
+        extension, people = format_of(Path(path), ROSTER_FORMATS), self._people
         self._refuse_if_edited()
         wanted = list(range(len(people.programme_ids)))
         if programme is not None:
@@ -109,7 +112,7 @@ class PeopleResult(JobResult):
         `template` is a text file. `changed` keeps those whose seat changed in this round, and
         `applicant` one person. `progress` is called with the number written and the total.
         """
-        extension, people = format_of(Path(path), LETTER_FORMATS), People(self._store)
+        extension, people = format_of(Path(path), LETTER_FORMATS), self._people
         self._refuse_if_edited()
         wanted, findings = self._recipients(people, changed, applicant), Findings()
         encoding = self._store.run.rules.get("input", {}).get("encoding")
