@@ -330,6 +330,14 @@ def test_an_id_is_guessed_where_the_usual_column_is_blank(begin):
     assert user.seats() == {"Ana": "Art", "Ben": None}
 
 
+def test_an_anonymous_form_goes_by_its_rows(begin):
+    form = "score,choice 1\n9,Art\n8,Art\n8,Art\n"
+    user = begin(applicants=form, programmes="programme,seats\nArt,1\n")
+    assert "Nothing would show that somebody had answered twice" in user.page
+    user.press("Use these columns")
+    assert user.seats() == {"2": "Art", "3": None, "4": None}
+
+
 def test_the_rows_to_leave_out_can_be_changed(begin):
     form = "id,score,choice 1\na,9,Art\nb,8,Art\ntest,7,Art\n"
     rules = (b'input.leave_out = { id = ["test", "b"] }', "rules.toml")

@@ -38,4 +38,5 @@ DOUBTS = {
     "other-programme": "A response may be meant for another programme.",
     "two-responses": "Somebody has two responses that contradict each other.",
     "changed-rules": "The ranking or its seed is not that of the round before.",
+    "moved-rows": "People are known by the numbers of their rows, which may have changed.",
 }

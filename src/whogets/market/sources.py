@@ -24,6 +24,7 @@ from whogets.market.repeats import (
     with_ticks_gathered,
 )
 from whogets.market.roles import Roles, name_parts, or_by_name, own_name_in
+from whogets.market.row_numbers import ROW_NUMBER, with_row_numbers
 from whogets.market.same_person import doubt_same_person
 from whogets.rules.model import Job, Rules
 from whogets.tables.forms import doubt_previews
@@ -252,6 +253,8 @@ class Sources:
             if not len(table) and label != "choices":
                 raise InputError(table.emptiness())
             if label == "applicants":
+                if ROW_NUMBER in self.roles.id_parts:
+                    table = with_row_numbers(table)
                 if leave_out := self._rules.input.leave_out:
                     gone = rows_left_out(table, leave_out, self._findings)
                     self._left_out = table.take(np.flatnonzero(gone))

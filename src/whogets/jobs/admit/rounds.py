@@ -18,6 +18,7 @@ from whogets.jobs.admit.result.record import Record
 from whogets.jobs.admit.start import LOG, Declined, History, Response, Start
 from whogets.market.market import Market
 from whogets.market.read import MarketAsRead
+from whogets.market.row_numbers import doubt_moved_rows
 from whogets.tables.ids import lost_zeros, positions
 from whogets.tables.read import Source
 from whogets.tables.table import Column
@@ -42,6 +43,8 @@ def begin_round(
 ) -> Round:
     """Problems go to `findings`, and what they concern is left out."""
     past, answers = Past(read, findings), pl.DataFrame(schema=ANSWERS)
+    if any(source is not None for source in (after, held, responses)):
+        doubt_moved_rows(read.market, findings)
     if after is not None:
         past.continue_from(after)
         doubt_changed_ranking(after, read.rules, findings)

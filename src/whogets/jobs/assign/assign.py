@@ -23,6 +23,7 @@ from whogets.jobs.assign.solve.instance import ConflictError, OutOfTimeError
 from whogets.jobs.assign.verify import check_assignment
 from whogets.market.read import read_market
 from whogets.market.reading import note_reading
+from whogets.market.row_numbers import doubt_moved_rows
 from whogets.market.unchecked import doubt_the_draft
 from whogets.results.result import checked_run
 from whogets.results.run import Progress, Stopwatch
@@ -61,6 +62,7 @@ def assign(
         read = read_market(applicants, programmes, choices, given, file, findings, join, "assign")
         market, in_force, fixed = read.market, read.rules, NONE_HELD
         if held is not None:
+            doubt_moved_rows(market, findings)
             with findings.carrying_on():
                 fixed = read_held(held, read, findings)
         findings.add(*against_the_rules(market, in_force, file))

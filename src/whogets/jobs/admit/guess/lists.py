@@ -1,6 +1,6 @@
 """Guess whether the programmes that one cell lists are in order, or are all equally welcome."""
 
-from whogets.jobs.admit.guess.cells import holds_lists
+from whogets.jobs.admit.guess.cells import folded_cells, holds_lists
 from whogets.jobs.admit.guess.choices import Choices, doubt_of_others
 from whogets.jobs.admit.guess.guesses import Guesses
 from whogets.market.catalogue import Catalogue
@@ -34,7 +34,9 @@ def guess_ticks(
     lists = [list(map(catalogue.find_or_label, catalogue.split(cell))) for cell in cells]
     lists = [[programme for programme in each if programme >= 0] for each in lists]
     doubt = "each list was read as ticks, all equally welcome. It could be in order."
-    if len(people) - len(gathered) > max(len(gathered) // 5, 1):
+    # Nobody ticks one box twice, so rows that are all alike are different people's.
+    are_ticks = len(people) - len(gathered) > max(len(gathered) // 5, 1) and _rows_differ(people)
+    if are_ticks:
         doubt = "rows that differ only in their choice were taken for one person's ticks."
         column = gathered.columns[people.columns.index(column)]
         people = gathered
@@ -60,6 +62,10 @@ def guess_equal_choices(
     elif single == found.columns[:-1] and not numbers_in(found.columns[-1].name)[1]:
         return Choices(single, doubt_of_others(single, found.columns[-1:]))
     return found
+
+
+def _rows_differ(people: Table) -> bool:
+    return folded_cells(people.columns).n_unique() == len(people)
 
 
 def _look_like_ticks(people: Table, column: Column, lists: list[list[int]]) -> bool:

@@ -18,6 +18,7 @@ from whogets.market.default_ranking import could_rank
 from whogets.market.header_words import says
 from whogets.market.repeats import as_spoken
 from whogets.market.roles import Roles
+from whogets.market.row_numbers import ROW_NUMBER
 from whogets.tables.dates import holds_dates
 from whogets.tables.table import Column
 
@@ -43,7 +44,7 @@ def guess_people(
 ) -> None:
     """`columns` are those with no other role. With no id among them, the reader says so.
 
-    `answered` says which rows have any choice.
+    `answered` says which rows have any choice, if those are in this table.
     """
     counters = [column for column in columns if _numbers_responses(column)]
     if answered is not None and counters and answered.any() and not answered.all():
@@ -55,6 +56,9 @@ def guess_people(
         columns = [column.take(rows).pruned() for column in columns]
     people = _People(columns, roles)
     parts = people.guess_id(guesses)
+    # An office that has ids should mend them, and a table of choices can't go by rows.
+    if not parts and not people.sure and answered is not None:
+        people.take_row_numbers(guesses)
     if people.names and not set(people.names) <= set(parts):
         guesses.take_columns("name", people.names)
 
@@ -116,6 +120,18 @@ class _People:
         if repeated:  # The reader names the rows.
             guesses.take_columns("id", repeated[0])
         return []
+
+    def take_row_numbers(self, guesses: Guesses) -> None:
+        """Where nothing else tells the rows apart. A name or a number still shows who is meant."""
+        known_by = [self.names, *_each_alone(self.numbers)]
+        parts = next((p for p in known_by if p and not any(c.blank().any() for c in p)), [])
+        doubt = "each row counts as a person, known by its number."
+        if parts:
+            doubt += f" Rows that share their {headers_of(parts)} could be one person."
+        else:
+            doubt += " Nothing would show that somebody had answered twice."
+        headers = [*(column.name for column in parts), ROW_NUMBER]
+        guesses.take("columns.id", headers if parts else ROW_NUMBER, doubt)
 
     def _candidates(self) -> list[list[Column]]:
         """The columns that could make up the id, the likeliest first."""
