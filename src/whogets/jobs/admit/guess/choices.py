@@ -50,7 +50,7 @@ def find_choices(table: Table, catalogue: Catalogue) -> Choices | None:
     questions = None if grids else asked_one_by_one(table, catalogue)
     if questions and shares_points(list(questions)):
         grids = [questions]
-    found = _among(table, grids, catalogue)
+    found = _Candidates(table, grids, catalogue).best()
     if questions and not grids and (found is None or set(found.columns) <= set(questions)):
         doubt = (
             f"{headers_of(list(questions))} were taken to ask how much each programme is wanted. "
@@ -60,68 +60,107 @@ def find_choices(table: Table, catalogue: Catalogue) -> Choices | None:
     return found
 
 
-def _among(table: Table, grids: list[Grid], catalogue: Catalogue) -> Choices | None:
-    spare = [column for column in table.columns if not any(column in grid for grid in grids)]
-    naming = [column for column in spare if names_programmes(column, catalogue)]
-    naming = [c for c in naming if not any(_lists_the_ranked(c, g, catalogue) for g in grids)]
-    is_found = grids or any(map(is_called_a_choice, naming))
-    if not is_found and (timetable := _timetable(spare, catalogue)):
-        return timetable
-    reserves = reserves_in(spare, catalogue)
-    series = series_in(naming, [column for column in spare if column not in reserves], catalogue)
-    called_choices = list(filter(is_called_a_choice, naming))
+class _Candidates:
+    """The grids and the columns that could hold the choices, and the ways to read them."""
 
-    def is_likely(column: Column) -> bool:
+    def __init__(self, table: Table, grids: list[Grid], catalogue: Catalogue) -> None:
+        self.table, self.grids, self.catalogue = table, grids, catalogue
+        self.spare = [c for c in table.columns if not any(c in grid for grid in grids)]
+        self.naming = [
+            column
+            for column in self.spare
+            if names_programmes(column, catalogue)
+            and not any(_lists_the_ranked(column, grid, catalogue) for grid in grids)
+        ]
+        self.called_choices = list(filter(is_called_a_choice, self.naming))
+        self.reserves = reserves_in(self.spare, catalogue)
+        asked_first = [column for column in self.spare if column not in self.reserves]
+        self.series = series_in(self.naming, asked_first, catalogue)
+        self.likely = list(filter(self._is_likely, self.naming))
+        # The first column of each grid stands for it in a doubt.
+        self.grid_at = {next(iter(g)): g for g in grids if len(g) > 1 and not holds_grades(g)}
+
+    def best(self) -> Choices | None:
+        return self._timetable() or self._grid() or self._numbered() or self._unnumbered()
+
+    def _is_likely(self, column: Column) -> bool:
         """Marks, years and counters can pass for programmes' ids, so figures need a header."""
-        if column in called_choices:
+        if column in self.called_choices:
             return True
-        return not column.is_numeric() and (column in series or not says_what_they_have(column))
+        if column.is_numeric():
+            return False
+        return column in self.series or not says_what_they_have(column)
 
-    likely = list(filter(is_likely, naming))
-    # The first column of each grid stands for it in a doubt.
-    grid_at = {next(iter(g)): g for g in grids if len(g) > 1 and not holds_grades(g)}
-    ranked = [c for c, grid in grid_at.items() if looks_like_ranks(grid) or shares_points([*grid])]
+    def _timetable(self) -> Choices | None:
+        """A column for each day, in which people tick the times that suit them."""
+        if self.grids or self.called_choices:
+            return None
+        days = days_in([c for c in self.spare if not is_numbered_choice(c)], self.catalogue)
+        if len(days) < 2:
+            return None
+        doubt = (
+            f"{headers_of(list(days))} were taken for a timetable, in which each tick is equally "
+            "welcome. They could hold something else."
+        )
+        return Choices(list(days), doubt, days=list(days.values()))
 
-    def rivals_of(taken: list[Column]) -> list[Column]:
-        words = [column for column in likely if column not in taken]
-        figures = [c for c in naming if c not in (*taken, *likely) and _adds_to(taken, c)]
-        # Marks in subjects may stand beside choices whose headers say what they are.
-        are_plain = any(column in called_choices or column in series for column in taken)
-        in_grids = [c for c, g in grid_at.items() if looks_like_preferences(g) or not are_plain]
-        return [*in_grids, *words, *figures]
-
-    has_series = any(column in likely for column in series)
-    are_remarks = bool(ranked) and _are_remarks([*series, *called_choices], grids[0])
-    has_no_rival = not has_series and (not likely or (ranked and not called_choices))
-    if grids and (has_no_rival or are_remarks):
-        grid = _without_unknown_beside_labels(grids[0], catalogue)
-        others = [*ranked[1:], *likely, *(column for column in grids[0] if column not in grid)]
-        doubts = doubt_of_others(list(grid), others), _doubt_of_grid(grid, catalogue)
+    def _grid(self) -> Choices | None:
+        ranked = [c for c, g in self.grid_at.items() if looks_like_ranks(g) or shares_points([*g])]
+        if not self.grids or self._words_come_first(has_ranks=bool(ranked)):
+            return None
+        grid = _without_unknown_beside_labels(self.grids[0], self.catalogue)
+        others = [*ranked[1:], *self.likely, *(c for c in self.grids[0] if c not in grid)]
+        doubts = doubt_of_others(list(grid), others), _doubt_of_grid(grid, self.catalogue)
         return Choices(list(grid), " Also, ".join(filter(None, doubts)) or None, grid)
-    if series:
-        taken = with_followers(series, reserves, likely, table, catalogue)
-        doubt = doubt_of_others(taken, rivals_of(taken))
-        if doubt is None and any(c not in series and not is_plain_reserve(c) for c in taken):
+
+    def _words_come_first(self, has_ranks: bool) -> bool:
+        """Before a grid. If that holds ranks, their headers must say that they are choices."""
+        if not has_ranks:
+            return bool(self.likely)
+        has_series = any(column in self.likely for column in self.series)
+        are_remarks = _are_remarks([*self.series, *self.called_choices], self.grids[0])
+        return (has_series or bool(self.called_choices)) and not are_remarks
+
+    def _numbered(self) -> Choices | None:
+        if not self.series:
+            return None
+        taken = with_followers(self.series, self.reserves, self.likely, self.table, self.catalogue)
+        doubt = doubt_of_others(taken, self._rivals_of(taken))
+        if doubt is None and any(c not in self.series and not is_plain_reserve(c) for c in taken):
             doubt = f"{headers_of(taken)} were taken for the choices, in that order."
-        doubt = doubt or doubt_of_series(series, catalogue)
+        return Choices(taken, doubt or doubt_of_series(self.series, self.catalogue))
+
+    def _unnumbered(self) -> Choices | None:
+        if not (taken := self._likeliest_unnumbered()):
+            return None
+        unnamed = [c for c in self.spare if c not in self.naming and not is_empty(c)]
+        rivals = [*self._rivals_of(taken), *filter(is_numbered_choice, unnamed)]
+        doubt, headers = doubt_of_others(taken, rivals), headers_of(taken)
+        if doubt is None and len(taken) > 1:
+            doubt = f"{headers} were taken for the choices, in that order. No header says so."
+        elif doubt is None and (not self.likely or is_against(taken[0])):
+            doubt = f"{headers} was taken for the choice, but could be something else."
         return Choices(taken, doubt)
-    taken = called_choices or likely or [c for c in naming if measure_in(c.name) is None]
-    if not taken:
-        return None
-    unexplained = [column for column in likely if column in taken or not is_explained(column)]
-    if len(unexplained) > len(taken) and _are_one_sequence(unexplained, catalogue):
-        taken = unexplained
-    if rankings := [column for column in taken if holds_rankings(column, catalogue)]:
-        taken = rankings[:1]
-    elif holds_lists(taken[0], catalogue):  # Nothing ranks below a list of ticks.
-        taken = taken[:1]
-    numbered = [c for c in spare if c not in naming and is_numbered_choice(c) and not is_empty(c)]
-    doubt = doubt_of_others(taken, [*rivals_of(taken), *numbered])
-    if doubt is None and len(taken) > 1:
-        doubt = f"{headers_of(taken)} were taken for the choices, in that order. No header says so."
-    elif doubt is None and (not likely or is_against(taken[0])):
-        doubt = f"{headers_of(taken)} was taken for the choice, but could be something else."
-    return Choices(taken, doubt)
+
+    def _likeliest_unnumbered(self) -> list[Column]:
+        no_marks = [column for column in self.naming if measure_in(column.name) is None]
+        taken = self.called_choices or self.likely or no_marks
+        unexplained = [c for c in self.likely if c in taken or not is_explained(c)]
+        if len(unexplained) > len(taken) and _are_one_sequence(unexplained, self.catalogue):
+            taken = unexplained
+        if rankings := [column for column in taken if holds_rankings(column, self.catalogue)]:
+            return rankings[:1]
+        if taken and holds_lists(taken[0], self.catalogue):  # Nothing ranks below ticks.
+            return taken[:1]
+        return taken
+
+    def _rivals_of(self, taken: list[Column]) -> list[Column]:
+        words = [column for column in self.likely if column not in taken]
+        figures = [c for c in self.naming if c not in (*taken, *words) and _adds_to(taken, c)]
+        # Marks in subjects may stand beside choices whose headers say what they are.
+        are_plain = any(column in (*self.called_choices, *self.series) for column in taken)
+        grids = [c for c, g in self.grid_at.items() if looks_like_preferences(g) or not are_plain]
+        return [*grids, *words, *figures]
 
 
 def _are_remarks(columns: list[Column], grid: Grid) -> bool:
@@ -130,18 +169,6 @@ def _are_remarks(columns: list[Column], grid: Grid) -> bool:
         return False
     here, in_the_grid = (np.count_nonzero(filled_in_each_row(each)) for each in (columns, grid))
     return bool(2 * here < in_the_grid)
-
-
-def _timetable(columns: list[Column], catalogue: Catalogue) -> Choices | None:
-    """A column for each day, in which people tick the times that suit them."""
-    days = days_in([column for column in columns if not is_numbered_choice(column)], catalogue)
-    if len(days) < 2:
-        return None
-    doubt = (
-        f"{headers_of(list(days))} were taken for a timetable, in which each tick is equally "
-        "welcome. They could hold something else."
-    )
-    return Choices(list(days), doubt, days=list(days.values()))
 
 
 def _without_unknown_beside_labels(grid: Grid, catalogue: Catalogue) -> Grid:
