@@ -12,8 +12,9 @@ from whogets.common.text import fold, listed, quoted
 from whogets.tables.table import Column, Table
 from whogets.tables.workbook.cells import UNCALCULATED
 
+_COUNTED = "seats|places|intake|responses|answers|applicants|applications|students|pupils"
 TOTAL = (
-    "((grand|overall|sum|sub)[ -]?)?totals?( (seats|places|intake))?|(sub)?totale|(sub)?totaal"
+    f"((grand|overall|sum|sub)[ -]?)?totals?( ({_COUNTED}))?|(sub)?totale|(sub)?totaal"
     "|gesamt|(gesamt|zwischen)?summe|sous-total|итого|всего|合計|合计|小計|小计"
     "|razem|ogółem|celkem|spolu|összesen|toplam|summa|totalt|i alt|yhteensä|разом|усього|всього"
     "|insgesamt|σύνολο|jumlah|tổng cộng|합계|總計|总计"
@@ -145,14 +146,16 @@ def _foot(table: Table, adding_up: set[int]) -> int | None:
 
 
 def _sums(table: Table, labels: dict[int, Column]) -> set[int]:
-    """Those of these rows that have a figure which is the sum of a group of other rows."""
+    """Those of these rows that have the sum of a group of other rows, or the count of all above."""
     if not labels:
         return set()
+    bare = {row for row, label in labels.items() if re.fullmatch(TOTAL, _words(label[row]))}
     of_several, of_one = set(), set()
     for index, figures in _figures(table):
         rows = [row for row, label in labels.items() if table.columns.index(label) <= index]
+        of_several |= {row for row in rows if row in bare and figures[row] == row > 1}
         for row, size in _groups(figures, rows):
-            if size > 1 or re.fullmatch(TOTAL, _words(labels[row][row])):
+            if size > 1 or row in bare:
                 of_several.add(row)
             else:
                 of_one.add(row)
