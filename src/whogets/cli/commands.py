@@ -12,6 +12,13 @@ from whogets.cli.terminal import complain
 from whogets.common.checks import CheckFailed
 from whogets.common.errors import InputError, listing
 
+_TRY_INIT = "To find columns by their cells: whogets init APPLICANTS PROGRAMMES --out rules.toml"
+
+
+def _needs_columns_named(error: InputError) -> bool:
+    keys = (remedy.key for problem in error.problems for remedy in problem.remedies)
+    return any(key.startswith("columns.") for key in keys)
+
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -23,6 +30,8 @@ class _Commands(click.Group):
         except InputError as error:
             command = self.commands[str(ctx.invoked_subcommand)]
             complain(listing(error, lambda problem: str(for_terminal(problem, command))))
+            if command in (admit, assign, odds) and _needs_columns_named(error):
+                complain(_TRY_INIT)
             raise click.exceptions.Exit(2) from None
 
 
