@@ -720,3 +720,10 @@ def test_a_name_that_repeats_under_a_number_that_may_be_a_counter_is_to_be_check
     rows = timed(*(f"{11900 - row},{name},Art" for row, name in enumerate(names)))
     rules = drafted(office, "Date,ID du participant,Nom,choice 1", *rows)
     assert '"Nom" could be one person' in rules["unchecked"]["columns.id"]
+
+
+def test_the_numbers_of_courses_make_no_series(office):
+    rows = ["a,Art,,", "b,Physics,,", "c,Art,Art,Art", "d,French 1,French 1,Physics"]
+    rules = drafted(office, "id,Preferred lab,260 lab,368 lab", *rows)
+    assert seats(rules) == {"a": "Art", "b": "Physics", "c": "Art", "d": "French 1"}
+    assert "260 lab" in rules["unchecked"]["columns.choices"]

@@ -10,6 +10,7 @@ from whogets.jobs.admit.guess.cells import holds_lists, is_empty, tally
 from whogets.jobs.admit.guess.choice_wording import (
     asks_for_the_next,
     is_against,
+    is_called_a_choice,
     is_explained,
     is_numbered_choice,
     names_programmes,
@@ -22,6 +23,7 @@ from whogets.market.ordinals import choice_number
 from whogets.tables.table import Column, Table, filled_in_each_row
 
 _MOST_TEXTS = 200
+_WIDEST_STEP = 10  # from one question's number to the next, where both ask for a choice
 _FARTHEST = 3  # columns from one choice to the next. A reason and a text box may stand between.
 
 
@@ -49,10 +51,17 @@ def series_in(naming: list[Column], columns: list[Column], catalogue: Catalogue)
             return []
     else:
         series = max(groups, key=_likelihood, default=[])
-        if len(series) < 2:
+        if len(series) < 2 or _number_something_else(series, naming):
             return []
     places = dict(zip(series, _places(series), strict=True))
     return sorted(series, key=lambda column: places[column])
+
+
+def _number_something_else(series: list[Column], naming: list[Column]) -> bool:
+    """Beside a `Preferred lab`, the numbers of `260 lab` and `368 lab` are those of courses."""
+    are_far_apart = np.diff(sorted(_places(series))).min() > _WIDEST_STEP
+    called_choices = [column for column in naming if is_called_a_choice(column)]
+    return bool(are_far_apart and called_choices) and not set(called_choices) & set(series)
 
 
 def _are_branches(columns: list[Column]) -> bool:
