@@ -20,6 +20,7 @@ from whogets.market.left_out import without_people
 from whogets.market.market import Market
 from whogets.market.ordinals import choice_number
 from whogets.market.parted_catalogue import catalogue_of
+from whogets.market.row_numbers import doubt_moved_rows
 from whogets.market.sources import Sources
 from whogets.market.spread_questions import by_question
 from whogets.market.timetable import days_in
@@ -79,6 +80,8 @@ class _Reader:
         catalogue = self._catalogue(offered)
         if self.job == "assign" and offered is not None:
             self.sources.column(offered, "minimum")
+        if join or choices is not None:
+            doubt_moved_rows(self.findings, self.sources.headers)
         if join:
             people = self._joined(people, id_column, catalogue, join)
         choice_columns: list[Column] = []

@@ -7,6 +7,7 @@ from dataclasses import replace
 from whogets.common.text import fold_name
 from whogets.market.ordinals import CHOICE_NOUN, PROGRAMME_NOUN, choice_number, grid_parts
 from whogets.market.parts import BETWEEN_PARTS, headers_in, joined_column
+from whogets.market.row_numbers import ROW_NUMBER
 from whogets.rules.model import Columns
 from whogets.tables.dates import holds_dates
 from whogets.tables.header_row import Fit
@@ -160,10 +161,12 @@ class Roles:
             # A workbook's other sheets have ids too.
             foreign = has(self.seats) or has(self.response)
             foreign |= has(self.choice_programme) and has(self.choice_rank)
-            if not has(self.id):
+            if not has(self.id) and self.id.given != ROW_NUMBER:
                 return 0
             if any(map(about_choices, headers)):
                 return 3
+            if not has(self.id):
+                return 0
             return 1 if foreign else 2
 
         return _or_else(fit, self.id)

@@ -12,9 +12,8 @@ from whogets.common.text import fold, listed, quoted
 from whogets.tables.table import Column, Table
 from whogets.tables.workbook.cells import UNCALCULATED
 
-_COUNTED = "seats|places|intake|responses|answers|applicants|applications|students|pupils"
 TOTAL = (
-    f"((grand|overall|sum|sub)[ -]?)?totals?( ({_COUNTED}))?|(sub)?totale|(sub)?totaal"
+    "((grand|overall|sum|sub)[ -]?)?totals?( (seats|places|intake))?|(sub)?totale|(sub)?totaal"
     "|gesamt|(gesamt|zwischen)?summe|sous-total|итого|всего|合計|合计|小計|小计"
     "|razem|ogółem|celkem|spolu|összesen|toplam|summa|totalt|i alt|yhteensä|разом|усього|всього"
     "|insgesamt|σύνολο|jumlah|tổng cộng|합계|總計|总计"
@@ -24,7 +23,9 @@ _ALL = (
     r"all|overall|sum|tot\.|all (programmes|programs|courses|schools|colleges|racks|aisles|zones)"
 )
 _PERHAPS_ALL = r"(sum|overall|all)\b(?! (saints|souls|hallows)).*"
+_COUNT = "total (responses|answers|applicants|applications|students|pupils)"
 _SUMMARY = "average|mean|median|count|max|min|maximum|minimum|highest|lowest|sum"
+_NAME = r"[^\s\d:]+( [^\s\d:]+){1,3}"
 _FIGURE_SIGNS = str.maketrans("", "", " ,.%-+'")
 _FOOT_ROWS = 8
 _MOST_GROUPS = 100  # under one total, other than the grand total
@@ -53,7 +54,7 @@ def _is_a_sentence_alone(table: Table, row: int) -> bool:
 
 def drop_totals(table: Table, findings: Findings) -> Table:
     labels = _total_labels(table)
-    sums = _sums(table, labels)
+    sums = _sums(table, labels) | _closing_count(table, labels)
     adding_up = {row for row in sums if _says_total(labels[row][row])}
     # `All Stars` may be a team, so such a label counts for nothing unless its figures add up.
     labels = {row: c for row, c in labels.items() if row in sums or _says_total(c[row])}
@@ -77,10 +78,20 @@ def drop_totals(table: Table, findings: Findings) -> Table:
         if foot in labels and has_figures and foot not in adding_up:
             message += " But it is not the sum of the rows above. If it is data, rename it."
             findings.doubt("not-data", table.problem(message, "totals row", row=foot))
+        elif names := _names_below(table, foot):
+            message += f" If {listed(names, 'or')} is no footnote, move it above the total."
+            findings.doubt("not-data", table.problem(message, "totals row", row=foot))
         else:
             problem = table.problem(message, "totals row", row=foot)
             findings.notice(problem, "A totals row was left out.")
     return table.take(np.delete(np.arange(end), subtotals) if subtotals else slice(end))
+
+
+def _names_below(table: Table, foot: int) -> list[str]:
+    """Somebody who was added under the total, and chose nothing, looks much like a footnote."""
+    rows = ([c[row] for c in table.columns if c[row]] for row in range(foot + 1, len(table)))
+    alone = [cells[0] for cells in rows if len(cells) == 1]
+    return [text for text in alone if re.fullmatch(_NAME, text) and text.istitle()]
 
 
 def doubt_total(table: Table, column: Column, row: int, findings: Findings) -> None:
@@ -145,17 +156,22 @@ def _foot(table: Table, adding_up: set[int]) -> int | None:
     return first
 
 
+def _closing_count(table: Table, labels: dict[int, Column]) -> set[int]:
+    """The last row, if it says how many rows there are above it, and is right."""
+    last = len(table) - 1
+    is_said = last in labels and re.fullmatch(_COUNT, _words(labels[last][last]))
+    return {last} if is_said and any(c[last] == str(last) for c in table.columns) else set()
+
+
 def _sums(table: Table, labels: dict[int, Column]) -> set[int]:
-    """Those of these rows that have the sum of a group of other rows, or the count of all above."""
+    """Those of these rows that have a figure which is the sum of a group of other rows."""
     if not labels:
         return set()
-    bare = {row for row, label in labels.items() if re.fullmatch(TOTAL, _words(label[row]))}
     of_several, of_one = set(), set()
     for index, figures in _figures(table):
         rows = [row for row, label in labels.items() if table.columns.index(label) <= index]
-        of_several |= {row for row in rows if row in bare and figures[row] == row > 1}
         for row, size in _groups(figures, rows):
-            if size > 1 or row in bare:
+            if size > 1 or re.fullmatch(TOTAL, _words(labels[row][row])):
                 of_several.add(row)
             else:
                 of_one.add(row)

@@ -63,3 +63,39 @@ def test_held_seats_have_a_doubt(office, job):
     office.write(held="applicant,programme\n3,Law\n")
     result = job(*FILES, rules="rules.toml", held="held.csv")
     assert (seats(result), doubts(result)) == ({"2": "Art", "3": "Law"}, {"moved-rows"})
+
+
+def test_numbering_the_rows_afterwards_has_a_doubt(office):
+    office.write(applicants="score,choice 1\n9,Art\n8,\n", programmes=OFFER, rules=BY_ROWS)
+    first = whogets.admit(*FILES, rules="rules.toml")
+    office.write(applicants="id,score,choice 1\n1,9,Art\n2,8,Art\n", rules="")
+    assert "moved-rows" in doubts(whogets.admit(*FILES, rules="rules.toml", after=first))
+
+
+def test_a_joined_file_has_a_doubt_and_no_other(office):
+    office.write(applicants="choice 1,choice 2\nArt,Law\nLaw,Art\n", programmes=OFFER)
+    office.write(rules=BY_ROWS, marks="applicant,score\n2,9\n3,8\n")
+    assert doubts(whogets.admit(*FILES, rules="rules.toml", join="marks.csv")) == {"moved-rows"}
+
+
+def test_a_further_file_is_numbered_as_if_typed_in_below(office):
+    office.write(applicants="score,choice 1\n9,Art\n", late="score,choice 1\n8,Law\n7,Art\n")
+    office.write(programmes=OFFER, rules=BY_ROWS)
+    result = whogets.admit(["applicants.csv", "late.csv"], "programmes.csv", rules="rules.toml")
+    assert seats(result) == {"2": "Art", "3": "Law", "4": "Art"}
+
+
+def test_a_repeated_name_is_pointed_out_beside_a_blank_one(office):
+    rules, _ = drafted(office, "Name,choice 1\nAna Oak,Art\n,Law\nAna Oak,Law\n")
+    assert '"Name" could be one person' in rules["unchecked"]["columns.id"]
+
+
+def test_a_response_that_is_there_twice_is_an_error(office):
+    with pytest.raises(whogets.InputError, match='"R_1" is in row 2 too'):
+        drafted(office, "Response ID,choice 1\nR_1,Art\nR_2,Law\nR_1,Art\n")
+
+
+def test_a_tick_that_is_there_twice_makes_no_form_anonymous(office):
+    rows = ["Ana Oak,Art", "Ana Oak,Law", "Ana Oak,Law", "Ben Elm,Art", "Ben Elm,Law"]
+    office.write(applicants="\n".join(["Name,Choice", *rows]), programmes=OFFER)
+    assert tomllib.loads(whogets.init(*FILES))["input"]["grid"] == "ticks"

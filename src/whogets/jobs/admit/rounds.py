@@ -44,7 +44,7 @@ def begin_round(
     """Problems go to `findings`, and what they concern is left out."""
     past, answers = Past(read, findings), pl.DataFrame(schema=ANSWERS)
     if any(source is not None for source in (after, held, responses)):
-        doubt_moved_rows(read.market, findings)
+        doubt_moved_rows(findings, read.market.headers, after.store.run.columns if after else {})
     if after is not None:
         past.continue_from(after)
         doubt_changed_ranking(after, read.rules, findings)

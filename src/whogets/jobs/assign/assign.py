@@ -62,7 +62,7 @@ def assign(
         read = read_market(applicants, programmes, choices, given, file, findings, join, "assign")
         market, in_force, fixed = read.market, read.rules, NONE_HELD
         if held is not None:
-            doubt_moved_rows(market, findings)
+            doubt_moved_rows(findings, market.headers)
             with findings.carrying_on():
                 fixed = read_held(held, read, findings)
         findings.add(*against_the_rules(market, in_force, file))

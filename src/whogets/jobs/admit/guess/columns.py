@@ -43,7 +43,7 @@ def guess_columns(
     """What can't be guessed, or read, is left for the reader to report."""
     with suppress(InputError):
         tables = _Tables(applicants, programmes, choices, guesses)
-        tables.guess()
+        tables.guess(has_joins=bool(joins))
         if joins and choices is None and "input.duplicates" not in guesses.settings:
             tables.take_shared_id(joins)
 
@@ -66,7 +66,7 @@ class _Tables:
         if choices is not None:
             self.long = self._read(choices, "choices", self.roles.choices_fit())
 
-    def guess(self) -> None:
+    def guess(self, has_joins: bool) -> None:
         offer = best_offer(self.offered, self.roles, self._mentions)
         if offer is not None and self.long is None and self._lacks_header(offer):
             self._take_no_header("applicants")
@@ -80,9 +80,9 @@ class _Tables:
         if self.long is not None:
             self._guess_long(self.long, offer)
         else:
-            self._guess_wide(offer)
+            self._guess_wide(offer, has_joins)
 
-    def _guess_wide(self, offer: Offer) -> None:
+    def _guess_wide(self, offer: Offer, has_joins: bool) -> None:
         names = names_in(self.people) or self._usual_ids()
         self._take_people(without_trials(self.as_read, names, self.guesses))
         found = self._choices(offer)
@@ -105,7 +105,7 @@ class _Tables:
         spare = [column for column in nameable(self.people) if column not in found.columns]
         spare = [column for column in spare if not holds_lists(column, catalogue)]
         answered = filled_in_each_row(found.columns) > 0
-        guess_people(spare, self.roles, self.guesses, answered)
+        guess_people(spare, self.roles, self.guesses, answered, may_go_by_rows=not has_joins)
         columns = [part for column in found.columns for part in self.parts.get(column, [column])]
         self.guesses.take_columns("choices", columns, found.doubt)
         if found.grid:

@@ -3,6 +3,7 @@
 from whogets.jobs.admit.guess.cells import folded_cells, holds_lists
 from whogets.jobs.admit.guess.choices import Choices, doubt_of_others
 from whogets.jobs.admit.guess.guesses import Guesses
+from whogets.jobs.admit.guess.names import names_in
 from whogets.market.catalogue import Catalogue
 from whogets.market.default_ranking import could_rank
 from whogets.market.grid_wording import ORDER
@@ -34,9 +35,7 @@ def guess_ticks(
     lists = [list(map(catalogue.find_or_label, catalogue.split(cell))) for cell in cells]
     lists = [[programme for programme in each if programme >= 0] for each in lists]
     doubt = "each list was read as ticks, all equally welcome. It could be in order."
-    # Nobody ticks one box twice, so rows that are all alike are different people's.
-    are_ticks = len(people) - len(gathered) > max(len(gathered) // 5, 1) and _rows_differ(people)
-    if are_ticks:
+    if _has_a_row_for_each_tick(people, gathered):
         doubt = "rows that differ only in their choice were taken for one person's ticks."
         column = gathered.columns[people.columns.index(column)]
         people = gathered
@@ -64,8 +63,11 @@ def guess_equal_choices(
     return found
 
 
-def _rows_differ(people: Table) -> bool:
-    return folded_cells(people.columns).n_unique() == len(people)
+def _has_a_row_for_each_tick(people: Table, gathered: Table) -> bool:
+    """Few tick one box twice. Where nameless rows often repeat, they are different people's."""
+    repeats = len(people) - folded_cells(people.columns).n_unique()
+    is_anonymous = repeats >= len(gathered) and not names_in(people)
+    return len(people) - len(gathered) > max(len(gathered) // 5, 1) and not is_anonymous
 
 
 def _look_like_ticks(people: Table, column: Column, lists: list[list[int]]) -> bool:

@@ -40,11 +40,16 @@ _ADDRESS = r"^[^@\s]+@[^@\s]+$"
 
 
 def guess_people(
-    columns: list[Column], roles: Roles, guesses: Guesses, answered: Bools | None = None
+    columns: list[Column],
+    roles: Roles,
+    guesses: Guesses,
+    answered: Bools | None = None,
+    *,
+    may_go_by_rows: bool = False,
 ) -> None:
     """`columns` are those with no other role. With no id among them, the reader says so.
 
-    `answered` says which rows have any choice, if those are in this table.
+    `answered` says which rows have any choice.
     """
     counters = [column for column in columns if _numbers_responses(column)]
     if answered is not None and counters and answered.any() and not answered.all():
@@ -56,8 +61,8 @@ def guess_people(
         columns = [column.take(rows).pruned() for column in columns]
     people = _People(columns, roles)
     parts = people.guess_id(guesses)
-    # An office that has ids should mend them, and a table of choices can't go by rows.
-    if not parts and not people.sure and answered is not None:
+    has_ids = people.sure or people.counters  # If those are faulty, they are to be mended.
+    if may_go_by_rows and not parts and not has_ids:
         people.take_row_numbers(guesses)
     if people.names and not set(people.names) <= set(parts):
         guesses.take_columns("name", people.names)
@@ -126,8 +131,8 @@ class _People:
         known_by = [self.names, *_each_alone(self.numbers)]
         parts = next((p for p in known_by if p and not any(c.blank().any() for c in p)), [])
         doubt = "each row counts as a person, known by its number."
-        if parts:
-            doubt += f" Rows that share their {headers_of(parts)} could be one person."
+        if shared := next((p for p in known_by if p and _has_repeats(p)), None):
+            doubt += f" Rows that share their {headers_of(shared)} could be one person."
         else:
             doubt += " Nothing would show that somebody had answered twice."
         headers = [*(column.name for column in parts), ROW_NUMBER]
