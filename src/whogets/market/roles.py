@@ -158,15 +158,14 @@ class Roles:
             def has(role: Role) -> bool:
                 return any(map(role.matches, headers))
 
+            has_id = has(self.id)
+            if (has_id or self.id.given == ROW_NUMBER) and any(map(about_choices, headers)):
+                return 3
+            if not has_id:
+                return 0
             # A workbook's other sheets have ids too.
             foreign = has(self.seats) or has(self.response)
             foreign |= has(self.choice_programme) and has(self.choice_rank)
-            if not has(self.id) and self.id.given != ROW_NUMBER:
-                return 0
-            if any(map(about_choices, headers)):
-                return 3
-            if not has(self.id):
-                return 0
             return 1 if foreign else 2
 
         return _or_else(fit, self.id)

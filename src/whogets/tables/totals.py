@@ -71,7 +71,7 @@ def drop_totals(table: Table, findings: Findings) -> Table:
         problem = table.problem(message, "totals row", row=subtotals[0])
         findings.notice(problem, "Subtotals were left out.")
     if foot is not None:
-        first_cell = next(column[foot] for column in table.columns if column[foot])
+        first_cell = _filled_cells(table, foot)[0]
         below = ", with the rows below it" if foot < len(table) - 1 else ""
         message = f"taken for a totals row ({quoted(first_cell)}), and left out{below}."
         has_figures = any(column[foot][-1:].isdecimal() for column in table.columns)
@@ -87,9 +87,13 @@ def drop_totals(table: Table, findings: Findings) -> Table:
     return table.take(np.delete(np.arange(end), subtotals) if subtotals else slice(end))
 
 
+def _filled_cells(table: Table, row: int) -> list[str]:
+    return [column[row] for column in table.columns if column[row]]
+
+
 def _names_below(table: Table, foot: int) -> list[str]:
     """Somebody who was added under the total, and chose nothing, looks much like a footnote."""
-    rows = ([c[row] for c in table.columns if c[row]] for row in range(foot + 1, len(table)))
+    rows = (_filled_cells(table, row) for row in range(foot + 1, len(table)))
     alone = [cells[0] for cells in rows if len(cells) == 1]
     return [text for text in alone if re.fullmatch(_NAME, text) and text.istitle()]
 
@@ -145,7 +149,7 @@ def _foot(table: Table, adding_up: set[int]) -> int | None:
     """The row at which the closing totals, averages and footnotes begin."""
     first = None
     for row in range(len(table) - 1, max(len(table) - _FOOT_ROWS, 0), -1):
-        cells = [column[row] for column in table.columns if column[row]]
+        cells = _filled_cells(table, row)
         column = _label_column(table, row)
         label = "" if column is None else _words(column[row])
         is_footnote = len(cells) == 1 and " " in cells[0]

@@ -65,9 +65,10 @@ def guess_equal_choices(
 
 def _has_a_row_for_each_tick(people: Table, gathered: Table) -> bool:
     """Few tick one box twice. Where nameless rows often repeat, they are different people's."""
+    if len(people) - len(gathered) <= max(len(gathered) // 5, 1):
+        return False
     repeats = len(people) - folded_cells(people.columns).n_unique()
-    is_anonymous = repeats >= len(gathered) and not names_in(people)
-    return len(people) - len(gathered) > max(len(gathered) // 5, 1) and not is_anonymous
+    return repeats < len(gathered) or bool(names_in(people))
 
 
 def _look_like_ticks(people: Table, column: Column, lists: list[list[int]]) -> bool:

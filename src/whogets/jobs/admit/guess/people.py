@@ -130,11 +130,7 @@ class _People:
         """Where nothing else tells the rows apart. A name or a number still shows who is meant."""
         known_by = [self.names, *_each_alone(self.numbers)]
         parts = next((p for p in known_by if p and not any(c.blank().any() for c in p)), [])
-        doubt = "each row counts as a person, known by its number."
-        if shared := next((p for p in known_by if p and _has_repeats(p)), None):
-            doubt += f" Rows that share their {headers_of(shared)} could be one person."
-        else:
-            doubt += " Nothing would show that somebody had answered twice."
+        doubt = _doubt_of_each_row("its number", [p for p in known_by if p and _has_repeats(p)])
         headers = [*(column.name for column in parts), ROW_NUMBER]
         guesses.take("columns.id", headers if parts else ROW_NUMBER, doubt)
 
@@ -194,7 +190,6 @@ class _People:
         return next((column for column in full if says(column.name, _STAMPED)), full[0])
 
     def _doubt(self, parts: list[Column], repeated: list[list[Column]]) -> str | None:
-        taken = f"each row counts as a person, known by {headers_of(parts)}"
         with_names = [[address, *self.names] for address in self.addresses]
         repeated = [*repeated, *filter(_has_repeats, with_names)]
         # A form's counter may have a header in any language, and pass for somebody's number.
@@ -202,11 +197,16 @@ class _People:
             repeated.append(self.names)
         if parts[0] in self.counters:
             repeated += filter(_has_repeats, _each_alone(self.numbers))
-        if repeated:
-            return f"{taken}. Rows that share their {headers_of(repeated[0])} could be one person."
-        if parts[0] in self.times:
-            return f"{taken}. Nothing would show that somebody had answered twice."
+        if repeated or parts[0] in self.times:
+            return _doubt_of_each_row(headers_of(parts), repeated)
         return None
+
+
+def _doubt_of_each_row(known_by: str, repeated: list[list[Column]]) -> str:
+    taken = f"each row counts as a person, known by {known_by}"
+    if repeated:
+        return f"{taken}. Rows that share their {headers_of(repeated[0])} could be one person."
+    return f"{taken}. Nothing would show that somebody had answered twice."
 
 
 def _agree(columns: list[Column], parts: list[Column]) -> bool:
