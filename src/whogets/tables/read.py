@@ -30,8 +30,9 @@ from whogets.tables.workbook import is_workbook, open_workbook
 Source: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | Any
 """A path, or a polars or pandas data frame; or a list of them, for the rows of them all."""
 
+_WORKBOOK = r"(?is:.*\.(?:xlsx|xlsm|xls|ods))"
 # The extension must come just before the colon, so a Windows drive letter never matches.
-_WITH_SHEET = re.compile(r"(.*\.(?:xlsx|xlsm|xls|ods)):([^\\/]+)", re.IGNORECASE | re.DOTALL)
+_WITH_SHEET = re.compile(rf"({_WORKBOOK}):([^\\/]+)")
 _LARGE_BYTES = 100_000_000
 
 
@@ -124,6 +125,16 @@ def split_sheet(source: str) -> tuple[Path, str | None]:
     """`book.xlsx:Sheet` as a path and a sheet."""
     found = _WITH_SHEET.fullmatch(source)
     return (Path(found[1]), found[2]) if found else (Path(source), None)
+
+
+def each_visible_sheet(source: Source) -> dict[str, Source]:
+    """A source for each of them, by its name. Any other table is one, with no name."""
+    file = os.fspath(source) if isinstance(source, str | os.PathLike) else ""
+    if re.fullmatch(_WORKBOOK, file):
+        with suppress(InputError):  # Reading the table will say what is wrong.
+            book = open_workbook(Path(file))
+            return {name: f"{file}:{name}" for name in book.sheet_names if name not in book.hidden}
+    return {"": source}
 
 
 def _signature(path: Path) -> bytes:

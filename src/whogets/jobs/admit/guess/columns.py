@@ -19,6 +19,8 @@ from whogets.jobs.admit.guess.long_table import chosen_column, guess_long_table
 from whogets.jobs.admit.guess.names import names_in
 from whogets.jobs.admit.guess.people import guess_people, is_serial
 from whogets.jobs.admit.guess.programmes import Offer, best_offer, guess_programmes
+from whogets.jobs.admit.guess.seats import says_seats
+from whogets.jobs.admit.guess.sheets import Match, guess_sheets
 from whogets.jobs.admit.guess.spellings import choices_in, guess_spellings
 from whogets.market.catalogue import Catalogue
 from whogets.market.default_ranking import could_rank
@@ -41,6 +43,14 @@ def guess_columns(
     guesses: Guesses,
 ) -> None:
     """What can't be guessed, or read, is left for the reader to report."""
+
+    def match(people: Source, offered: Source) -> Match | None:
+        with suppress(InputError):
+            return _Tables(people, offered, None, guesses).match()
+        return None
+
+    if choices is None:
+        applicants, programmes = guess_sheets(applicants, programmes, match, guesses)
     with suppress(InputError):
         tables = _Tables(applicants, programmes, choices, guesses)
         tables.guess(has_joins=bool(joins))
@@ -65,6 +75,15 @@ class _Tables:
         self.long = None
         if choices is not None:
             self.long = self._read(choices, "choices", self.roles.choices_fit())
+
+    def match(self) -> Match | None:
+        """None if no choice is among the programmes, or if both tables are one sheet."""
+        if self.as_read.headers == self.offered.headers:
+            return None
+        offer = best_offer(self.offered, self.roles, self._mentions)
+        if offer is None or not offer.mentions:
+            return None
+        return Match(any(says_seats(c, self.roles) for c in self.offered.columns), offer.mentions)
 
     def guess(self, has_joins: bool) -> None:
         offer = best_offer(self.offered, self.roles, self._mentions)
