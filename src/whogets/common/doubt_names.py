@@ -40,3 +40,12 @@ DOUBTS = {
     "changed-rules": "The ranking or its seed is not that of the round before.",
     "moved-rows": "People are known by the numbers of their rows, which may have changed.",
 }
+OF_ONE_ROUND = (
+    "no-responses",
+    "other-round",
+    "other-programme",
+    "two-responses",
+    "changed-rules",
+    "moved-rows",
+)
+"""The doubts that are about a round's responses and rules, rather than about the tables."""

@@ -27,12 +27,25 @@ def with_row_numbers(table: Table) -> Table:
     return replace(table, columns=(*table.columns, column))
 
 
-def doubt_moved_rows(findings: Findings, *columns: Mapping[str, str | Sequence[str]]) -> None:
-    """For a run that finds its people in another file too.
+def doubt_rows_set_apart(table: Table, findings: Findings) -> None:
+    """A tally under the answers has no id, which is what gives it away in any other file."""
+    for last in np.flatnonzero(np.diff(table.row_numbers) > 1)[-1:].tolist():
+        if 2 * (last + 1) >= len(table) and not table.added:
+            message = (
+                "was read as a person, as was any row below it, but a blank row sets it apart. "
+                "If it is a count or a note, delete it. If not, delete the blank row."
+            )
+            findings.doubt("not-data", table.problem(message, "totals row", row=last + 1))
 
-    `columns` are those that were taken for each role, in this run and in any that it follows.
-    """
-    if any(ROW_NUMBER in headers_in(each.get("id")) for each in columns):
+
+def goes_by_rows(columns: Mapping[str, str | Sequence[str]]) -> bool:
+    """`columns` are those that were taken for each role."""
+    return ROW_NUMBER in headers_in(columns.get("id"))
+
+
+def doubt_moved_rows(findings: Findings, columns: Mapping[str, str | Sequence[str]]) -> None:
+    """For a run that finds its people in another file too."""
+    if goes_by_rows(columns):
         message = (
             "ids were made from the numbers of the applicants' rows, and another file goes by "
             "them. If rows have since been sorted, inserted, deleted or renumbered, those ids may "

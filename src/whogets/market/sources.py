@@ -24,7 +24,7 @@ from whogets.market.repeats import (
     with_ticks_gathered,
 )
 from whogets.market.roles import Roles, name_parts, or_by_name, own_name_in
-from whogets.market.row_numbers import ROW_NUMBER, with_row_numbers
+from whogets.market.row_numbers import ROW_NUMBER, doubt_rows_set_apart, with_row_numbers
 from whogets.market.same_person import doubt_same_person
 from whogets.rules.model import Job, Rules
 from whogets.tables.forms import doubt_previews
@@ -254,6 +254,7 @@ class Sources:
                 raise InputError(table.emptiness())
             if label == "applicants":
                 if ROW_NUMBER in self.roles.id_parts:
+                    doubt_rows_set_apart(table, self._findings)
                     table = with_row_numbers(table)
                 if leave_out := self._rules.input.leave_out:
                     gone = rows_left_out(table, leave_out, self._findings)

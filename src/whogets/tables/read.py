@@ -33,6 +33,7 @@ Source: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | Any
 _WORKBOOK = r"(?is:.*\.(?:xlsx|xlsm|xls|ods))"
 # The extension must come just before the colon, so a Windows drive letter never matches.
 _WITH_SHEET = re.compile(rf"({_WORKBOOK}):([^\\/]+)")
+_OF_THINGS = ("programmes", "packages", "racks")
 _LARGE_BYTES = 100_000_000
 
 
@@ -101,7 +102,7 @@ def read_table(
     layout.refuse_long_cells(table)
     table = layout.drop_blank_rows(table)
     if totals:
-        table = drop_totals(table, findings)
+        table = drop_totals(table, findings, has_people=label not in _OF_THINGS)
     if len(table) > most_rows:
         raise layout.too_large(table.file, f"{most_rows:,} rows")
     table = layout.drop_unnamed_columns(table, header_cells, findings)

@@ -52,7 +52,7 @@ def _is_a_sentence_alone(table: Table, row: int) -> bool:
     return is_a_sentence and bool(others) and not any(others)
 
 
-def drop_totals(table: Table, findings: Findings) -> Table:
+def drop_totals(table: Table, findings: Findings, *, has_people: bool) -> Table:
     labels = _total_labels(table)
     sums = _sums(table, labels) | _closing_count(table, labels)
     adding_up = {row for row in sums if _says_total(labels[row][row])}
@@ -78,7 +78,7 @@ def drop_totals(table: Table, findings: Findings) -> Table:
         if foot in labels and has_figures and foot not in adding_up:
             message += " But it is not the sum of the rows above. If it is data, rename it."
             findings.doubt("not-data", table.problem(message, "totals row", row=foot))
-        elif names := _names_below(table, foot):
+        elif has_people and (names := _names_below(table, foot)):
             message += f" If {listed(names, 'or')} is no footnote, move it above the total."
             findings.doubt("not-data", table.problem(message, "totals row", row=foot))
         else:
@@ -95,7 +95,13 @@ def _names_below(table: Table, foot: int) -> list[str]:
     """Somebody who was added under the total, and chose nothing, looks much like a footnote."""
     rows = (_filled_cells(table, row) for row in range(foot + 1, len(table)))
     alone = [cells[0] for cells in rows if len(cells) == 1]
-    return [text for text in alone if re.fullmatch(_NAME, text) and text.istitle()]
+    return [text for text in alone if re.fullmatch(_NAME, text) and _has_capitals(text)]
+
+
+def _has_capitals(name: str) -> bool:
+    """As `Ana de Souza` has, and `Closes on Friday` too: a needless doubt is the lesser harm."""
+    first, *_, last = name.split()
+    return first[0].isupper() and last[0].isupper()
 
 
 def doubt_total(table: Table, column: Column, row: int, findings: Findings) -> None:

@@ -7,11 +7,12 @@ import whogets
 from whogets import InputError, Problem
 from whogets.common import limits
 from whogets.common.decoding import decode
+from whogets.common.doubt_names import OF_ONE_ROUND
 from whogets.common.errors import Findings
 from whogets.web.controls import Slot
 from whogets.web.jobs import EARLIER, RESPONSES, RULES
 from whogets.web.rules.document import rules_text
-from whogets.web.settings import OF_ONE_ROUND, Settings, sheet_key
+from whogets.web.settings import Settings, sheet_key
 from whogets.web.task import Task
 from whogets.web.workbooks import is_workbook
 from whogets.workspace.work import Upload, Work

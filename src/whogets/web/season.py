@@ -2,8 +2,9 @@
 
 import copy
 
+from whogets.common.doubt_names import OF_ONE_ROUND
 from whogets.web.jobs import EARLIER, JOBS, RESPONSES
-from whogets.web.settings import OF_ONE_ROUND, Settings
+from whogets.web.settings import Settings
 from whogets.workspace.work import Inputs, Response, Work
 
 

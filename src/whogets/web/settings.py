@@ -14,15 +14,6 @@ ACCEPT = "input.accept"
 HEADER = "input.header"
 ACCEPTED_HERE = "accepted"
 """The doubts that a button let pass, unlike those that a rules file does."""
-OF_ONE_ROUND = (
-    "no-responses",
-    "other-round",
-    "other-programme",
-    "two-responses",
-    "changed-rules",
-    "moved-rows",
-)
-"""The doubts that are about a round's responses and rules, rather than about the tables."""
 OF_THE_RULES = (
     "idle-rule",
     "no-seats",

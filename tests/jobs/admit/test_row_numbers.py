@@ -50,11 +50,53 @@ def test_rows_that_are_left_out_change_no_number(office):
     assert seats(result) == {"2": "Art", "4": "Law"}
 
 
-def test_a_later_round_has_a_doubt(office):
+def test_a_later_round_has_a_doubt_each_time_that_the_file_changes(office):
     office.write(applicants="score,choice 1\n9,Art\n8,Law\n", programmes=OFFER, rules=BY_ROWS)
     first = whogets.admit(*FILES, rules="rules.toml")
-    assert doubts(first) == set()
+    assert doubts(first) == doubts(whogets.admit(*FILES, after=first)) == set()
+    office.write(applicants="score,choice 1\n9,Art\n8,Law\n7,Art\n")
     assert doubts(whogets.admit(*FILES, after=first)) == {"moved-rows"}
+    office.write(rules=BY_ROWS + 'input.accept = ["moved-rows"]')
+    second = whogets.admit(*FILES, rules="rules.toml", after=first, strict=True)
+    office.write(applicants="score,choice 1\n7,Art\n8,Law\n9,Art\n")
+    assert doubts(whogets.admit(*FILES, after=second)) == {"moved-rows"}
+
+
+def test_late_applicants_in_a_file_of_their_own_move_no_row(office):
+    office.write(applicants="score,choice 1\n9,Art\n", late="score,choice 1\n8,Law\n")
+    office.write(programmes=OFFER, rules=BY_ROWS)
+    first = whogets.admit(*FILES, rules="rules.toml")
+    files = ["applicants.csv", "late.csv"]
+    assert doubts(whogets.admit(files, "programmes.csv", after=first)) == set()
+    assert doubts(whogets.admit(files[::-1], "programmes.csv", after=first)) == {"moved-rows"}
+
+
+def test_a_deleted_row_is_not_blamed_on_those_below_it(office):
+    rules = 'columns.id = ["Name", "(row number)"]'
+    office.write(applicants="Name,score,choice 1\nAna,9,Art\nBen,8,Law\n", programmes=OFFER)
+    office.write(rules=rules)
+    first = whogets.admit(*FILES, rules="rules.toml")
+    office.write(applicants="Name,score,choice 1\nBen,8,Law\n")
+    with pytest.raises(whogets.InputError, match=r'"Ben / 3" holds.*Put the rows back'):
+        whogets.admit(*FILES, after=first)
+
+
+def test_a_tally_under_anonymous_answers_has_a_doubt(office):
+    _, result = drafted(office, "choice 1,Note\nArt,\nLaw,\nArt,\n,\nArt,2\nLaw,1\n")
+    assert "row 6: was read as a person" in {d.name: str(d) for d in result.doubts}["not-data"]
+
+
+@pytest.mark.parametrize(
+    "applicants",
+    [
+        "Name,choice 1,Note\nAna Oak,Art,\nBen Elm,Art,\n,Art,2\n",
+        "Name,Class,Choice\nAna Oak,7A,Art\nBen Elm,7A,Art\n,,Law\n",
+        "Timestamp,choice 1\n2026-09-01 09:01,Art\n2026-09-01 09:02,Art\n,Art\n",
+    ],
+)
+def test_a_row_with_no_name_and_no_time_makes_no_form_anonymous(office, applicants):
+    with pytest.raises(whogets.InputError, match=r"row 4.*the id is blank"):
+        drafted(office, applicants)
 
 
 @pytest.mark.parametrize("job", [whogets.admit, whogets.assign])
@@ -69,7 +111,8 @@ def test_numbering_the_rows_afterwards_has_a_doubt(office):
     office.write(applicants="score,choice 1\n9,Art\n8,\n", programmes=OFFER, rules=BY_ROWS)
     first = whogets.admit(*FILES, rules="rules.toml")
     office.write(applicants="id,score,choice 1\n1,9,Art\n2,8,Art\n", rules="")
-    assert "moved-rows" in doubts(whogets.admit(*FILES, rules="rules.toml", after=first))
+    second = whogets.admit(*FILES, rules="rules.toml", after=first)
+    assert "Check that each id" in {d.name: str(d) for d in second.doubts}["moved-rows"]
 
 
 def test_a_joined_file_has_a_doubt_and_no_other(office):
@@ -85,9 +128,9 @@ def test_a_further_file_is_numbered_as_if_typed_in_below(office):
     assert seats(result) == {"2": "Art", "3": "Law", "4": "Art"}
 
 
-def test_a_repeated_name_is_pointed_out_beside_a_blank_one(office):
-    rules, _ = drafted(office, "Name,choice 1\nAna Oak,Art\n,Law\nAna Oak,Law\n")
-    assert '"Name" could be one person' in rules["unchecked"]["columns.id"]
+def test_a_repeat_is_pointed_out_whatever_its_header(office):
+    rules, _ = drafted(office, "UPN,choice 1\nH81,Art\nH87,Law\nH81,Art\nH83,Law\n")
+    assert '"UPN" could be one person' in rules["unchecked"]["columns.id"]
 
 
 def test_a_response_that_is_there_twice_is_an_error(office):
@@ -95,7 +138,8 @@ def test_a_response_that_is_there_twice_is_an_error(office):
         drafted(office, "Response ID,choice 1\nR_1,Art\nR_2,Law\nR_1,Art\n")
 
 
-def test_a_tick_that_is_there_twice_makes_no_form_anonymous(office):
+@pytest.mark.parametrize("header", ["Name", "id"])
+def test_a_tick_that_is_there_twice_makes_no_form_anonymous(office, header):
     rows = ["Ana Oak,Art", "Ana Oak,Law", "Ana Oak,Law", "Ben Elm,Art", "Ben Elm,Law"]
-    office.write(applicants="\n".join(["Name,Choice", *rows]), programmes=OFFER)
+    office.write(applicants="\n".join([f"{header},Choice", *rows, *rows]), programmes=OFFER)
     assert tomllib.loads(whogets.init(*FILES))["input"]["grid"] == "ticks"

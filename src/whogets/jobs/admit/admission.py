@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from whogets.common.doubt_names import OF_ONE_ROUND
 from whogets.common.errors import Findings, InputError, Problem
 from whogets.common.remedies import Remedy
 from whogets.jobs.admit.prepare.instance import Instance, prepare
@@ -55,7 +56,9 @@ def admission(
         earlier = None if after is None else as_result(after)
         before = None if earlier is None else earlier._record
         given = before.rules if before and rules is None else read_rules(rules, findings)
-        findings.accept(given.input.accept)
+        # What was accepted of the last round's responses says nothing about this round's.
+        lapsed = OF_ONE_ROUND if rules is None else ()
+        findings.accept([name for name in given.input.accept if name not in lapsed])
         if earlier and rules is None and all(each.name != "id-order" for each in earlier.doubts):
             findings.settled.add("id-order")  # Stored rules no longer show what was left unsaid.
         doubt_the_draft(given, name_of(rules), findings)

@@ -1,9 +1,11 @@
-"""Doubt a later round whose ranking is not that of the round before."""
+"""Doubt a later round whose ranking, or whose numbered rows, are not those of the round before."""
 
 from whogets.common.errors import Findings, Problem
 from whogets.common.remedies import Remedy
 from whogets.common.text import fold_name
 from whogets.jobs.admit.result.record import Record
+from whogets.market.market import Market
+from whogets.market.row_numbers import doubt_moved_rows, goes_by_rows
 from whogets.rules.criteria import Criteria
 from whogets.rules.model import Rules
 from whogets.rules.tree import Named, walk
@@ -23,6 +25,26 @@ def doubt_changed_ranking(before: Record, now: Rules, findings: Findings) -> Non
         )
         remedies = [Remedy("rules", False, "To go on with that round's own rules")]
         findings.doubt("changed-rules", Problem(message, "rules", key=key, remedies=remedies))
+
+
+def doubt_changed_rows(before: Record, now: Market, findings: Findings) -> None:
+    """Row numbers mean the same people for as long as the applicants' files are untouched."""
+    run = before.store.run
+    if goes_by_rows(now.headers):
+        old = [(i.sheet, i.sha256) for label, i in run.inputs.items() if _has_applicants(label)]
+        new = [(o.sheet, o.sha256()) for k, o in findings.origins.items() if _has_applicants(k)]
+        if old != new[: len(old)] or not goes_by_rows(run.columns):
+            doubt_moved_rows(findings, now.headers)
+    elif goes_by_rows(run.columns):
+        message = (
+            "the round before knew people by the numbers of their rows. Check that each id is the "
+            "one that its allocation.csv gives that person."
+        )
+        findings.doubt("moved-rows", Problem(message, "id", key="columns.id"))
+
+
+def _has_applicants(label: str) -> bool:
+    return label.startswith("applicants")
 
 
 def _ranking_settings(rules: Rules) -> dict[str, object]:

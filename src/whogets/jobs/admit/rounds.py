@@ -10,7 +10,7 @@ from whogets.common.arrays import Bools, Ints
 from whogets.common.errors import Findings
 from whogets.common.remedies import Remedy
 from whogets.common.text import counted, listed, quoted
-from whogets.jobs.admit.changed_rules import doubt_changed_ranking
+from whogets.jobs.admit.changed_rules import doubt_changed_ranking, doubt_changed_rows
 from whogets.jobs.admit.past import Past
 from whogets.jobs.admit.prepare.granted import with_pools_chosen
 from whogets.jobs.admit.responses import ANSWERS, RESPONSES, read_responses
@@ -18,12 +18,16 @@ from whogets.jobs.admit.result.record import Record
 from whogets.jobs.admit.start import LOG, Declined, History, Response, Start
 from whogets.market.market import Market
 from whogets.market.read import MarketAsRead
-from whogets.market.row_numbers import doubt_moved_rows
+from whogets.market.row_numbers import doubt_moved_rows, goes_by_rows
 from whogets.tables.ids import lost_zeros, positions
 from whogets.tables.read import Source
 from whogets.tables.table import Column
 
 _OR_WITHDRAW = 'or give them the response "withdraw".'
+_MOVED_ROWS = (
+    "That id has the number of their row, which changes when rows are sorted or deleted. Put the "
+    'rows back as they were, and give anybody who has left the response "withdraw".'
+)
 
 
 class Round(NamedTuple):
@@ -43,10 +47,11 @@ def begin_round(
 ) -> Round:
     """Problems go to `findings`, and what they concern is left out."""
     past, answers = Past(read, findings), pl.DataFrame(schema=ANSWERS)
-    if any(source is not None for source in (after, held, responses)):
-        doubt_moved_rows(findings, read.market.headers, after.store.run.columns if after else {})
+    if after is None and (held is not None or responses is not None):
+        doubt_moved_rows(findings, read.market.headers)
     if after is not None:
         past.continue_from(after)
+        doubt_changed_rows(after, read.market, findings)
         doubt_changed_ranking(after, read.rules, findings)
     elif held is not None:
         with findings.carrying_on():
@@ -198,6 +203,8 @@ def _held_pools(past: Past, needed: Bools) -> Ints:
         if who >= count:
             remedy = lost_zeros(past.ids[who], past.market.applicant_ids)
             remedy = remedy or f"Put them back, {_OR_WITHDRAW}"
+            if goes_by_rows(past.market.headers):
+                remedy = _MOVED_ROWS
             return f"{holder}, but is not among the applicants. {remedy}"
         if remark := past.catalogue.if_only_a_part(seat):
             return f"{holder}, which {remark}"

@@ -4,6 +4,7 @@ from whogets.jobs.admit.guess.cells import folded_cells, holds_lists
 from whogets.jobs.admit.guess.choices import Choices, doubt_of_others
 from whogets.jobs.admit.guess.guesses import Guesses
 from whogets.jobs.admit.guess.names import names_in
+from whogets.jobs.admit.guess.people import only_identifies
 from whogets.market.catalogue import Catalogue
 from whogets.market.default_ranking import could_rank
 from whogets.market.grid_wording import ORDER
@@ -68,7 +69,8 @@ def _has_a_row_for_each_tick(people: Table, gathered: Table) -> bool:
     if len(people) - len(gathered) <= max(len(gathered) // 5, 1):
         return False
     repeats = len(people) - folded_cells(people.columns).n_unique()
-    return repeats < len(gathered) or bool(names_in(people))
+    is_named = bool(names_in(people)) or any(map(only_identifies, people.columns))
+    return repeats < len(gathered) or is_named
 
 
 def _look_like_ticks(people: Table, column: Column, lists: list[list[int]]) -> bool:
