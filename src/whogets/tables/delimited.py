@@ -215,8 +215,9 @@ class _Head(NamedTuple):
     def splits_all_alike(self) -> bool:
         """Unlike the semicolons between a form's ticks, in a file of commas."""
         widths = {len(row) for row in self.rows if filled(row)}
-        has_another = any(each in "".join(self.header) for each in _SEPARATORS)
-        return len(widths) == 1 and widths.pop() > 2 and not has_another
+        # A question may have a comma or two in it, but fewer than the header has separators.
+        of_another = max(map("".join(self.header).count, _SEPARATORS))
+        return len(widths) == 1 and widths.pop() > max(2, of_another + 1)
 
 
 def _unwrapped(row: list[str], separator: str, width: int = 0) -> list[str]:
