@@ -72,8 +72,10 @@ def asks_for_an_order(header: str) -> bool:
 
 
 def _question(grid: dict[Column, str]) -> str:
+    """In a header of two rows, a column may go by its programme alone."""
     column, name = next(iter(grid.items()))
-    return column.name[:1000].replace(name, " ").rstrip(" -–—:[]()").lower()
+    header = max((each for each in column.names if name in each), key=len, default=column.name)
+    return header[:1000].replace(name, " ").rstrip(" -–—:[]()").lower()
 
 
 def _texts(grid: dict[Column, str]) -> set[str]:

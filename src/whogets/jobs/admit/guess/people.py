@@ -36,6 +36,7 @@ _STAMPED = "time ?stamp|completion|submitted"
 _SENT = f"{_STAMPED}|end|fin[a-z]*|fertigstellung[a-z]*|conclusao"
 _STAMP = r"\d{2,4}\D.*\d[:.]\d\d(\D|$)"  # a date with a time, even one that can't be read
 _MOST_BY_NAME = 500  # answers. Among more, some people are bound to be namesakes.
+_LONGEST_NAME = 60  # characters
 _ADDRESS = r"^[^@\s]+@[^@\s]+$"
 
 
@@ -97,6 +98,7 @@ class _People:
         self.others = [c for c in filled if c not in (*stamps, *self.counters, *self.names)]
         rest = [column for column in own if column not in (*self.sure, *self.names)]
         self.numbers = [c for c in rest if says(c.name, _ANY_ID) and not says(c.name, OF_ANOTHER)]
+        rest = list(filter(_could_stand_for_somebody, rest))
         self.texts = [c for c in rest if c not in self.numbers and not c.is_numeric()]
         figures = [column for column in rest if column not in (*self.numbers, *self.texts)]
         self.figures = [c for c in figures if not c.texts.str.contains(r"[.,]\d\d?$").any()]
@@ -246,6 +248,13 @@ def only_identifies(column: Column) -> bool:
     """Whether its figures are a form's counter or somebody's number, and so no mark."""
     is_said = says(column.name, f"{_PERSONAL_ID}|{_ANY_ID}|{_FORMS_ID}|phone|mobile")
     return not could_rank(column) and (is_said or is_serial(column))
+
+
+def _could_stand_for_somebody(column: Column) -> bool:
+    """On a small form, ratings of one digit and long answers differ as often as names do."""
+    lengths = column.values().drop_nulls().str.len_chars()
+    is_a_rating = column.is_numeric() and (lengths == 1).all() and _has_repeats([column])
+    return not is_a_rating and 2 * (lengths > _LONGEST_NAME).sum() <= len(lengths)
 
 
 def _fits(column: Column) -> bool:
