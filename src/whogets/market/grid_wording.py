@@ -72,10 +72,14 @@ def asks_for_an_order(header: str) -> bool:
 
 
 def _question(grid: dict[Column, str]) -> str:
-    """In a header of two rows, a column may go by its programme alone."""
+    """In a header of two rows, a column may go by its programme alone.
+
+    The text above it may be a neighbour's note, so it counts only if it asks and explains too.
+    """
     column, name = next(iter(grid.items()))
-    header = max((each for each in column.names if name in each), key=len, default=column.name)
-    return header[:1000].replace(name, " ").rstrip(" -–—:[]()").lower()
+    own, *others = (h[:1000].replace(name, " ").rstrip(" -–—:[]()").lower() for h in column.names)
+    asking = (text for text in others if says(text, f"{ORDER}|{_RATE}") and stated_end(text))
+    return own or next(asking, "")
 
 
 def _texts(grid: dict[Column, str]) -> set[str]:

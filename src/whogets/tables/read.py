@@ -199,4 +199,6 @@ def _from_workbook(
             Problem(f"{message}{listed(others, 'or')}.", "sheet", file),
             "Of a workbook's sheets, the one that fits best was taken.",
         )
+    if len(fits) > 1:
+        findings.reading.append((f"Sheet of the {label}", quoted(best)))
     return grids[best]

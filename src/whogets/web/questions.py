@@ -67,7 +67,8 @@ def about_columns(call: Call, error: InputError) -> Iterator[Problem]:
     if guessed:
         # A spelling's doubt would only list them again.
         doubts = draft.get("unchecked", {})
-        words += [capitalised(doubts[k]) for k in doubts if k in guessed and k != SPELLINGS]
+        shown = {*guessed, "sheet"} - {SPELLINGS}
+        words += [capitalised(doubts[key]) for key in doubts if key in shown]
         message = "Going by the cells, is this right?"
         if any(key not in _IN_WORDS for key in guessed):
             message = f"The headers don't say all that is needed. {message}"

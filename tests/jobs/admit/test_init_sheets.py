@@ -16,8 +16,7 @@ SHEETS = {
         ["Cem", "Kunst", "Chor"],
     ],
     "Angebot": [["AG", "Plätze"], ["Chor", 1], ["Kunst", 1], ["Schach", 1]],
-    "Last year": [["Student", "Club"], ["Ana", "Kunst"], ["Ben", "Chor"], ["Cem", "Schach"]],
-    "Tally": [["Course", "Count"], ["Chor", 0], ["Kunst", 0], ["Schach", 3]],
+    "Notizen": [["Hinweis"], ["Bis Freitag abgeben"]],
 }
 FIRST_CHOICES = {"Ana": "Chor", "Ben": "Schach", "Cem": "Kunst"}
 
@@ -37,7 +36,7 @@ def drafted(office, sheets, hidden=(), programmes="book.xlsx"):
     return seats, tomllib.loads(text).get("unchecked", {})
 
 
-@pytest.mark.parametrize("order", list(permutations(SHEETS))[::5])
+@pytest.mark.parametrize("order", list(permutations(SHEETS)))
 def test_the_cells_tell_both_sheets(office, order):
     assert drafted(office, {name: SHEETS[name] for name in order}) == (FIRST_CHOICES, {})
 
@@ -47,13 +46,47 @@ def test_the_programmes_may_have_a_file_of_their_own(office):
     assert drafted(office, SHEETS, programmes="offer.csv") == (FIRST_CHOICES, {})
 
 
-def test_a_second_sheet_of_choices_is_a_doubt_unless_it_is_hidden(office):
-    late = [["Name", "choice 1", "choice 2"], *([who, "Chor", "Kunst"] for who in "XYZ")]
-    sheets = SHEETS | {"Late": late}
-    assert '"Late" could hold them' in drafted(office, sheets)[1]["sheet"]
-    assert drafted(office, sheets, hidden=["Late"]) == (FIRST_CHOICES, {})
+@pytest.mark.parametrize(
+    "other",
+    [
+        [["Wer", "Wunsch"], ["Xia", "Chor"], ["Yan", "Chor"]],
+        [["Was", "Wie oft"], ["Chor", 0], ["Kunst", 0], ["Schach", 3]],
+    ],
+)
+def test_any_other_sheet_that_names_programmes_is_a_doubt_unless_hidden(office, other):
+    sheets = {"Other": other} | SHEETS
+    seats, unchecked = drafted(office, sheets)
+    assert seats == FIRST_CHOICES
+    assert 'named in "Other" too' in unchecked["sheet"]
+    assert drafted(office, sheets, hidden=["Other"]) == (FIRST_CHOICES, {})
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        [["Ref", "Erstwunsch"], *([f"P{number}", "Chor"] for number in range(20))],
+        [["Kind", "Chor", "Kunst", "Schach"], *([f"P{n}", "x", None, None] for n in range(9))],
+        [["Was", "No of students"], ["Chor", 0], ["Kunst", 0], ["Schach", 3]],
+    ],
+)
+def test_usual_headers_come_before_a_larger_sheet(office, other):
+    sheets = {
+        "Other": other,
+        "Form": [["id", "choice 1"], *map(list, FIRST_CHOICES.items())],
+        "Offer": [["programme", "n"], *SHEETS["Angebot"][1:]],
+    }
+    seats, unchecked = drafted(office, sheets)
+    assert seats == FIRST_CHOICES
+    assert 'applicants were read from "Form"' in unchecked["sheet"]
 
 
 def test_a_second_sheet_with_the_same_headers_must_be_told_apart(office):
     with pytest.raises(whogets.InputError, match="can't tell which sheet"):
         drafted(office, SHEETS | {"Copy": SHEETS["Antworten"][:2]})
+
+
+def test_the_reading_names_the_sheets(office):
+    drafted(office, SHEETS)
+    reading = whogets.admit("book.xlsx", "book.xlsx", rules="rules.toml").reading
+    assert reading["Sheet of the applicants"] == '"Antworten"'
+    assert reading["Sheet of the programmes"] == '"Angebot"'

@@ -94,9 +94,9 @@ def test_a_tally_under_anonymous_answers_has_a_doubt(office):
         "Timestamp,choice 1\n2026-09-01 09:01,Art\n2026-09-01 09:02,Art\n,Art\n",
     ],
 )
-def test_a_row_with_no_name_and_no_time_makes_no_form_anonymous(office, applicants):
-    with pytest.raises(whogets.InputError, match=r"row 4.*the id is blank"):
-        drafted(office, applicants)
+def test_a_row_with_no_name_and_no_time_is_pointed_out(office, applicants):
+    office.write(applicants=applicants, programmes=OFFER)
+    assert "could be a tally" in tomllib.loads(whogets.init(*FILES))["unchecked"]["columns.id"]
 
 
 @pytest.mark.parametrize("job", [whogets.admit, whogets.assign])
@@ -126,6 +126,11 @@ def test_a_further_file_is_numbered_as_if_typed_in_below(office):
     office.write(programmes=OFFER, rules=BY_ROWS)
     result = whogets.admit(["applicants.csv", "late.csv"], "programmes.csv", rules="rules.toml")
     assert seats(result) == {"2": "Art", "3": "Law", "4": "Art"}
+
+
+def test_a_repeated_name_is_pointed_out_beside_a_blank_one(office):
+    rules, _ = drafted(office, "Name,choice 1\nAna Oak,Art\n,Law\nAna Oak,Law\n")
+    assert '"Name" could be one person' in rules["unchecked"]["columns.id"]
 
 
 def test_a_repeat_is_pointed_out_whatever_its_header(office):

@@ -83,7 +83,9 @@ class _Tables:
         offer = best_offer(self.offered, self.roles, self._mentions)
         if offer is None or not offer.mentions:
             return None
-        return Match(any(says_seats(c, self.roles) for c in self.offered.columns), offer.mentions)
+        has_seats = any(says_seats(column, self.roles) for column in self.offered.columns)
+        sheets = self.as_read.sheet, self.offered.sheet
+        return Match(self.applicants, self.programmes, sheets, offer.mentions, has_seats)
 
     def guess(self, has_joins: bool) -> None:
         offer = best_offer(self.offered, self.roles, self._mentions)

@@ -130,15 +130,16 @@ class _People:
 
     def take_row_numbers(self, guesses: Guesses) -> None:
         """Where nothing else tells the rows apart. A name or a number still shows who is meant."""
-        asked = [*self.names, *self.times]
-        if asked and np.all([column.blank() for column in asked], axis=0).any():
-            # A row with no name and no time may be a tally, so the reader is to point it out.
-            guesses.take_columns("id", self.names or self.times[:1])
-            return
         known_by = [self.names, *_each_alone(self.numbers)]
         parts = next((p for p in known_by if p and not any(c.blank().any() for c in p)), [])
         signs = [*known_by, *_each_alone([*self.texts, *self.figures])]
         doubt = _doubt_of_each_row("its number", [p for p in signs if p and _has_repeats(p)])
+        asked = [*self.names, *self.times]
+        if asked and np.all([column.blank() for column in asked], axis=0).any():
+            doubt += (
+                f" A row with no {headers_of(asked, 'or')} could be a tally, or go on from the row "
+                "above."
+            )
         headers = [*(column.name for column in parts), ROW_NUMBER]
         guesses.take("columns.id", headers if parts else ROW_NUMBER, doubt)
 

@@ -1,4 +1,4 @@
-"""Guess which of a workbook's sheets hold the applicants and the programmes, by their cells.
+"""Guess which of a workbook's sheets hold the applicants and the programmes.
 
 A run goes by headers. Once the draft names the columns, those lead it to the same sheets.
 """
@@ -11,43 +11,60 @@ from whogets.common.text import listed, quoted
 from whogets.jobs.admit.guess.guesses import Guesses
 from whogets.tables.read import Source, each_visible_sheet
 
-_MOST_PAIRS = 150  # Each takes about as long as a draft. With more, the headers alone decide.
+_MOST_PAIRS = 150  # Each takes about as long as a draft.
 
 
 class Match(NamedTuple):
-    """How well two tables go together. The greater is the better."""
+    """Two tables that go together."""
 
-    has_seats: bool
-    """A sheet that counts the choices lists the programmes too, but not their seats."""
+    applicants: Source
+    programmes: Source
+    sheets: tuple[str | None, str | None]
     mentions: int
     """How many of the applicants' choices are among the programmes."""
+    has_seats: bool
+
+
+Matcher = Callable[[Source, Source], Match | None]
 
 
 def guess_sheets(
-    applicants: Source,
-    programmes: Source,
-    match: Callable[[Source, Source], Match | None],
-    guesses: Guesses,
+    applicants: Source, programmes: Source, match: Matcher, guesses: Guesses
 ) -> tuple[Source, Source]:
-    """The two tables, each with its sheet named if it has several."""
+    """The sheets that a run would take by their headers, or else the likeliest by their cells.
+
+    Last year's form or a register may fit as well as this year's, so any other is a doubt.
+    """
     people, offers = each_visible_sheet(applicants), each_visible_sheet(programmes)
-    if not 1 < len(people) * len(offers) <= _MOST_PAIRS:
+    if len(people) * len(offers) <= 1:
         return applicants, programmes
-    tried = {pair: match(people[pair[0]], offers[pair[1]]) for pair in product(people, offers)}
-    matches = {pair: each for pair, each in tried.items() if each is not None}
-    if not matches:
+    taken = match(applicants, programmes) or _by_cells(people, offers, match)
+    if taken is None:
         return applicants, programmes
-    # Beside two choices or more for each person, a list of who got what is not close.
-    most = max(each.mentions for each in matches.values())
-    close = {pair: each for pair, each in matches.items() if 3 * each.mentions > 2 * most}
-    taken, best = max(close.items(), key=lambda item: item[1])
-    rivals = [pair for pair, each in close.items() if each.has_seats == best.has_seats]
-    doubts = [
-        f"the {label} were taken from the sheet {quoted(taken[place])}, but "
-        f"{listed(others, 'or')} could hold them. If so, name that sheet and draft again."
-        for place, label in enumerate(("applicants", "programmes"))
-        if (others := sorted({pair[place] for pair in rivals} - {taken[place]}))
-    ]
-    if doubts:
-        guesses.unchecked["sheet"] = " Also, ".join(doubts)
-    return people[taken[0]], offers[taken[1]]
+    for_people, for_offer = taken.sheets
+    unused = [(name, each) for name, each in people.items() if name != for_people]
+    unused += [(name, each) for name, each in offers.items() if name not in taken.sheets]
+    # Whether it holds choices or a second list of programmes, it has columns that name them.
+    others = [name for name, sheet in unused if name and match(sheet, taken.programmes)]
+    if others:
+        read = " and ".join(
+            f"the {label} were read from {quoted(sheet)}"
+            for label, sheet in (("applicants", for_people), ("programmes", for_offer))
+            if sheet is not None
+        )
+        guesses.unchecked["sheet"] = (
+            f"{read}, but programmes are named in {listed(dict.fromkeys(others))} too. If "
+            "another sheet is meant, name it and start again."
+        )
+    return taken.applicants, taken.programmes
+
+
+def _by_cells(people: dict[str, Source], offers: dict[str, Source], match: Matcher) -> Match | None:
+    if len(people) * len(offers) > _MOST_PAIRS:
+        return None
+    pairs = product(people.values(), offers.values())
+    matches = [found for pair in pairs if (found := match(*pair))]
+    # A tally of the choices may list a programme more than the true table does, but has no seats.
+    most = max((each.mentions for each in matches), default=0)
+    close = [each for each in matches if 3 * each.mentions > 2 * most]
+    return max(close, key=lambda each: (each.has_seats, each.mentions), default=None)
