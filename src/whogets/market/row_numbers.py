@@ -29,13 +29,16 @@ def with_row_numbers(table: Table) -> Table:
 
 def doubt_rows_set_apart(table: Table, findings: Findings) -> None:
     """A tally under the answers has no id, which is what gives it away in any other file."""
-    for last in np.flatnonzero(np.diff(table.row_numbers) > 1)[-1:].tolist():
-        if 2 * (last + 1) >= len(table) and not table.added:
-            message = (
-                "was read as a person, as was any row below it, but a blank row sets it apart. "
-                "If it is a count or a note, delete it. If not, delete the blank row."
-            )
-            findings.doubt("not-data", table.problem(message, "totals row", row=last + 1))
+    after_gaps = np.flatnonzero(np.diff(table.row_numbers) > 1) + 1
+    if table.added or not len(after_gaps):
+        return
+    row = int(after_gaps[-1])
+    if 2 * row >= len(table):
+        message = (
+            "was read as a person, as was any row below it, but a blank row sets it apart. "
+            "If it is a count or a note, delete it. If not, delete the blank row."
+        )
+        findings.doubt("not-data", table.problem(message, "totals row", row=row))
 
 
 def goes_by_rows(columns: Mapping[str, str | Sequence[str]]) -> bool:

@@ -201,10 +201,10 @@ def _held_pools(past: Past, needed: Bools) -> Ints:
         seat = past.programme[who]
         holder = f"{quoted(past.ids[who])} holds a seat at {quoted(seat)}"
         if who >= count:
+            if goes_by_rows(past.market.headers):
+                return f"{holder}, but is not among the applicants. {_MOVED_ROWS}"
             remedy = lost_zeros(past.ids[who], past.market.applicant_ids)
             remedy = remedy or f"Put them back, {_OR_WITHDRAW}"
-            if goes_by_rows(past.market.headers):
-                remedy = _MOVED_ROWS
             return f"{holder}, but is not among the applicants. {remedy}"
         if remark := past.catalogue.if_only_a_part(seat):
             return f"{holder}, which {remark}"

@@ -20,7 +20,7 @@ from whogets.market.repeats import as_spoken
 from whogets.market.roles import Roles
 from whogets.market.row_numbers import ROW_NUMBER
 from whogets.tables.dates import holds_dates
-from whogets.tables.table import Column
+from whogets.tables.table import Column, filled_in_each_row
 
 _PERSONAL_ID = (
     "(student|applicant|candidate|pupil|roll|employee|staff) ?(id|no|number)|user ?name|net ?id"
@@ -135,7 +135,7 @@ class _People:
         signs = [*known_by, *_each_alone([*self.texts, *self.figures])]
         doubt = _doubt_of_each_row("its number", [p for p in signs if p and _has_repeats(p)])
         asked = [*self.names, *self.times]
-        if asked and np.all([column.blank() for column in asked], axis=0).any():
+        if asked and (filled_in_each_row(asked) == 0).any():
             doubt += (
                 f" A row with no {headers_of(asked, 'or')} could be a tally, or go on from the row "
                 "above."

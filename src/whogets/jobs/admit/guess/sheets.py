@@ -42,10 +42,11 @@ def guess_sheets(
     if taken is None:
         return applicants, programmes
     for_people, for_offer = taken.sheets
-    unused = [(name, each) for name, each in people.items() if name != for_people]
-    unused += [(name, each) for name, each in offers.items() if name not in taken.sheets]
+    # By their sources, since one workbook may have been given for both tables.
+    unused = {each: name for name, each in people.items() if name not in ("", for_people)}
+    unused |= {each: name for name, each in offers.items() if name not in ("", *taken.sheets)}
     # Whether it holds choices or a second list of programmes, it has columns that name them.
-    others = [name for name, sheet in unused if name and match(sheet, taken.programmes)]
+    others = [name for sheet, name in unused.items() if match(sheet, taken.programmes)]
     if others:
         read = " and ".join(
             f"the {label} were read from {quoted(sheet)}"
